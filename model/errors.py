@@ -1,0 +1,54 @@
+"""Everything that can go wrong for a reason the user can mend.
+
+    LuongError
+    ├── BundleError      a model that is missing, damaged or too new
+    ├── SetupError       a package, port or setting that is not as needed
+    ├── DataError        a corpus, recipe or run folder that cannot be used
+    ├── BusyError        more work than the service has room for just now
+    └── RequestError     a field or flag that cannot be honoured
+        └── SizeError    a field that is larger than its stated limit
+
+Libraries raise these; only the command line exits, and only the routes choose a status.
+"""
+
+from pydantic import ValidationError
+
+
+class LuongError(Exception):
+    """The message is written for the user and names the cause."""
+
+
+class BundleError(LuongError):
+    pass
+
+
+class SetupError(LuongError):
+    pass
+
+
+class DataError(LuongError):
+    pass
+
+
+class BusyError(LuongError):
+    pass
+
+
+class RequestError(LuongError):
+    def __init__(self, field: str, message: str, limit: int | None = None) -> None:
+        super().__init__(message)
+        self.field = field
+        self.limit = limit
+
+
+class SizeError(RequestError):
+    def __init__(self, field: str, size: int, limit: int, unit: str) -> None:
+        super().__init__(field, f"{size:,} {unit} is over the limit of {limit:,}", limit)
+
+
+def describe(error: ValidationError) -> str:
+    """One line that names each field at fault."""
+    return "; ".join(
+        f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}".removeprefix(": ")
+        for fault in error.errors()
+    )
