@@ -1,0 +1,1 @@
+"""From text to pieces and back. Training and serving share this code."""

@@ -1,0 +1,97 @@
+"""The pieces that a model reads and writes, one set for both of its languages.
+
+A word is spelled by the same pieces wherever it stands: it always begins with a space, and where
+the text has none, the token before it ends in `JOINER`. So `(dog)` is `▁(￭ ▁dog )`.
+
+A protected token is never spelled. It is swapped for a *slot*, a piece that stands for it, and
+search makes the model write each slot of the source exactly once.
+"""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+import regex
+from sentencepiece import SentencePieceProcessor
+
+from model.text.case import TrueCaser
+from model.text.tokens import Kind, Token
+
+PIECES_FILE = "pieces.model"
+CASES_FILE = "cases.json"
+
+JOINER = "￭"
+PAD, BEGIN, END = 0, 1, 2
+SLOTS_PER_KIND = 12
+FIRST_SLOT = END + 1
+SLOTS = {
+    Kind.NUMBER: range(FIRST_SLOT, FIRST_SLOT + SLOTS_PER_KIND),
+    Kind.VERBATIM: range(FIRST_SLOT + SLOTS_PER_KIND, FIRST_SLOT + 2 * SLOTS_PER_KIND),
+}
+ALL_SLOTS = range(FIRST_SLOT, FIRST_SLOT + len(SLOTS) * SLOTS_PER_KIND)
+
+_UNWRITABLE = regex.compile(r"[\d\p{Cc}]")
+
+
+def spellings(tokens: Sequence[Token], slots: Mapping[int, int]) -> Iterator[str]:
+    """What SentencePiece is given for each token. For a slot, that is its joiner at most."""
+    for index, token in enumerate(tokens):
+        after = tokens[index + 1] if index + 1 < len(tokens) else None
+        joins = after and not after.spaced and after.kind is not Kind.PUNCTUATION
+        joiner = JOINER if joins else ""
+        if index in slots:
+            yield joiner
+        elif token.spaced or token.kind is not Kind.PUNCTUATION:
+            yield f" {token.form}{joiner}"
+        else:
+            yield token.form + joiner
+
+
+class Vocabulary:
+    def __init__(self, pieces: bytes, cases: Mapping[str, TrueCaser]) -> None:
+        self.cases = cases
+        self._processor = SentencePieceProcessor(model_proto=pieces)
+        self._spell = lru_cache(maxsize=2**15)(self._processor.encode)
+
+    @classmethod
+    def load(cls, folder: Path) -> "Vocabulary":
+        forms = json.loads((folder / CASES_FILE).read_bytes())
+        cases = {language: TrueCaser(words) for language, words in forms.items()}
+        return cls((folder / PIECES_FILE).read_bytes(), cases)
+
+    def save(self, folder: Path) -> None:
+        forms = {language: caser.forms for language, caser in sorted(self.cases.items())}
+        text = json.dumps(forms, ensure_ascii=False, separators=(",", ":"))
+        (folder / CASES_FILE).write_text(text, encoding="utf-8")
+        (folder / PIECES_FILE).write_bytes(self._processor.serialized_model_proto())
+
+    def __len__(self) -> int:
+        return len(self._processor)
+
+    def encode(self, tokens: Sequence[Token], slots: Mapping[int, int]) -> list[list[int]]:
+        """The pieces of each token. `slots` gives the slot of a token by its index."""
+        return [
+            [slots[index], *self._spell(spelling)] if index in slots else [*self._spell(spelling)]
+            for index, spelling in enumerate(spellings(tokens, slots))
+        ]
+
+    @cached_property
+    def surfaces(self) -> list[bytes]:
+        """The UTF-8 of each piece, joiners and all. A rare character takes several pieces."""
+        return [self._surface(piece) for piece in range(len(self))]
+
+    @cached_property
+    def unwritable(self) -> list[int]:
+        """Pieces that search never chooses. Digits are among them: they come from slots alone."""
+        return [PAD, BEGIN] + [
+            piece
+            for piece, surface in enumerate(self.surfaces)
+            if _UNWRITABLE.search(surface.decode(errors="ignore"))
+        ]
+
+    def _surface(self, piece: int) -> bytes:
+        name: str = self._processor.id_to_piece(piece)
+        if self._processor.is_byte(piece):
+            return bytes.fromhex(name[3:5])  # <0xE2>
+        return b"" if piece < ALL_SLOTS.stop else name.replace("▁", " ").encode()
