@@ -1,0 +1,48 @@
+"""The shape of a network: all that is needed, beside its weights, to build it again."""
+
+from typing import Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+AttentionType = Literal["none", "global", "local-m", "local-p"]
+AttentionScore = Literal["dot", "general", "concat", "location"]
+
+
+class Architecture(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    vocabulary_size: int = Field(ge=300, le=250_000)
+    embedding_size: int = Field(ge=1, le=8192)
+    hidden_size: int = Field(ge=2, le=8192)
+    """Of a decoder layer and of a source state. Each half of a bidirectional encoder has half."""
+    attentional_size: int = Field(ge=1, le=8192)
+    encoder: Literal["forward", "reversed", "bidirectional"]
+    encoder_layers: int = Field(ge=1, le=16)
+    decoder_layers: int = Field(ge=1, le=16)
+    attention_type: AttentionType
+    attention_score: AttentionScore
+    window: int = Field(ge=1, le=512)
+    """D: local attention sees this many positions on each side of its centre."""
+    input_feeding: bool
+    tied_embeddings: bool
+    """One matrix for both embeddings and the output layer, which then gets a bias."""
+    lexical_shortcut: bool
+
+    @property
+    def local(self) -> bool:
+        return self.attention_type in ("local-m", "local-p")
+
+    @model_validator(mode="after")
+    def _sizes_fit(self) -> Self:
+        if self.decoder_layers > self.encoder_layers:
+            raise ValueError("each decoder layer needs an encoder layer to start from")
+        if self.encoder == "bidirectional" and self.hidden_size % 2:
+            raise ValueError("a bidirectional encoder needs an even hidden_size")
+        same_width = self.embedding_size == self.attentional_size
+        if self.tied_embeddings and not same_width:
+            raise ValueError("tied_embeddings needs embedding_size = attentional_size")
+        if self.lexical_shortcut and not (same_width and self.embedding_size <= self.hidden_size):
+            raise ValueError(
+                "lexical_shortcut needs embedding_size = attentional_size <= hidden_size"
+            )
+        return self

@@ -1,0 +1,131 @@
+"""One decoder step, and the loop over it that training runs."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from model.architecture import Architecture
+from model.network.attention import Attention, matrix
+from model.network.deferred import Deferred, Matrix
+
+
+class Memory(NamedTuple):
+    """What the decoder knows of the source. It is never copied for a hypothesis."""
+
+    keys: Matrix
+    """(B, S, H)"""
+    values: Matrix
+    """(B, S, A)"""
+    positions: Tensor
+    """(S)"""
+    lengths: Tensor
+    """(B)"""
+
+
+class State(NamedTuple):
+    hidden: list[Tensor]
+    """(B, K, H) for each layer."""
+    cell: list[Tensor]
+    attentional: Tensor
+    """`ht`, (B, K, A): what predicts the next piece, and is fed to the next step."""
+
+
+class Decoder(nn.Module):
+    """
+    h  = LSTM([embed(y); ht])      ht only with input feeding
+    a  = attention(h, hs)
+    ht = tanh(W_c [c; h])          c = sum_s a(s) hs_s
+
+    `W_c` is kept as its two halves. The source's half is applied to each `hs_s` once, giving the
+    *values*, and not to `c` at every step; the result is the same. Without attention, `ht` is
+    the top layer's `h`, projected only if it has another size.
+    """
+
+    def __init__(self, architecture: Architecture, dropout: float) -> None:
+        super().__init__()
+        self.architecture = architecture
+        self.dropout = nn.Dropout(dropout)
+        size, attentional = architecture.hidden_size, architecture.attentional_size
+        fed = attentional if architecture.input_feeding else 0
+        self.w_embedding = matrix(architecture.embedding_size, 4 * size)
+        inputs = [fed] + [size] * (architecture.decoder_layers - 1)
+        self.w_loop = nn.ParameterList(matrix(width + size, 4 * size) for width in inputs)
+        self.attention = None if architecture.attention_type == "none" else Attention(architecture)
+        self.projects = self.attention is not None or attentional != size
+        if self.projects:
+            self.w_loop.append(matrix(size, attentional))
+        if self.attention:
+            self.w_context = matrix(size, attentional)
+
+    def remember(self, states: Tensor, embedded: Tensor) -> tuple[Tensor, Tensor]:
+        """Keys and values from source states (B, S, H) and embeddings (B, S, E).
+
+        The lexical shortcut adds each embedding to the first E numbers of its state, and those
+        to the value, so that the word attended to reaches the output layer directly.
+        """
+        if self.attention is None:
+            return states, states[:, :, : self.architecture.attentional_size]
+        if not self.architecture.lexical_shortcut:
+            return self.attention.keys(states), states @ self.w_context
+        width = self.architecture.embedding_size
+        lexical = states[:, :, :width] + embedded
+        states = torch.cat([lexical, states[:, :, width:]], -1)
+        return self.attention.keys(states), states @ self.w_context + lexical
+
+    def start(self, hidden: list[Tensor], cell: list[Tensor]) -> State:
+        """Each layer starts where its counterpart among the encoder's top layers ended."""
+        layers = self.architecture.decoder_layers
+        hidden, cell = ([last[:, None] for last in part[-layers:]] for part in (hidden, cell))
+        fed = hidden[0].new_zeros(hidden[0].shape[0], 1, self.architecture.attentional_size)
+        return State(hidden, cell, fed)
+
+    def read(self, embedded: Tensor) -> Tensor:
+        """The previous piece's share of the first layer's gates: (..., E) -> (..., 4H)."""
+        gates: Tensor = self.dropout(embedded) @ self.w_embedding
+        return gates
+
+    def step(
+        self, read: Tensor, t: Tensor, state: State, memory: Memory, w_loop: Sequence[Matrix]
+    ) -> tuple[State, Tensor, Tensor]:
+        """The next state, `a_t` (B, K, S) and `p_t` (B, K). Without attention both are zero."""
+        below = [self.dropout(state.attentional)] if self.architecture.input_feeding else []
+        hidden: list[Tensor] = []
+        cell: list[Tensor] = []
+        for layer, (h, c) in enumerate(zip(state.hidden, state.cell, strict=True)):
+            if layer:
+                below = [self.dropout(hidden[-1])]
+            gates = torch.cat([*below, h], -1) @ w_loop[layer]
+            i, f, g, o = (gates if layer else gates + read).split(self.architecture.hidden_size, -1)
+            cell.append(torch.sigmoid(f) * c + torch.sigmoid(i) * torch.tanh(g))
+            hidden.append(torch.sigmoid(o) * torch.tanh(cell[-1]))
+        h = hidden[-1]
+
+        if self.attention is None:
+            nothing = torch.zeros_like(h[:, :, :1])
+            ht = torch.tanh(h @ w_loop[-1]) if self.projects else h
+            return State(hidden, cell, ht), nothing * memory.positions, nothing[:, :, 0]
+        weights, centre = self.attention(h, memory.keys, memory.positions, memory.lengths, t)
+        ht = torch.tanh(weights @ memory.values + h @ w_loop[-1])
+        return State(hidden, cell, ht), weights, centre
+
+    def forward(self, read: Tensor, state: State, memory: Memory, defer: bool = True) -> Tensor:
+        """Teacher forcing: `read` (T, B, 4H) -> `ht` (T, B, A)."""
+        w_loop: list[Matrix] = list(self.w_loop)
+        if defer and torch.is_grad_enabled():
+            w_loop = [Deferred(weight) for weight in self.w_loop]
+            memory = self._deferred(memory)
+        outputs = []
+        for t, gates in enumerate(read.unbind()):
+            now = torch.full_like(memory.lengths, t)
+            state, _, _ = self.step(gates[:, None], now, state, memory, w_loop)
+            outputs.append(state.attentional[:, 0])
+        return torch.stack(outputs)
+
+    def _deferred(self, memory: Memory) -> Memory:
+        keys, values = memory.keys, memory.values
+        assert isinstance(keys, Tensor)
+        assert isinstance(values, Tensor)
+        multiplied = self.architecture.attention_score != "concat"
+        return memory._replace(keys=Deferred(keys) if multiplied else keys, values=Deferred(values))

@@ -1,0 +1,60 @@
+"""Stacked LSTMs over the source: forwards, reversed, or both ways."""
+
+import torch
+from torch import Tensor, nn
+
+from model.architecture import Architecture
+
+_READS_BACKWARDS = {"forward": [False], "reversed": [True], "bidirectional": [False, True]}
+
+
+class Encoder(nn.Module):
+    """Reads ragged batches without packing them, which keeps the fused kernel and exports well.
+
+    As in the authors' code, the LSTMs have no bias, and such an LSTM stays at zero for as long as
+    it reads zeros. So each row is laid out with its padding first: the LSTM meets the first real
+    piece in its initial state, and its final state is that of the last.
+    """
+
+    def __init__(self, architecture: Architecture, dropout: float) -> None:
+        super().__init__()
+        self.backwards = _READS_BACKWARDS[architecture.encoder]
+        self.dropout = nn.Dropout(dropout)
+        size = architecture.hidden_size
+        inputs = [architecture.embedding_size] + [size] * (architecture.encoder_layers - 1)
+        self.directions = nn.ModuleList(
+            nn.ModuleList(
+                nn.LSTM(width, size // len(self.backwards), bias=False) for width in inputs
+            )
+            for _ in self.backwards
+        )
+        self.depth = len(inputs)
+
+    def forward(
+        self, embedded: Tensor, lengths: Tensor
+    ) -> tuple[Tensor, list[Tensor], list[Tensor]]:
+        """(B, S, E), (B) -> states (B, S, H) in source order, each layer's last h and c (B, H)."""
+        sentences, width = embedded.shape[:2]
+        time = torch.arange(width, device=lengths.device)[:, None]
+        rows = torch.arange(sentences, device=lengths.device)
+
+        def reorder(states: Tensor, positions: Tensor) -> Tensor:
+            return nn.functional.embedding(positions * sentences + rows, states.flatten(0, 1))
+
+        flipped = width - 1 - time
+        padding_first, padding_last = (time + lengths) % width, (time + width - lengths) % width
+        states = embedded.transpose(0, 1) * (time < lengths)[:, :, None]
+        hidden, cell = [], []
+        for layer in range(self.depth):
+            states = self.dropout(states)
+            outputs, last_h, last_c = [], [], []
+            for backwards, lstms in zip(self.backwards, self.directions, strict=True):
+                there, back = (flipped, flipped) if backwards else (padding_first, padding_last)
+                output, (h, c) = lstms[layer](reorder(states, there))
+                outputs.append(reorder(output, back))
+                last_h.append(h[0])
+                last_c.append(c[0])
+            states = torch.cat(outputs, -1)
+            hidden.append(torch.cat(last_h, -1))
+            cell.append(torch.cat(last_c, -1))
+        return states.transpose(0, 1), hidden, cell

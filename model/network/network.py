@@ -1,0 +1,67 @@
+"""Embeddings, encoder, decoder and output layer as one module."""
+
+import torch
+from torch import Tensor, nn
+
+from model.architecture import Architecture
+from model.network.decoder import Decoder, Memory, State
+from model.network.encoder import Encoder
+
+TIED_SCALE = 2.0
+"""A row that suits the output layer is too faint an input, so tied embeddings are read louder."""
+
+
+class Network(nn.Module):
+    def __init__(self, architecture: Architecture, dropout: float = 0.0) -> None:
+        super().__init__()
+        self.architecture = architecture
+        self.encoder = Encoder(architecture, dropout)
+        self.decoder = Decoder(architecture, dropout)
+        self.dropout = nn.Dropout(dropout)
+
+        def table(width: int) -> nn.Parameter:
+            return nn.Parameter(torch.randn(architecture.vocabulary_size, width) * width**-0.5)
+
+        self.output = table(architecture.attentional_size)
+        if architecture.tied_embeddings:
+            self.output_bias = nn.Parameter(torch.zeros(architecture.vocabulary_size))
+        else:
+            self.source_embedding = table(architecture.embedding_size)
+            self.target_embedding = table(architecture.embedding_size)
+
+    def embed(self, pieces: Tensor, *, source: bool) -> Tensor:
+        if self.architecture.tied_embeddings:
+            return nn.functional.embedding(pieces, self.output) * TIED_SCALE
+        table = self.source_embedding if source else self.target_embedding
+        return nn.functional.embedding(pieces, table)
+
+    def encode(self, source: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor, State]:
+        """`source` (B, S), padded on the right with any piece, and its true `lengths` (B)."""
+        embedded = self.embed(source, source=True)
+        states, hidden, cell = self.encoder(embedded, lengths)
+        keys, values = self.decoder.remember(states.contiguous(), embedded)
+        return keys, values, self.decoder.start(hidden, cell)
+
+    def logits(
+        self, attentional: Tensor, among: Tensor | None = None, offset: Tensor | None = None
+    ) -> Tensor:
+        """`W_s ht`: (..., A) -> (..., V), or just for the pieces `among`, plus their `offset`."""
+        weight = self.output
+        bias = self.output_bias if self.architecture.tied_embeddings else None
+        if among is not None and offset is not None:
+            weight = nn.functional.embedding(among, weight)
+            bias = offset if bias is None else offset + bias[among]
+        return nn.functional.linear(self.dropout(attentional), weight, bias)
+
+    def forward(self, source: Tensor, lengths: Tensor, previous: Tensor) -> Tensor:
+        """`ht` (T, B, A) at every step, given the piece before each, `previous` (T, B)."""
+        keys, values, state = self.encode(source, lengths)
+        memory = Memory(keys, values, torch.arange(source.shape[1], device=source.device), lengths)
+        if self.training and self.dropout.p:
+            read = self.decoder.read(self.embed(previous, source=False))
+        else:  # With no dropout to tell them apart, a piece that recurs is multiplied once.
+            distinct, places = previous.unique(return_inverse=True)
+            read = self.decoder.read(self.embed(distinct, source=False))
+            read = nn.functional.embedding(places, read)
+        attentional: Tensor = self.decoder(read, state, memory)
+        return attentional
