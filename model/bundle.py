@@ -1,0 +1,179 @@
+"""A bundle: one direction's model, as a folder that says what it holds and proves it."""
+
+import hashlib
+import json
+import logging
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError
+
+from model.architecture import Architecture
+from model.errors import BundleError, describe
+from model.files import atomically
+from model.text.vocabulary import CASES_FILE, PIECES_FILE, Vocabulary
+
+FORMAT = 1
+MANIFEST_FILE = "manifest.json"
+WEIGHTS_FILE = "weights.safetensors"
+CORE_FILES = (PIECES_FILE, CASES_FILE, WEIGHTS_FILE)
+"""What every bundle has, whichever graphs come with it."""
+PRETRAINED = Path(__file__).parent / "pretrained"
+
+RuntimeName = Literal["onnx", "torchscript"]
+Precision = Literal["int8", "float32"]
+NAME_PATTERN = r"^\w[\w.-]{0,63}$"
+Name = Annotated[str, StringConstraints(pattern=NAME_PATTERN)]
+"""Of a model or of one of its files: nothing that could lead out of the folder."""
+
+log = logging.getLogger(__name__)
+
+
+def graph_files(runtime: RuntimeName) -> tuple[str, str]:
+    """The encoder's file and the step's."""
+    suffix = {"onnx": "onnx", "torchscript": "pt"}[runtime]
+    return f"encoder.{suffix}", f"step.{suffix}"
+
+
+class _Record(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class Score(_Record):
+    data: str
+    metric: str
+    value: float
+    signature: str
+    """sacreBLEU's, so that the figure can be compared."""
+    decoding: str
+
+
+class Credit(_Record):
+    corpus: str
+    pairs: int
+    credit: str
+
+
+class History(_Record):
+    """All the training that went into the weights, earlier stages included."""
+
+    steps: int = 0
+    pieces: int = 0
+    data: list[Credit] = []
+
+
+class Manifest(_Record):
+    format: int = FORMAT
+    name: Name
+    source: Name
+    target: Name
+    architecture: Architecture
+    graphs: dict[RuntimeName, Precision] = {}
+    scores: list[Score] = []
+    training: History = History()
+    checksums: dict[Name, str] = {}
+    """The SHA-256 of every other file."""
+
+
+@dataclass(frozen=True)
+class Bundle:
+    folder: Path
+    manifest: Manifest
+
+    @classmethod
+    def open(cls, model: str | Path) -> "Bundle":
+        """Open a folder or a shipped name, and check that every file is as it was written."""
+        folder = _locate(model)
+        bundle = cls(folder, _read_manifest(folder))
+        graphs = [file for runtime in bundle.manifest.graphs for file in graph_files(runtime)]
+        for file in dict.fromkeys([*CORE_FILES, *graphs, *bundle.manifest.checksums]):
+            try:
+                intact = _checksum(folder / file) == bundle.manifest.checksums.get(file)
+            except OSError as error:
+                raise BundleError(f"{folder} is damaged: {file}: {error.strerror}") from error
+            if not intact:
+                raise BundleError(f"{folder} is damaged: {file} does not match its checksum")
+        return bundle
+
+    @property
+    def version(self) -> str:
+        """Changes whenever a file that can change a translation does."""
+        checksums = json.dumps(self.manifest.checksums, sort_keys=True)
+        return hashlib.sha256(checksums.encode()).hexdigest()[:8]
+
+    def vocabulary(self) -> Vocabulary:
+        return Vocabulary.load(self.folder)
+
+
+def open_all(models: Iterable[str | Path]) -> list[Bundle]:
+    """Open shipped names, bundles and folders of bundles, in the order given."""
+    places = [_locate(model) for model in models]
+    folders: list[Path] = []
+    for place in places:
+        if _is_meant_as_bundle(place):
+            folders.append(place)
+            continue
+        for inner in sorted(place.glob("[!.]*/")):
+            if _is_meant_as_bundle(inner):
+                folders.append(inner)
+            else:
+                log.warning("%s is left out: it has no %s", inner, MANIFEST_FILE)
+    if not folders:
+        raise BundleError(
+            f"no bundle in {', '.join(map(str, places))}: a bundle has a {MANIFEST_FILE}"
+        )
+    return [Bundle.open(folder) for folder in dict.fromkeys(folders)]
+
+
+def shipped() -> list[str]:
+    return sorted(manifest.parent.name for manifest in PRETRAINED.glob(f"*/{MANIFEST_FILE}"))
+
+
+def write_manifest(folder: Path, manifest: Manifest, files: Iterable[str]) -> Bundle:
+    """Make a bundle of `files` in `folder`. Until this returns, the folder is not one."""
+    checksums = {file: _checksum(folder / file) for file in sorted(files)}
+    manifest = manifest.model_copy(update={"checksums": checksums})
+    with atomically(folder / MANIFEST_FILE) as draft:
+        draft.write_text(manifest.model_dump_json(indent=2) + "\n", encoding="utf-8")
+    return Bundle(folder, manifest)
+
+
+def _locate(model: str | Path) -> Path:
+    if isinstance(model, str) and model in shipped():
+        return PRETRAINED / model
+    if not Path(model).is_dir():
+        raise BundleError(
+            f"{model} is neither a folder nor a shipped model ({', '.join(shipped())})"
+        )
+    return Path(model)
+
+
+def _is_meant_as_bundle(folder: Path) -> bool:
+    """Even without its manifest: then it is to be refused, not passed over."""
+    return any((folder / file).exists() for file in (MANIFEST_FILE, *CORE_FILES))
+
+
+def _read_manifest(folder: Path) -> Manifest:
+    try:
+        fields = json.loads((folder / MANIFEST_FILE).read_bytes())
+        # Before anything else is checked: a newer format may have changed all the rest.
+        version = fields.get("format") if isinstance(fields, dict) else None
+        if isinstance(version, int) and version > FORMAT:
+            raise BundleError(
+                f"{folder} has bundle format {version}, and this luong reads up to format "
+                f"{FORMAT}; upgrade luong"
+            )
+        return Manifest.model_validate(fields)
+    except OSError as error:
+        raise BundleError(f"{folder} is not a bundle: {MANIFEST_FILE}: {error.strerror}") from error
+    except ValidationError as error:
+        raise BundleError(f"{folder} is damaged: {MANIFEST_FILE}: {describe(error)}") from error
+    except (ValueError, RecursionError) as error:
+        raise BundleError(f"{folder} is damaged: {MANIFEST_FILE} is not JSON: {error}") from error
+
+
+def _checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
