@@ -1,0 +1,1 @@
+"""From parallel text to a bundle. Needs the `train` extra."""

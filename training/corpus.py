@@ -1,0 +1,147 @@
+"""Read parallel text: TSV or a file for each language, plain or compressed."""
+
+import bz2
+import gzip
+import lzma
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import IO, Any
+
+from model.errors import DataError
+from model.languages import language_of
+from model.text.lines import read_lines
+from model.text.vocabulary import Vocabulary
+
+Pair = tuple[str, str]
+
+_OPENERS: dict[str, Callable[..., IO[Any] | gzip.GzipFile]] = {
+    ".gz": gzip.open,
+    ".bz2": bz2.open,
+    ".xz": lzma.open,
+}
+
+
+@dataclass(frozen=True)
+class Layout:
+    """How to read the files of one command."""
+
+    source: str
+    target: str
+    columns: Sequence[str] | None = None
+    """The language of each column of a table. By default the source, then the target."""
+    encoding: str = "utf-8"
+
+
+@dataclass(frozen=True)
+class Corpus:
+    paths: tuple[Path, ...]
+    """One table, or the source's file and the target's."""
+    layout: Layout
+
+    def __str__(self) -> str:
+        return " + ".join(map(str, self.paths))
+
+    @property
+    def name(self) -> str:
+        """`news` for `data/news.en.gz`."""
+        return _plain(self.paths[0]).stem
+
+    def __iter__(self) -> Iterator[Pair]:
+        return self._rows() if len(self.paths) == 1 else self._parallel_lines()
+
+    def _rows(self) -> Iterator[Pair]:
+        [path], layout = self.paths, self.layout
+        languages = {layout.source, layout.target}
+        columns = list(layout.columns or (layout.source, layout.target))
+        if not languages <= set(columns):
+            raise DataError(f"--columns must name both {layout.source} and {layout.target}")
+        rows = (
+            (n, [*map(str.strip, line.split("\t"))])
+            for n, line in enumerate(self._lines(path), 1)
+            if line.strip()
+        )
+        for row, (number, cells) in enumerate(rows):
+            if not row and languages <= set(
+                header := [language_of(cell) or cell for cell in cells]
+            ):
+                columns = header
+            elif len(cells) < len(columns) or any(cells[len(columns) :]):
+                raise DataError(
+                    f"{path}, line {number}: expected {len(columns)} columns separated by tabs "
+                    f"({', '.join(columns)}) and found {len(cells)}. Name a table's columns with "
+                    f"--columns; line-parallel files end in .{layout.source} and .{layout.target}"
+                )
+            else:
+                yield cells[columns.index(layout.source)], cells[columns.index(layout.target)]
+
+    def _parallel_lines(self) -> Iterator[Pair]:
+        sources, targets = ([line.strip() for line in self._lines(path)] for path in self.paths)
+        if len(sources) != len(targets):
+            raise DataError(
+                f"{self.paths[0]} has {len(sources):,} lines and {self.paths[1]} has "
+                f"{len(targets):,}, so they cannot be paired"
+            )
+        return zip(sources, targets, strict=True)
+
+    def _lines(self, path: Path) -> Iterator[str]:
+        try:
+            with _OPENERS.get(path.suffix.lower(), open)(path, "rb") as file:
+                for number, line in enumerate(read_lines(file, str(path), self.layout.encoding)):
+                    if not number and "\r" in line.strip() and not line.endswith("\n"):
+                        raise DataError(
+                            f"{path} ends its lines with CR alone; save it with LF or CRLF"
+                        )
+                    yield line.rstrip("\r\n")
+        except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+            raise DataError(
+                f"cannot read {path}: {getattr(error, 'strerror', None) or error}"
+            ) from error
+
+
+def find_corpora(paths: Iterable[Path], layout: Layout) -> list[Corpus]:
+    """A corpus for each table, and one for each two files like `news.en` and `news.de.gz`."""
+    found: dict[Path, dict[str | None, Path]] = {}
+    for path in paths:
+        plain = _plain(path)
+        language = language_of(plain.suffix[1:])
+        if language not in (layout.source, layout.target):
+            found[path] = {None: path}
+        elif (
+            first := found.setdefault(plain.with_suffix(".*"), {}).setdefault(language, path)
+        ) != path:
+            raise DataError(f"{first} and {path} are both the {language} side of one corpus")
+    corpora = []
+    for sides in found.values():
+        if None in sides:
+            corpora.append(Corpus((sides[None],), layout))
+        elif len(sides) == 2:
+            corpora.append(Corpus((sides[layout.source], sides[layout.target]), layout))
+        else:
+            [(language, path)] = sides.items()
+            other = layout.target if language == layout.source else layout.source
+            raise DataError(f"{path} has no partner: list the file that ends in .{other} as well")
+    return corpora
+
+
+def check_directions(corpora: Iterable[Corpus], vocabulary: Vocabulary) -> None:
+    """Refuse a corpus that is plainly the wrong way round, by the words that a model knows."""
+    for corpus in corpora:
+        source, target = corpus.layout.source, corpus.layout.target
+        lean = words = 0
+        for pair in islice(corpus, 200):
+            for text, (own, other) in zip(pair, ((source, target), (target, source)), strict=True):
+                for word in text.split():
+                    lean += vocabulary.cases[other].knows(word) - vocabulary.cases[own].knows(word)
+                    words += 1
+        if lean > 5 + words / 10:
+            raise DataError(
+                f"{corpus} seems to have {target} where {source} is expected. For a table whose "
+                f"first column is {target}, add --columns {target},{source}"
+            )
+
+
+def _plain(path: Path) -> Path:
+    return path.with_suffix("") if path.suffix.lower() in _OPENERS else path

@@ -1,0 +1,52 @@
+"""BLEU and chrF by sacreBLEU, on the text as a user would receive it."""
+
+from collections.abc import Iterator, Sequence
+
+from sacrebleu.metrics.bleu import BLEU
+from sacrebleu.metrics.chrf import CHRF
+
+from model.bundle import Bundle, RuntimeName, Score
+from model.cores import usable_cores
+from model.errors import DataError
+from model.translator import Options, Translator
+from training.corpus import Corpus, Pair, check_directions
+
+_UNSPACED = ("ja", "zh", "th")
+
+
+def evaluate_corpora(
+    bundle: Bundle, runtime: RuntimeName, corpora: Sequence[Corpus], options: Options
+) -> Iterator[Score]:
+    translator = Translator.load(bundle, runtime)
+    sets = [(corpus, [pair for pair in corpus if any(pair)]) for corpus in corpora]
+    for corpus, pairs in sets:
+        if not pairs:
+            raise DataError(f"{corpus} has no pairs to score")
+    check_directions(corpora, translator.vocabulary)
+    for corpus, pairs in sets:
+        engine = f"{runtime} {bundle.manifest.graphs[runtime]}"
+        yield from evaluate(translator, pairs, corpus.name, engine, options, usable_cores())
+
+
+def evaluate(
+    translator: Translator,
+    pairs: Sequence[Pair],
+    data: str,
+    engine: str,
+    options: Options,
+    threads: int = 1,
+) -> list[Score]:
+    """BLEU, then chrF. `data` and `engine` name what was translated and what ran the model."""
+    sources, references = zip(*pairs, strict=True)
+    outputs = [result.text for result in translator.translate(sources, options, threads)]
+    bleu = BLEU(tokenize="char" if translator.manifest.target in _UNSPACED else "13a")
+    return [
+        Score(
+            data=data,
+            metric=name,
+            value=round(metric.corpus_score(outputs, [references]).score, 2),
+            signature=str(metric.get_signature()),
+            decoding=f"{engine}, beam {options.beam_size}",
+        )
+        for name, metric in (("BLEU", bleu), ("chrF", CHRF()))
+    ]

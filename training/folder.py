@@ -1,0 +1,69 @@
+"""A run's folder: a checkpoint while it trains, and a bundle at the end."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import filelock
+
+from model.bundle import MANIFEST_FILE
+from model.errors import DataError
+from model.files import atomically
+
+RUN_FORMAT = 1
+
+
+class RunFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.work = path / "run"
+        self.checkpoint = self.work / "checkpoint.safetensors"
+        self.vocabulary = self.work / "vocabulary"
+        self._settings = self.work / "settings.json"
+
+    @property
+    def finished(self) -> bool:
+        return (self.path / MANIFEST_FILE).exists()
+
+    @contextmanager
+    def claim(self, settings: dict[str, Any]) -> Iterator[None]:
+        """Hold the folder for the run that `settings` describe, unless it belongs to another."""
+        if (
+            not self.work.exists()
+            and self.path.exists()
+            and (self.path.is_file() or any(self.path.iterdir()))
+        ):
+            raise DataError(f"{self.path} is in use and holds no run; choose a new or empty --out")
+        self.work.mkdir(parents=True, exist_ok=True)
+        try:
+            with filelock.FileLock(self.work / "lock", blocking=False):
+                self._compare({"format": RUN_FORMAT, **settings})
+                yield
+        except filelock.Timeout as error:
+            raise DataError(f"another process is training in {self.path}") from error
+
+    def _compare(self, settings: dict[str, Any]) -> None:
+        # Until there is a checkpoint nothing can be lost, and a corrected command may start afresh.
+        if not (self.checkpoint.exists() or self.finished):
+            with atomically(self._settings) as draft:
+                draft.write_text(json.dumps(settings, indent=2) + "\n", encoding="utf-8")
+            return
+        try:
+            stored = json.loads(self._settings.read_bytes())
+        except (OSError, ValueError) as error:
+            raise DataError(f"{self._settings} is damaged: {error}") from error
+        if differences := list(_differences(stored, settings)):
+            raise DataError(
+                f"{self.path} holds a run with other settings: {'; '.join(differences)}. "
+                "Choose a new --out; to train a finished model further, add --init"
+            )
+
+
+def _differences(stored: Any, given: Any, name: str = "") -> Iterator[str]:
+    if isinstance(stored, dict) and isinstance(given, dict):
+        for key in stored | given:
+            yield from _differences(stored.get(key), given.get(key), f"{name} {key}")
+    elif stored != given:
+        yield f"{name.strip()} was {json.dumps(stored)} and is now {json.dumps(given)}"

@@ -1,0 +1,82 @@
+"""A recipe: the architecture, the optimiser and the weight of each corpus, as TOML."""
+
+import tomllib
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from model.architecture import Architecture
+from model.errors import DataError, describe
+
+RECIPES = Path(__file__).parent / "recipes"
+
+
+class _Table(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class Training(_Table):
+    """`recipes/default.toml` explains each key."""
+
+    optimizer: Literal["adamw", "sgd"]
+    learning_rate: float = Field(gt=0)
+    weight_decay: float = Field(ge=0)
+    clip_norm: float = Field(gt=0)
+    loss_per: Literal["piece", "sentence"]
+    schedule: Literal["budget", "epochs"]
+    warmup_steps: int = Field(ge=0)
+    epochs: int = Field(ge=1)
+    halve_after: int = Field(ge=0)
+    batch_pieces: int = Field(ge=1)
+    batch_sentences: int = Field(ge=1)
+    max_words: int = Field(ge=1)
+    dropout: float = Field(ge=0, lt=1)
+    label_smoothing: float = Field(ge=0, lt=1)
+    negatives: int = Field(ge=0)
+    initialisation: Literal["counts", "uniform"]
+    validate_every: int = Field(ge=1)
+    patience: int = Field(ge=1)
+    bfloat16: bool
+
+
+class CorpusRule(_Table):
+    weight: float = Field(default=1.0, ge=0, le=100)
+    credit: str = ""
+
+
+class Recipe(_Table):
+    model: Architecture
+    training: Training
+    corpora: dict[str, CorpusRule] = {}
+
+    def rule(self, path: Path) -> tuple[str, CorpusRule]:
+        """The first rule whose pattern matches the end of `path`, and the corpus's public name."""
+        path = path.absolute()
+        for pattern, rule in self.corpora.items():
+            if pattern and path.match(pattern):
+                return "/".join(path.parts[-len(Path(pattern).parts) :]), rule
+        return path.name, CorpusRule()
+
+
+def load_recipe(name: str, model: dict[str, Any] | None = None) -> Recipe:
+    """A built-in recipe or a file, over the default one, with `model`'s keys over both."""
+    built_in = {path.stem: path for path in sorted(RECIPES.glob("*.toml"))}
+    if name not in built_in and not Path(name).is_file():
+        raise DataError(f"{name} is neither a file nor a built-in recipe ({', '.join(built_in)})")
+    tables = _read(built_in["default"])
+    for changes in (_read(built_in.get(name, Path(name))), {"model": model or {}}):
+        for key, table in changes.items():
+            merges = isinstance(table, dict) and isinstance(tables.get(key), dict)
+            tables[key] = tables[key] | table if merges else table
+    try:
+        return Recipe.model_validate(tables)
+    except ValidationError as error:
+        raise DataError(f"recipe {name}: {describe(error)}") from error
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError, RecursionError) as error:
+        raise DataError(f"recipe {path} is not readable TOML in UTF-8: {error}") from error

@@ -1,0 +1,70 @@
+"""How far a run has come, when it stops, and what the learning rate is meanwhile."""
+
+import math
+from dataclasses import dataclass
+
+from pydantic import BaseModel
+
+from training.recipe import Training
+
+
+class Progress(BaseModel):
+    """All that a resumed run needs, beside the weights and the optimiser's moments."""
+
+    step: int = 0
+    epoch: int = 0
+    batch: int = 0
+    """The next one of this epoch."""
+    pieces: int = 0
+    seconds: float = 0.0
+    best_bleu: float = -1.0
+    best_loss: float = 1e9
+    stale: int = 0
+    """Validations in a row at which neither improved."""
+    plateaus: int = 0
+    """Such validations in all."""
+
+
+@dataclass
+class Schedule:
+    settings: Training
+    steps: int | None
+    seconds: float | None
+    """For the whole command."""
+    reserve: float = 0.0
+    """How many of those the work after the last step will take."""
+
+    @property
+    def open_ended(self) -> bool:
+        """Whether only validation can say when to stop."""
+        return self.steps is None and self.seconds is None and self.settings.schedule == "budget"
+
+    def spent(self, progress: Progress) -> float:
+        """The share of the budget that is used: of steps, time or epochs, whichever is greatest."""
+        shares = [0.0]
+        if self.steps:
+            shares.append(progress.step / self.steps)
+        if self.seconds and progress.step:
+            shares.append(progress.seconds / max(self.seconds - self.reserve, 1e-3))
+        if self.settings.schedule == "epochs":
+            shares.append(progress.epoch / self.settings.epochs)
+        return min(1.0, max(shares))
+
+    def finished(self, progress: Progress) -> bool:
+        if self.open_ended:
+            return progress.stale >= self.settings.patience
+        return self.spent(progress) >= 1
+
+    def learning_rate(self, progress: Progress) -> float:
+        settings = self.settings
+        if settings.schedule == "epochs":
+            decay = math.ldexp(1, -max(0, progress.epoch + 1 - settings.halve_after))
+        elif self.open_ended:
+            decay = math.ldexp(1, -progress.plateaus)
+        else:
+            decay = min(1.0, 2 * (1 - self.spent(progress)))
+        return (
+            settings.learning_rate
+            * decay
+            * min(1.0, (progress.step + 1) / max(1, settings.warmup_steps))
+        )

@@ -1,0 +1,71 @@
+"""Choose which tokens of a training pair are shown as slots, so that the model learns to copy."""
+
+import random
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence, Set
+
+from model.text.tokens import Kind, Token
+from model.text.vocabulary import SLOTS
+
+TERM_RATE = 0.06
+"""The share of pairs in which names and dictionary nouns become slots too."""
+MAX_TERMS = 3
+
+Dictionary = Mapping[str, Set[str]]
+Slots = dict[int, int]
+
+
+def choose_slots(
+    source: Sequence[Token], target: Sequence[Token], dictionary: Dictionary, rng: random.Random
+) -> tuple[Slots, Slots]:
+    """The slot of each chosen token, by index, for each side.
+
+    Only a span that is on both sides becomes a slot; any other is spelled out. Numbering starts
+    anywhere and wraps around, so that the last slot is learned as well as the first.
+    """
+    matches = list(_protected_matches(source, target))
+    if rng.random() < TERM_RATE:
+        terms = list(_term_matches(source, target, dictionary))
+        matches += rng.sample(terms, min(len(terms), rng.randint(1, MAX_TERMS)))
+    source_slots: Slots = {}
+    target_slots: Slots = {}
+    for kind, pieces in SLOTS.items() if matches else ():
+        first = rng.randrange(len(pieces))
+        of_kind = sorted((i, j) for found, i, j in matches if found is kind)
+        for piece, (i, j) in zip([*pieces[first:], *pieces[:first]], of_kind, strict=False):
+            source_slots[i] = target_slots[j] = piece
+    return source_slots, target_slots
+
+
+def _protected_matches(
+    source: Sequence[Token], target: Sequence[Token]
+) -> Iterator[tuple[Kind, int, int]]:
+    """Equal spans, paired in order. Numbers are equal when their digits are: 1,500 and 1.500."""
+
+    def key(token: Token) -> str:
+        return "".join(filter(str.isdigit, token.text)) if token.kind is Kind.NUMBER else token.text
+
+    waiting = defaultdict(list)
+    for j, token in enumerate(target):
+        if token.protected:
+            waiting[token.kind, key(token)].append(j)
+    for i, token in enumerate(source if waiting else ()):
+        if token.protected and (places := waiting[token.kind, key(token)]):
+            yield token.kind, i, places.pop(0)
+
+
+def _term_matches(
+    source: Sequence[Token], target: Sequence[Token], dictionary: Dictionary
+) -> Iterator[tuple[Kind, int, int]]:
+    """Words with one certain counterpart, capitalised on either side: names, and German nouns."""
+    source_forms = [token.form for token in source]
+    taken = set()
+    for i, token in enumerate(source):
+        if token.kind is Kind.WORD and len(token.form) > 3 and source_forms.count(token.form) == 1:
+            accepted = {token.form, *dictionary.get(token.form, ())}
+            places = [j for j, other in enumerate(target) if other.form in accepted]
+            if len(places) != 1 or (j := places[0]) in taken:
+                continue
+            if token.form.istitle() or target[j].form.istitle():
+                taken.add(j)
+                yield Kind.VERBATIM, i, j
