@@ -1,0 +1,40 @@
+"""The `luong` command. Each subcommand imports what it needs when it runs, so `--help` is quick."""
+
+import argparse
+import logging
+import os
+import sys
+import time
+from collections.abc import Sequence
+from importlib.metadata import version
+
+from app.cli import evaluate, export, serve, train, translate
+from model.errors import LuongError, RequestError
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    started = time.monotonic()
+    parser = argparse.ArgumentParser(prog="luong", description="Translation that shows its work.")
+    parser.add_argument("--version", action="version", version=f"luong {version('luong')}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for module in (serve, translate, train, export, evaluate):
+        name = module.__name__.rpartition(".")[2]
+        command = commands.add_parser(
+            name, help=module.__doc__, description=module.__doc__, allow_abbrev=False
+        )
+        module.declare(command)
+        command.set_defaults(run=module.run, started=started)
+    arguments = parser.parse_args(argv)
+    logging.basicConfig(level=logging.INFO, format="%(message)s")
+    try:
+        arguments.run(arguments)
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:  # As under `| head`. Python would complain again when it flushes.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (LuongError, OSError) as error:
+        flag = f"--{error.field.replace('_', '-')}: " if isinstance(error, RequestError) else ""
+        print(f"luong: {flag}{error}", file=sys.stderr)
+        return 1
+    return 0

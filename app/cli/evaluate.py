@@ -1,0 +1,56 @@
+"""Score a model against reference translations: BLEU and chrF."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from app.cli.arguments import MODEL, add_layout, add_search
+from model.bundle import Bundle, write_manifest
+from model.errors import RequestError
+from model.extras import require_training
+from model.translator import Options
+
+
+def declare(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "files",
+        type=Path,
+        nargs="+",
+        metavar="FILE",
+        help="as for luong train; each is scored on its own",
+    )
+    parser.add_argument("--model", action="append", required=True, help=MODEL)
+    add_layout(parser)
+    add_search(parser)
+    parser.add_argument("--json", action="store_true", help="one object for each score")
+    parser.add_argument(
+        "--save", action="store_true", help="record the scores in the bundle, for GET /models"
+    )
+
+
+def run(arguments: Namespace) -> None:
+    if len(arguments.model) > 1:
+        raise RequestError("model", "takes one model")
+    options = Options(arguments.beam_size)
+    bundle = Bundle.open(arguments.model[0])
+    require_training("luong evaluate", "sacrebleu")
+    from training.corpus import Layout, find_corpora
+    from training.evaluate import evaluate_corpora
+
+    manifest = bundle.manifest
+    corpora = find_corpora(
+        arguments.files,
+        Layout(manifest.source, manifest.target, arguments.columns, arguments.encoding),
+    )
+    scores = {(score.data, score.metric, score.decoding): score for score in manifest.scores}
+    for score in evaluate_corpora(bundle, arguments.runtime, corpora, options):
+        scores[score.data, score.metric, score.decoding] = score
+        line = (
+            f"{score.data}: {score.metric} {score.value:.2f} ({score.decoding}; {score.signature})"
+        )
+        print(score.model_dump_json() if arguments.json else line, flush=True)
+    if arguments.save:
+        write_manifest(
+            bundle.folder,
+            manifest.model_copy(update={"scores": list(scores.values())}),
+            manifest.checksums,
+        )

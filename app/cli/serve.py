@@ -1,0 +1,39 @@
+"""Serve translations over HTTP."""
+
+from argparse import ArgumentParser, Namespace
+
+from app.cli.arguments import MODEL
+from model.runtimes import RUNTIMES
+
+
+def declare(parser: ArgumentParser) -> None:
+    parser.epilog = (
+        "Each flag is also a variable: LUONG_PORT, LUONG_MAX_TEXTS, LUONG_MODELS=a,b and so on."
+    )
+    parser.add_argument(
+        "--models",
+        nargs="+",
+        action="extend",
+        metavar="MODEL",
+        help=f"{MODEL}, or a folder of bundles; replaces the shipped set",
+    )
+    parser.add_argument("--host", help="default: 127.0.0.1")
+    parser.add_argument("--port", type=int, help="default: 8000")
+    parser.add_argument("--runtime", choices=RUNTIMES, help="default: onnx")
+    parser.add_argument(
+        "--threads",
+        type=int,
+        metavar="N",
+        help="batches at once (default: the usable cores, up to 4)",
+    )
+    parser.add_argument("--max-texts", type=int, metavar="N", help="in a request (default: 1000)")
+    parser.add_argument(
+        "--max-characters", type=int, metavar="N", help="in a request (default: 200000)"
+    )
+
+
+def run(arguments: Namespace) -> None:
+    from app.server import serve
+    from app.settings import load_settings
+
+    serve(load_settings(vars(arguments)))

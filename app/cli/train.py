@@ -1,0 +1,100 @@
+"""Train a model on parallel text, and write it as a bundle."""
+
+import logging
+import re
+import shlex
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import get_args
+
+from app.cli.arguments import MODEL, add_layout, language, positive
+from model.architecture import AttentionScore, AttentionType
+from model.bundle import NAME_PATTERN
+from model.errors import RequestError
+from model.extras import require_training
+
+log = logging.getLogger(__name__)
+
+
+def declare(parser: ArgumentParser) -> None:
+    parser.epilog = "The same command again resumes an interrupted run."
+    parser.add_argument("--source", type=language, required=True, metavar="LANGUAGE")
+    parser.add_argument("--target", type=language, required=True, metavar="LANGUAGE")
+    parser.add_argument(
+        "--train",
+        type=Path,
+        nargs="+",
+        action="extend",
+        required=True,
+        metavar="FILE",
+        help="TSV, or a file for each language (news.en, news.de); plain, .gz, .bz2 or .xz",
+    )
+    parser.add_argument(
+        "--valid",
+        type=Path,
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="FILE",
+        help="default: held out of the training data",
+    )
+    add_layout(parser)
+    parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="becomes the bundle")
+    parser.add_argument("--name", help="what requests call the model (default: the folder's name)")
+    parser.add_argument(
+        "--recipe",
+        default="default",
+        metavar="NAME|FILE",
+        help="default, paper, shipped, or a TOML file",
+    )
+    parser.add_argument("--attention-type", choices=get_args(AttentionType))
+    parser.add_argument("--attention-score", choices=get_args(AttentionScore))
+    parser.add_argument(
+        "--window", type=positive(int), metavar="D", help="of local attention, on each side"
+    )
+    parser.add_argument("--init", metavar="MODEL", help=f"the model to start from: {MODEL}")
+    parser.add_argument(
+        "--minutes", type=positive(float), metavar="N", help="for the whole command"
+    )
+    parser.add_argument(
+        "--steps",
+        type=positive(int),
+        metavar="N",
+        help="with neither, until validation stops improving",
+    )
+    parser.add_argument("--seed", type=int, default=1, metavar="N")
+
+
+def run(arguments: Namespace) -> None:
+    if arguments.source == arguments.target:
+        raise RequestError("target", f"is {arguments.target}, and so is the source")
+    if not 0 <= arguments.seed < 2**32:
+        raise RequestError("seed", f"must be from 0 to {2**32 - 1}")
+    name = arguments.name or re.sub(r"[^\w.-]+", "-", arguments.out.resolve().name).strip(".-")[:64]
+    if not re.fullmatch(NAME_PATTERN, name):
+        raise RequestError("name", "must be 1 to 64 letters, digits, dots, dashes or underscores")
+    require_training("luong train")
+    from training.corpus import Layout
+    from training.run import Run, train
+
+    flags = vars(arguments)
+    train(
+        Run(
+            layout=Layout(
+                arguments.source, arguments.target, arguments.columns, arguments.encoding
+            ),
+            name=name,
+            model={
+                key: flags[key]
+                for key in ("attention_type", "attention_score", "window")
+                if flags[key]
+            },
+            **{
+                key: flags[key]
+                for key in ("train", "valid", "out", "recipe", "init", "minutes", "steps", "seed")
+            },
+        ),
+        arguments.started,
+    )
+    # As a bare word, a folder that is named like a shipped model would mean the shipped one.
+    log.info("serve it with: luong serve --models %s", shlex.quote(str(arguments.out.absolute())))

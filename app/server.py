@@ -1,0 +1,57 @@
+"""The FastAPI application, and the server that runs it."""
+
+import logging
+import socket
+from importlib.metadata import version
+
+import uvicorn
+from fastapi import FastAPI
+from fastapi_swagger import patch_fastapi
+
+from app.problems import install_problems
+from app.routes import make_router
+from app.service import Service
+from app.settings import Settings
+from model.errors import SetupError
+
+log = logging.getLogger(__name__)
+
+
+def create_app(service: Service) -> FastAPI:
+    app = FastAPI(
+        title="luong",
+        summary="Translation that shows its work.",
+        version=version("luong"),
+        # The stock pages load their scripts from other hosts. Swagger UI is served from here.
+        docs_url=None,
+        redoc_url=None,
+        swagger_ui_oauth2_redirect_url=None,
+    )
+    patch_fastapi(app, swagger_ui_parameters={"validatorUrl": None, "tryItOutEnabled": True})
+    install_problems(app)
+    app.include_router(make_router(service))
+    return app
+
+
+def serve(settings: Settings) -> None:
+    service = Service(settings)
+    family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
+    try:
+        listener = socket.create_server((settings.host, settings.port), family=family)
+    except OSError as error:
+        raise SetupError(
+            f"cannot listen on {settings.host} port {settings.port}: {error.strerror}; "
+            "choose another with --host or --port"
+        ) from error
+    # Inherited by each connection. Without it, a reply's body waits 40 ms for its header's ACK.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    host = f"[{settings.host}]" if family == socket.AF_INET6 else settings.host
+    log.info("listening on http://%s:%d", host, listener.getsockname()[1])
+    # No access log: a URL may hold a user's text.
+    config = uvicorn.Config(
+        create_app(service), log_config=None, log_level="warning", access_log=False
+    )
+    try:
+        uvicorn.Server(config).run([listener])
+    finally:
+        service.scheduler.close()

@@ -1,0 +1,45 @@
+"""What `luong serve` can be told: by a flag or, failing that, by a `LUONG_*` variable."""
+
+from typing import Annotated, Any
+
+from pydantic import Field, ValidationError, field_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from model.bundle import RuntimeName, shipped
+from model.cores import usable_cores
+from model.errors import SetupError
+
+_DEFAULT_THREADS = 4
+"""At most. Beyond that, threads mostly wait for the interpreter's lock, and each holds a batch."""
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="LUONG_", env_ignore_empty=True, frozen=True)
+
+    models: Annotated[list[str], NoDecode] = Field(default_factory=shipped, min_length=1)
+    host: str = "127.0.0.1"
+    port: int = Field(default=8000, ge=0, le=65535)
+    runtime: RuntimeName = "onnx"
+    threads: int = Field(
+        default_factory=lambda: min(usable_cores(), _DEFAULT_THREADS), ge=1, le=256
+    )
+    max_texts: int = Field(default=1_000, ge=1)
+    max_characters: int = Field(default=200_000, ge=1)
+
+    @field_validator("models", mode="before")
+    @classmethod
+    def _split(cls, value: Any) -> Any:
+        if isinstance(value, str):
+            return [name for part in value.split(",") if (name := part.strip())]
+        return value
+
+
+def load_settings(flags: dict[str, Any]) -> Settings:
+    given = {name: flags[name] for name in Settings.model_fields if flags.get(name) is not None}
+    try:
+        return Settings(**given)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        name = str(fault["loc"][0])
+        origin = f"--{name.replace('_', '-')}" if name in given else f"LUONG_{name.upper()}"
+        raise SetupError(f"{origin} is {fault['input']!r}: {fault['msg']}") from error
