@@ -14,5 +14,5 @@ def language_of(tag: str) -> str | None:
         return None
     try:
         return langcodes.get(tag).language
-    except langcodes.LanguageTagError:
+    except ValueError:
         return None

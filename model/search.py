@@ -114,9 +114,8 @@ def beam_search(
         leader = totals.max(axis=1).astype(np.float64) / (position + 1)
         done = np.isinf(leader) | ((ended[active] >= beam_size) & (leader <= best[active]))
         rows = np.flatnonzero(~done)
-        totals, parents, pieces = (
-            part[rows[:, None], alive[rows]] for part in (totals, parents, pieces)
-        )
+        kept = rows[:, None], alive[rows]
+        totals, parents, pieces = totals[kept], parents[kept], pieces[kept]
         unspent = unspent[rows[:, None], parents] & (pieces[:, :, None] != _SLOT_PIECES)
         decoding = runtime.reorder(decoding, rows, parents)
         active = active[rows]

@@ -68,7 +68,7 @@ def write_graphs(
     step_example = (source[:, :3], lengths - 4, state.repeat(1, 3, 1), keys, values, lengths)
 
     with warnings.catch_warnings():
-        # torch.export, their successor, has frozen the example's length into LSTMs; torch is pinned.
+        # Their successor, torch.export, can freeze the example's length into an LSTM.
         warnings.simplefilter("ignore", DeprecationWarning)
         warnings.filterwarnings(
             "ignore", "Exporting a model to ONNX with a batch_size other than 1"

@@ -117,6 +117,8 @@ def _fit_and_export(
     schedule = Schedule(settings, run.steps, run.minutes and 60 * run.minutes)
     validate = _validator(run.layout, manifest, vocabulary, data)
     Loop(state, examples, schedule, validate, folder.checkpoint, seed, started, bfloat16).run()
+    if run.minutes and state.progress.step == 1 != run.steps:
+        log.warning("--minutes left time for one step only, after preparing and before exporting")
 
     history = History(
         steps=before.steps + state.progress.step,

@@ -75,9 +75,14 @@ class Decoder(nn.Module):
         return self.attention.keys(states), states @ self.w_context + lexical
 
     def start(self, hidden: list[Tensor], cell: list[Tensor]) -> State:
-        """Each layer starts where its counterpart among the encoder's top layers ended."""
+        """Each layer starts where its counterpart among the encoder's top layers ended.
+
+        The state is float32 even under autocast, since a cell adds up many small changes.
+        """
         layers = self.architecture.decoder_layers
-        hidden, cell = ([last[:, None] for last in part[-layers:]] for part in (hidden, cell))
+        hidden, cell = (
+            [last[:, None].float() for last in part[-layers:]] for part in (hidden, cell)
+        )
         fed = hidden[0].new_zeros(hidden[0].shape[0], 1, self.architecture.attentional_size)
         return State(hidden, cell, fed)
 
@@ -110,10 +115,10 @@ class Decoder(nn.Module):
         ht = torch.tanh(weights @ memory.values + h @ w_loop[-1])
         return State(hidden, cell, ht), weights, centre
 
-    def forward(self, read: Tensor, state: State, memory: Memory, defer: bool = True) -> Tensor:
+    def forward(self, read: Tensor, state: State, memory: Memory) -> Tensor:
         """Teacher forcing: `read` (T, B, 4H) -> `ht` (T, B, A)."""
         w_loop: list[Matrix] = list(self.w_loop)
-        if defer and torch.is_grad_enabled():
+        if torch.is_grad_enabled():
             w_loop = [Deferred(weight) for weight in self.w_loop]
             memory = self._deferred(memory)
         outputs = []

@@ -50,7 +50,7 @@ class Encoder(nn.Module):
             outputs, last_h, last_c = [], [], []
             for backwards, lstms in zip(self.backwards, self.directions, strict=True):
                 there, back = (flipped, flipped) if backwards else (padding_first, padding_last)
-                output, (h, c) = lstms[layer](reorder(states, there))
+                output, (h, c) = lstms.get_submodule(str(layer))(reorder(states, there))
                 outputs.append(reorder(output, back))
                 last_h.append(h[0])
                 last_c.append(c[0])

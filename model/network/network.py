@@ -46,8 +46,8 @@ class Network(nn.Module):
         self, attentional: Tensor, among: Tensor | None = None, offset: Tensor | None = None
     ) -> Tensor:
         """`W_s ht`: (..., A) -> (..., V), or just for the pieces `among`, plus their `offset`."""
-        weight = self.output
-        bias = self.output_bias if self.architecture.tied_embeddings else None
+        weight: Tensor = self.output
+        bias: Tensor | None = self.output_bias if self.architecture.tied_embeddings else None
         if among is not None and offset is not None:
             weight = nn.functional.embedding(among, weight)
             bias = offset if bias is None else offset + bias[among]

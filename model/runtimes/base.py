@@ -67,10 +67,10 @@ class Runtime(ABC):
 
     def reorder(self, decoding: Decoding, rows: Ints, parents: Ints) -> Decoding:
         """Keep the sentences in `rows`, ascending. Hypothesis k continues `parents[:, k]`."""
-        state, *source = decoding
+        state, keys, values, lengths = decoding
         if len(rows) < len(state):
-            source = [part[rows] for part in source]
-        return Decoding(state[rows[:, None], parents], *source)
+            keys, values, lengths = keys[rows], values[rows], lengths[rows]
+        return Decoding(state[rows[:, None], parents], keys, values, lengths)
 
 
 def _stack(sentences: Sequence[Floats], width: int) -> Floats:

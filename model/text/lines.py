@@ -12,7 +12,7 @@ MAX_LINE = 1_000_000
 
 
 def read_lines(file: Any, name: str, encoding: str = "utf-8") -> Iterator[str]:
-    """Decode a binary file into lines, each with its ending.
+    """Decode a binary file into lines, each with its ending, and close it.
 
     Only a line feed ends a line: a lone carriage return or U+2028 in a sentence would otherwise
     shift every later line against its translation.
@@ -34,3 +34,5 @@ def read_lines(file: Any, name: str, encoding: str = "utf-8") -> Iterator[str]:
             yield line
     except UnicodeError as error:
         raise DataError(f"{name} is not {encoding} text; {advice}") from error
+    finally:
+        text.close()

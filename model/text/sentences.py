@@ -21,8 +21,9 @@ def split_sentences(text: str, language: str) -> Iterator[list[Token]]:
             # sentencex panics on some runs of no-break spaces.
             found = sentencex.get_sentence_boundaries(language, _SPACE.sub(" ", line[0]))
             ends = [line.start() + sentence["end_index"] for sentence in found[:-1]]
-            # Cutting the tokens, not the text, keeps a boundary out of a URL.
             cuts = [bisect_left(tokens, end, key=attrgetter("start")) for end in ends]
+            # What looks like the end of a sentence inside a URL is none.
+            cuts = [cut for cut, end in zip(cuts, ends, strict=True) if tokens[cut - 1].end <= end]
             for first, last in pairwise([0, *cuts, len(tokens)]):
                 if first < last:
                     yield tokens[first:last]

@@ -47,12 +47,19 @@ _CODE = r"\p{Latin}{1,64}+[0-9][\p{Latin}0-9]*+(?:[.,:][0-9]+)*+"  # A380, v2.1
 _SIGN = r"(?=[0-9#*]\ufe0f?\u20e3|(?![©®°™])[\p{So}\p{Co}\p{Cn}\p{Cc}])\X"  # An emoji, whole.
 _GROUPED = r"\d{1,3}(?:[ \u00a0\u2009\u202f]\d{3}(?!\d))+(?:[.,]\d+)?"  # 10 000,50
 _NUMBER = r"\d+(?:[.,:]\d+)*+"
-_WORD = r"[\p{L}\p{M}]++(?:(?:['’]|\p{Cf}++)[\p{L}\p{M}]++)*+"
+# Scripts that are written without spaces. A word ends where they begin or end, or it would
+# swallow the start of an address that touches it.
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_LETTER = rf"[\p{{L}}\p{{M}}--{_UNSPACED}]"
+_WORD = (
+    rf"{_LETTER}++(?:(?:['’]|\p{{Cf}}++){_LETTER}++)*+"
+    rf"|[\p{{L}}\p{{M}}&&{_UNSPACED}][[\p{{L}}&&{_UNSPACED}]\p{{M}}]*+"
+)
 
 # A repeat that can fail is bounded, so that no text makes the scan quadratic.
 _TOKEN = regex.compile(
-    r"(?s)[\s\p{Cf}]*+(?:"
-    r"(?P<word>\p{L}{1,64}+(?=[ ,]))"  # Most tokens, without trying all that follows.
+    r"(?sV1)[\s\p{Cf}]*+(?:"
+    r"(?P<word>[A-Za-zÄÖÜäöüß]{1,64}+(?=[ ,]))"  # Most tokens, without trying all that follows.
     rf"|(?P<verbatim>{_URL}|{_EMAIL}|{_CODE}|{_SIGN})"
     rf"|(?P<number>{_GROUPED}|{_NUMBER})"
     rf"|(?P<word>{_WORD})"
