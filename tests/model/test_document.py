@@ -1,0 +1,106 @@
+"""Reading and rendering, with the source's own pieces standing in for a translation."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from model.text.document import MAX_PIECES, read_document
+from model.text.render import render, source_spans
+from model.text.vocabulary import ALL_SLOTS, END, SLOTS_PER_KIND
+
+FRAGMENTS = [
+    "The",
+    "dog",
+    "naïve",
+    "港",
+    "3",
+    "1,500.25",
+    "A4",
+    "www.example.org/a",
+    "👍",
+    "▁",
+    "￭",
+]
+FRAGMENTS += [*".,-()\"'/", " ", " ", " "]
+
+
+@pytest.fixture(scope="module")
+def vocabulary(en_de):
+    return en_de.vocabulary
+
+
+def read(text, vocabulary):
+    return read_document(text, "en", vocabulary).sentences
+
+
+@given(st.lists(st.sampled_from(FRAGMENTS), max_size=30).map("".join))
+def test_rendering_undoes_reading(vocabulary, fragments):
+    text = " ".join(fragments.split())
+    for sentence in read(text, vocabulary):
+        rendering = render(sentence.source, sentence, vocabulary)
+        assert rendering.text == text[sentence.start : sentence.end]
+        shifted = [(sentence.start + a, sentence.start + b) for a, b in rendering.spans]
+        spans = source_spans(sentence, vocabulary)
+        assert [text[a:b] for a, b in shifted] == [text[a:b] for a, b in spans]
+
+
+@given(st.text())
+def test_pieces_tile_their_words(vocabulary, text):
+    for sentence in read(text, vocabulary):
+        spans = source_spans(sentence, vocabulary)
+        assert len(spans) == len(sentence.source) <= MAX_PIECES
+        assert "".join(text[a:b] for a, b in spans) == "".join(t.text for t in sentence.tokens)
+
+
+def test_a_word_has_the_same_pieces_wherever_it_stands(vocabulary):
+    spellings = set()
+    for text, index in [
+        ("Government", 0),
+        ("a government", 1),
+        ("(government)", 1),
+        ("non-government", 2),
+    ]:
+        spellings.add(tuple(read(text, vocabulary)[0].pieces[index]))
+    assert len(spellings) == 1
+
+
+def test_a_long_sentence_is_split_at_clauses_and_loses_nothing(vocabulary):
+    text = ", ".join(f"box {n} is red" for n in range(1, 101)) + "."
+    parts = read(text, vocabulary)
+    assert " ".join(text[part.start : part.end] for part in parts) == text
+    assert {part.tokens[-1].text for part in parts[:-1]} == {","}
+    assert max(len(part.slots) for part in parts) == SLOTS_PER_KIND
+
+
+@pytest.mark.parametrize(
+    "text", ["word " * 900, "a-" * 900, "x" * 5000, "港" * 900, "1+" * 900 + "go", "👍" * 99]
+)
+def test_every_part_fits_whatever_the_text(vocabulary, text):
+    parts = read(text, vocabulary)
+    assert max(len(part.source) for part in parts) <= MAX_PIECES
+    assert "".join(token.text for part in parts for token in part.tokens) == text.replace(" ", "")
+
+
+@pytest.mark.parametrize(
+    ("model_writes", "expected"),
+    [("1.2", "3 . 4"), ("1-2", "3-4"), ("No1 2", "No 3 4"), ("1st 2", "3st 4")],
+)
+def test_slots_that_would_fuse_are_kept_apart(vocabulary, model_writes, expected):
+    [sentence] = read("go 3 or 4", vocabulary)
+    first, second = sentence.slots
+    spell = vocabulary._processor.encode
+    pieces = {
+        "1.2": [first, *spell(".￭"), second],
+        "1-2": [first, *spell("-￭"), second],
+        "No1 2": [*spell(" No￭"), first, second],
+        "1st 2": [first, *spell("￭ st"), second],
+    }[model_writes]
+    assert render([*pieces, END], sentence, vocabulary).text == expected
+
+
+def test_no_digit_can_be_written_but_through_a_slot(vocabulary):
+    writable = set(range(len(vocabulary))) - set(vocabulary.unwritable)
+    assert writable > {END, *ALL_SLOTS}
+    assert not set(b"".join(vocabulary.surfaces[piece] for piece in writable)) & set(
+        b"0123456789\n\t"
+    )

@@ -1,0 +1,106 @@
+"""Search, over a scripted model whose every prediction can be asked for directly."""
+
+from itertools import product
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from model.runtimes.base import Runtime
+from model.search import Job, beam_search
+from model.text.vocabulary import ALL_SLOTS, BEGIN, END
+
+WORDS = range(ALL_SLOTS.stop, ALL_SLOTS.stop + 3)
+
+
+def predict(source, written):
+    """Log-probabilities and attention: arbitrary, but fixed by the source and what was written."""
+    rng = np.random.default_rng([*source, *written])
+    logits = rng.normal(scale=2, size=WORDS.stop)
+    return logits - np.log(np.exp(logits).sum()), rng.dirichlet(np.ones(len(source)))
+
+
+class Scripted(Runtime):
+    """Its state is the pieces read so far, so a beam that mixes them up gets other numbers."""
+
+    def __init__(self):
+        self.batch_sizes = []
+
+    def run_encoder(self, source, lengths):
+        keys = source[:, :, None].astype(np.float32)
+        return keys, keys, np.zeros((1, 1, 0), np.float32)
+
+    def run_step(self, pieces, position, state, keys, values, lengths):
+        self.batch_sizes.append(len(pieces))
+        state = np.concatenate([state, pieces[:, :, None]], axis=2)
+        log_probs = np.zeros((*pieces.shape, WORDS.stop), np.float32)
+        attention = np.zeros((*pieces.shape, keys.shape[1]), np.float32)
+        for row, k in np.ndindex(pieces.shape):
+            source = keys[row, : lengths[row], 0].astype(int)
+            log_probs[row, k], attention[row, k, : len(source)] = predict(
+                source, state[row, k].astype(int)
+            )
+        return log_probs, attention, attention[:, :, 0], state
+
+
+def forced(job, pieces):
+    steps = [predict(job.source, [BEGIN, *pieces[:t]]) for t in range(len(pieces))]
+    return sum(step[0][piece] for step, piece in zip(steps, pieces, strict=True)), [
+        step[1] for step in steps
+    ]
+
+
+@st.composite
+def jobs(draw):
+    slots = draw(st.lists(st.sampled_from(ALL_SLOTS), unique=True, max_size=3))
+    words = draw(st.lists(st.sampled_from(WORDS), min_size=1, max_size=5))
+    return Job([*slots, *words, END], max_length=len(slots) + draw(st.integers(2, 7)))
+
+
+@settings(max_examples=40)
+@given(st.lists(jobs(), min_size=1, max_size=4), st.integers(1, 6))
+def test_hypotheses(batch, beam_size):
+    found = beam_search(Scripted(), batch, beam_size, banned=[WORDS[0]], trace=True)
+    for job, hypotheses in zip(batch, found, strict=True):
+        assert 1 <= len({tuple(h.pieces) for h in hypotheses}) == len(hypotheses) <= beam_size
+        assert [h.score for h in hypotheses] == sorted((h.score for h in hypotheses), reverse=True)
+        for hypothesis in hypotheses:
+            *body, last = hypothesis.pieces
+            assert last == END
+            assert 0 < len(body) < job.max_length
+            assert sorted(set(job.source) & set(ALL_SLOTS)) == sorted(
+                p for p in body if p not in WORDS[1:]
+            )
+            assert hypothesis.log_prob == pytest.approx(forced(job, hypothesis.pieces)[0], abs=1e-4)
+        attention = np.array(forced(job, hypotheses[0].pieces)[1])
+        np.testing.assert_allclose(hypotheses[0].attention, attention, atol=1e-6)
+        np.testing.assert_allclose(hypotheses[0].centers, attention[:, 0], atol=1e-6)
+        [alone] = beam_search(Scripted(), [job], beam_size, banned=[WORDS[0]])
+        assert [(h.pieces, h.log_prob) for h in alone] == [
+            (h.pieces, h.log_prob) for h in hypotheses
+        ]
+
+
+@pytest.mark.parametrize("words", list(product(WORDS, repeat=2)))
+def test_a_beam_of_one_is_greedy(words):
+    job, pieces = Job([*words, END], max_length=12), []
+    while END not in pieces:
+        allowed = [END] if len(pieces) == 11 else [*WORDS, END] if pieces else WORDS
+        pieces.append(max(allowed, key=predict(job.source, [BEGIN, *pieces])[0].__getitem__))
+    assert [h.pieces for h in beam_search(Scripted(), [job], 1)[0]] == [pieces]
+
+
+@pytest.mark.parametrize("slots", [[], [ALL_SLOTS[5]]])
+def test_a_wide_beam_is_exhaustive(slots):
+    job = Job([*slots, WORDS[1], END], max_length=4)
+    bodies = (body for n in (1, 2, 3) for body in product([*WORDS, *slots], repeat=n))
+    possible = [[*body, END] for body in bodies if all(body.count(slot) == 1 for slot in slots)]
+    possible.sort(key=lambda pieces: -forced(job, pieces)[0] / len(pieces))
+    assert [h.pieces for h in beam_search(Scripted(), [job], 100)[0]] == possible
+
+
+def test_a_finished_sentence_leaves_the_batch():
+    runtime = Scripted()
+    beam_search(runtime, [Job([WORDS[0], END], 2), Job([*ALL_SLOTS[:4], END], 5)], 2)
+    assert runtime.batch_sizes == [2, 2, 1, 1, 1]

@@ -1,0 +1,35 @@
+"""What users stored with the first release must open in every later one. Never regenerate these."""
+
+import shutil
+
+from model.bundle import Bundle
+from model.translator import Options, Translator
+from tests import toy
+from tests.commands import luong
+from training.export import export
+
+EXPECTED = {
+    "Old dog sees 12 tree.": "Baum 12 sieht Hund alt.",
+    "Cat sleeps under house.": "Haus unter schläft Katze.",
+}
+
+
+def translations(bundle):
+    return [result.text for result in Translator.load(bundle).translate(EXPECTED, Options())]
+
+
+def test_its_graphs_translate():
+    assert translations(Bundle.open(toy.BUNDLE)) == list(EXPECTED.values())
+
+
+def test_its_weights_export(tmp_path):
+    bundle = export(Bundle.open(toy.BUNDLE), tmp_path / "out", {"onnx": "float32"})
+    assert translations(bundle) == list(EXPECTED.values())
+
+
+def test_its_interrupted_run_resumes_with_its_recipe(tmp_path):
+    out = shutil.copytree(toy.FORMAT_1 / "interrupted", tmp_path / "toy")
+    corpus = toy.write_corpus(tmp_path / "toy.tsv", 3000)
+    flags = ["--source", "en", "--target", "de", "--recipe", toy.RECIPE, "--steps", 400]
+    assert b"resuming at step 380" in luong("train", *flags, "--train", corpus, "--out", out).stderr
+    assert translations(Bundle.open(out)) == list(EXPECTED.values())

@@ -1,0 +1,75 @@
+"""A made-up language pair that a tiny network learns in seconds, and the tiny networks."""
+
+import random
+from pathlib import Path
+
+from model.architecture import Architecture
+
+FORMAT_1 = Path(__file__).parent / "data" / "format-1"
+BUNDLE = FORMAT_1 / "bundle"
+RECIPE = FORMAT_1 / "recipe.toml"
+
+LEXICON = {
+    "dog": "Hund",
+    "cat": "Katze",
+    "bird": "Vogel",
+    "house": "Haus",
+    "tree": "Baum",
+    "red": "rot",
+    "old": "alt",
+    "small": "klein",
+    "sees": "sieht",
+    "sleeps": "schläft",
+    "under": "unter",
+    "and": "und",
+}
+SCORES = ["dot", "general", "concat", "location"]
+ATTENTIONS = [("none", "dot")] + [
+    (kind, score) for kind in ("global", "local-m", "local-p") for score in SCORES
+]
+
+
+def pairs(count, seed=0):
+    """Word for word and back to front, now and then with a number."""
+    rng = random.Random(seed)
+    for _ in range(count):
+        words = rng.sample(list(LEXICON), rng.randint(2, 6))
+        if rng.random() < 0.4:
+            words.insert(rng.randrange(len(words)), str(rng.randrange(1000)))
+        sides = " ".join(words), " ".join(LEXICON.get(word, word) for word in reversed(words))
+        yield tuple(f"{side[0].upper()}{side[1:]}." for side in sides)
+
+
+def write_corpus(path, count=300, seed=0):
+    path.write_text("".join(f"{en}\t{de}\n" for en, de in pairs(count, seed)), encoding="utf-8")
+    return path
+
+
+def architecture(kind="global", score="general", **changes):
+    shape = {
+        "vocabulary_size": 300,
+        "embedding_size": 8,
+        "hidden_size": 12,
+        "attentional_size": 8,
+        "encoder": "bidirectional",
+        "encoder_layers": 2,
+        "decoder_layers": 1,
+        "attention_type": kind,
+        "attention_score": score,
+        "window": 2,
+        "input_feeding": True,
+        "tied_embeddings": True,
+        "lexical_shortcut": True,
+    }
+    return Architecture(**shape | changes)
+
+
+PAPER = {
+    "embedding_size": 12,
+    "attentional_size": 12,
+    "encoder": "reversed",
+    "decoder_layers": 2,
+    "tied_embeddings": False,
+    "lexical_shortcut": False,
+}
+"""The paper's shape, in small."""

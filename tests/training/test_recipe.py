@@ -1,0 +1,66 @@
+import pytest
+import torch
+
+from model.errors import DataError
+from model.network.network import Network
+from training.loop import make_optimizer
+from training.recipe import RECIPES, load_recipe
+from training.schedule import Progress, Schedule
+
+
+def test_the_papers_schedule():
+    settings = load_recipe("paper").training
+    schedule = Schedule(settings, steps=None, seconds=None)
+    rates = [schedule.learning_rate(Progress(epoch=epoch)) for epoch in range(12)]
+    assert rates == [1] * 8 + [1 / 2, 1 / 4, 1 / 8, 1 / 16]
+    assert [schedule.finished(Progress(epoch=epoch, stale=9)) for epoch in (11, 12)] == [
+        False,
+        True,
+    ]
+    assert type(make_optimizer(torch.nn.Linear(1, 1), settings)) is torch.optim.SGD
+
+
+def test_the_papers_network_has_the_weights_of_its_equations_and_no_others():
+    with torch.device("meta"):
+        network = Network(load_recipe("paper").model)
+    n, words = 1000, 50_000
+    lstms = 8 * (4 * n * 2 * n) + 4 * n * n  # The first decoder layer is fed `ht` as well.
+    attention = n * n + (n * n + n) + 2 * n * n  # W_a; W_p and v_p; W_c.
+    assert (
+        sum(weight.numel() for weight in network.parameters()) == 3 * words * n + lstms + attention
+    )
+
+
+def test_a_budget_warms_up_holds_and_falls_to_zero():
+    settings = load_recipe("default").training
+    schedule = Schedule(settings, steps=1000, seconds=110, reserve=10)
+    shares = [
+        schedule.learning_rate(Progress(step=step)) / settings.learning_rate
+        for step in (0, 49, 500, 750, 1000)
+    ]
+    assert shares == pytest.approx([0.02, 1, 1, 0.5, 0])
+    assert [schedule.finished(Progress(step=9, seconds=seconds)) for seconds in (99, 100)] == [
+        False,
+        True,
+    ]
+
+
+@pytest.mark.parametrize("name", [path.stem for path in sorted(RECIPES.glob("*.toml"))])
+def test_flags_override_any_built_in_recipe(name):
+    assert load_recipe(name, {"attention_type": "local-m"}).model.attention_type == "local-m"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("[training]\nlearning_rat = 1", r"training\.learning_rat: Extra"),
+        ("[training]\ndropout = 1.5", r"training\.dropout: .*less than 1"),
+        ("[model]\nembedding_size = 64", "tied_embeddings needs"),
+        ("[model\n", "line 1"),
+        ("model = 3", "model"),
+    ],
+)
+def test_a_faulty_recipe_is_refused_by_key(tmp_path, text, message):
+    (tmp_path / "mine.toml").write_text(text)
+    with pytest.raises(DataError, match=f"mine.toml.*{message}"):
+        load_recipe(str(tmp_path / "mine.toml"))
