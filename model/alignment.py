@@ -1,48 +1,29 @@
 """Word links and attention maps for a translated text."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from model.architecture import Architecture
+from model.draft import Draft, Translated
 from model.results import Alignment, Attention, Link, SentencePair, Word
-from model.search import Hypothesis
-from model.text.document import Sentence
-from model.text.render import Rendering, Span, source_spans
-from model.text.vocabulary import Vocabulary
+from model.text.render import Span, source_spans
 
 
-@dataclass(frozen=True, slots=True)
-class Translated:
-    """A sentence and what became of it."""
-
-    sentence: Sentence
-    rendering: Rendering
-    hypothesis: Hypothesis | None
-    """None if the sentence was copied."""
-
-
-Placed = tuple[Translated, int]
-"""With the offset of its rendering in the whole translation."""
-
-
-def align(sentences: Iterable[Placed]) -> Alignment:
+def align(draft: Draft) -> Alignment:
     source_words: list[Word] = []
     target_words: list[Word] = []
     links: list[Link] = []
     pairs = []
-    for translated, offset in sentences:
-        sentence, rendering = translated.sentence, translated.rendering
+    for translated in draft.sentences:
+        sentence, rendering, offset = translated.sentence, translated.rendering, translated.offset
         links += (
             Link(len(source_words) + i, len(target_words) + j, round(weight, 4))
             for i, j, weight in sorted(_links(translated))
         )
         source_words += (Word(token.text, token.start, token.end) for token in sentence.tokens)
         target_words += (Word(t.text, offset + t.start, offset + t.end) for t in rendering.tokens)
-        pairs.append(
-            SentencePair((sentence.start, sentence.end), (offset, offset + len(rendering.text)))
-        )
+        pairs.append(SentencePair((sentence.start, sentence.end), (offset, translated.end)))
     pharaoh = " ".join(f"{link.source_index}-{link.target_index}" for link in links)
     return Alignment(source_words, target_words, links, pharaoh, pairs)
 
@@ -52,14 +33,11 @@ def _links(translated: Translated) -> Iterator[tuple[int, int, float]]:
 
     A protected span is linked to its original, which is known. The end piece is never linked to.
     """
-    sentence, rendering, hypothesis = (
-        translated.sentence,
-        translated.rendering,
-        translated.hypothesis,
-    )
-    if hypothesis is None:
+    sentence, rendering = translated.sentence, translated.rendering
+    if not translated.hypotheses:
         yield from ((index, index, 1.0) for index in range(len(sentence.tokens)))
         return
+    hypothesis = translated.hypotheses[0]
     assert hypothesis.attention is not None, "links need a traced search"
     firsts = np.cumsum([0, *map(len, sentence.pieces[:-1])])
     on_words = np.add.reduceat(hypothesis.attention[:, :-1], firsts, axis=1)
@@ -72,24 +50,25 @@ def _links(translated: Translated) -> Iterator[tuple[int, int, float]]:
             yield int(weights.argmax()), j, float(weights.max())
 
 
-def attention_map(
-    placed: Placed, source: str, target: str, vocabulary: Vocabulary, architecture: Architecture
-) -> Attention:
-    """One sentence's attention, with its pieces located in the whole `source` and `target`."""
-    translated, offset = placed
-    hypothesis = translated.hypothesis
-    if hypothesis is None:
+def attention_maps(draft: Draft, architecture: Architecture) -> list[Attention]:
+    """Each sentence's attention, with its pieces located in the whole texts."""
+    return [_attention(draft, translated, architecture) for translated in draft.sentences]
+
+
+def _attention(draft: Draft, translated: Translated, architecture: Architecture) -> Attention:
+    if not translated.hypotheses:
         return Attention([], [], [])
-    assert hypothesis.attention is not None, "the search was not traced"
-    assert hypothesis.centers is not None
+    weights, centers = translated.hypotheses[0].attention, translated.hypotheses[0].centers
+    assert weights is not None, "the search was not traced"
+    assert centers is not None
 
     def located(text: str, spans: Sequence[Span], shift: int) -> list[Word]:
         return [Word(text[shift + a : shift + b], shift + a, shift + b) for a, b in spans]
 
     return Attention(
-        located(source, source_spans(translated.sentence, vocabulary), 0),
-        located(target, translated.rendering.spans, offset),
-        hypothesis.attention.astype(float).round(4).tolist(),
-        hypothesis.centers.astype(float).round(4).tolist() if architecture.local else None,
+        located(draft.source, source_spans(translated.sentence, draft.vocabulary), 0),
+        located(draft.text, translated.rendering.spans, translated.offset),
+        weights.astype(float).round(4).tolist(),
+        centers.astype(float).round(4).tolist() if architecture.local else None,
         architecture.window if architecture.local else None,
     )

@@ -99,6 +99,7 @@ def beam_search(
         _constrain(log_probs, unspent, limits[active] - position, may_end=position > 0)
         # Twice the beam, so that it stays full even if every hypothesis could end here.
         totals, parents, pieces = _best_continuations(log_probs, totals, 2 * beam_size)
+        del log_probs  # The largest array by far; the next step can have its memory.
 
         ends = pieces == END
         for row, rank in np.argwhere((ends & np.isfinite(totals))[:, :beam_size]).tolist():
@@ -144,15 +145,21 @@ def _constrain(log_probs: Floats, unspent: NDArray[np.bool_], room: Ints, *, may
 
 
 def _best_continuations(log_probs: Floats, totals: Floats, count: int) -> tuple[Floats, Ints, Ints]:
-    """The total, the parent and the piece of each sentence's `count` best, in order."""
+    """The total, the parent and the piece of each sentence's `count` best, in order.
+
+    For so few, repeated `argmax` is quicker than a partition, needs no array of indices as large
+    as the candidates, and breaks ties the same way everywhere.
+    """
     size = log_probs.shape[2]
     log_probs += totals[:, :, None]
     candidates = log_probs.reshape(len(totals), -1)
-    count = min(count, candidates.shape[1])
-    rows = np.arange(len(totals))[:, None]
-    chosen = np.argpartition(candidates, -count, axis=1)[:, -count:]
-    chosen = chosen[rows, np.lexsort((chosen, -candidates[rows, chosen]))]
-    return candidates[rows, chosen], chosen // size, chosen % size
+    rows = np.arange(len(totals))
+    best, chosen = np.empty((len(rows), count), np.float32), np.empty((len(rows), count), np.int64)
+    for rank in range(count):
+        chosen[:, rank] = places = candidates.argmax(axis=1)
+        best[:, rank] = candidates[rows, places]
+        candidates[rows, places] = -np.inf
+    return best, chosen // size, chosen % size
 
 
 def _walk_back(history: Sequence[_Trace], job: int, ending: _Ending, width: int) -> Hypothesis:

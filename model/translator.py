@@ -8,20 +8,19 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import chain, repeat
 
-from model.alignment import Placed, Translated, align, attention_map
+from model.alignment import align, attention_maps
 from model.bundle import Bundle, Manifest, RuntimeName
+from model.draft import Draft
 from model.errors import RequestError
-from model.results import Alternative, Translation
+from model.results import Translation
 from model.runtimes import load_runtime
 from model.runtimes.base import Runtime
 from model.search import Hypothesis, Job, beam_search
-from model.text.document import Document, Sentence, read_document
-from model.text.render import Rendering, render
-from model.text.tokens import tokenize
+from model.text.document import Document, read_document
 from model.text.vocabulary import Vocabulary
 
 MAX_BEAM_SIZE = 12
-BATCH_COST = 4096
+BATCH_COST = 6144
 """The most that one batch may cost, which bounds both its memory and how long others wait."""
 
 
@@ -47,8 +46,8 @@ class Options:
         return self.alignment or self.attention
 
     def cost(self, job: Job) -> int:
-        """Source pieces times hypotheses, with floors for what any sentence takes in memory."""
-        return max(len(job.source), 16) * max(self.beam_size, 3)
+        """Roughly its memory: a hypothesis's row of the output layer is worth 32 source pieces."""
+        return (len(job.source) + 32) * max(self.beam_size, 2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,89 +106,17 @@ class Translator:
     def _write(
         self, document: Document, found: Iterator[list[Hypothesis]], options: Options
     ) -> Translation:
-        choices = [
-            self._choices(
-                document, sentence, next(found) if sentence.has_words else [], options.n_best
-            )
-            for sentence in document.sentences
-        ]
-        best = [ranked[0] for ranked in choices]
-        text, placed = _assemble(document, best)
+        ranked = [next(found) if sentence.has_words else [] for sentence in document.sentences]
+        draft = Draft(document, ranked, self.vocabulary)
         manifest = self.manifest
-        maps = (
-            attention_map(p, document.text, text, self.vocabulary, manifest.architecture)
-            for p in placed
-        )
         return Translation(
-            text=text,
+            text=draft.text,
             source=manifest.source,
             target=manifest.target,
             model=manifest.name,
             model_version=self.version,
-            score=_mean(*_totals(best)),
-            alignment=align(placed) if options.alignment else None,
-            attention=list(maps) if options.attention else None,
-            alternatives=_alternatives(document, choices, options.n_best - 1)
-            if options.n_best > 1
-            else None,
+            score=draft.score,
+            alignment=align(draft) if options.alignment else None,
+            attention=attention_maps(draft, manifest.architecture) if options.attention else None,
+            alternatives=draft.alternatives(options.n_best - 1) if options.n_best > 1 else None,
         )
-
-    def _choices(
-        self, document: Document, sentence: Sentence, hypotheses: Sequence[Hypothesis], count: int
-    ) -> list[Translated]:
-        """Up to `count` distinct translations of a sentence or, failing that, a copy of it."""
-        distinct: dict[str, Translated] = {}
-        for hypothesis in hypotheses:
-            rendering = render(hypothesis.pieces, sentence, self.vocabulary)
-            if rendering.tokens:
-                distinct.setdefault(rendering.text, Translated(sentence, rendering, hypothesis))
-            if len(distinct) in (0, count):
-                break
-        if distinct:
-            return list(distinct.values())
-        text = document.text[sentence.start : sentence.end]
-        return [Translated(sentence, Rendering(text, tokenize(text), []), None)]
-
-
-def _assemble(document: Document, sentences: Iterable[Translated]) -> tuple[str, list[Placed]]:
-    """The document with each sentence replaced, and all that lies between them as it was."""
-    parts: list[str] = []
-    placed = []
-    read = written = 0
-    for translated in sentences:
-        gap = document.text[read : translated.sentence.start]
-        placed.append((translated, written + len(gap)))
-        parts += gap, translated.rendering.text
-        read = translated.sentence.end
-        written += len(gap) + len(translated.rendering.text)
-    return "".join(parts) + document.text[read:], placed
-
-
-def _alternatives(
-    document: Document, choices: Sequence[Sequence[Translated]], count: int
-) -> list[Alternative]:
-    """The best whole texts that differ from the translation in one sentence."""
-    best = [ranked[0] for ranked in choices]
-    log_prob, pieces = _totals(best)
-    swaps = []
-    for index, (first, *others) in enumerate(choices):
-        for other in others:
-            (lost, fewer), (gained, more) = _totals([first]), _totals([other])
-            swaps.append((_mean(log_prob - lost + gained, pieces - fewer + more), index, other))
-    # A longer but worse choice for an easy sentence can lift the whole's mean. It is left out.
-    ranked = sorted(
-        (s for s in swaps if s[0] <= _mean(log_prob, pieces)), key=lambda swap: -swap[0]
-    )
-    return [
-        Alternative(_assemble(document, [*best[:index], other, *best[index + 1 :]])[0], score)
-        for score, index, other in ranked[:count]
-    ]
-
-
-def _totals(sentences: Iterable[Translated]) -> tuple[float, int]:
-    hypotheses = [translated.hypothesis for translated in sentences if translated.hypothesis]
-    return sum(h.log_prob for h in hypotheses), sum(len(h.pieces) for h in hypotheses)
-
-
-def _mean(log_prob: float, pieces: int) -> float:
-    return round(log_prob / pieces, 6) if pieces else 0.0

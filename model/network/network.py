@@ -29,6 +29,10 @@ class Network(nn.Module):
             self.source_embedding = table(architecture.embedding_size)
             self.target_embedding = table(architecture.embedding_size)
 
+    @property
+    def size(self) -> int:
+        return sum(weight.numel() for weight in self.parameters())
+
     def embed(self, pieces: Tensor, *, source: bool) -> Tensor:
         if self.architecture.tied_embeddings:
             return nn.functional.embedding(pieces, self.output) * TIED_SCALE

@@ -56,23 +56,26 @@ def read_document(text: str, language: str, vocabulary: Vocabulary) -> Document:
     sentences = []
     for tokens in split_sentences(text, language):
         vocabulary.cases[language].apply(tokens)
+        _protect_unreadable(tokens, vocabulary)
         word = opening_word(tokens)
         capitalised = not (word and word.text.islower())
-        for part in _parts(tokens, _measure(tokens, vocabulary)):
+        for part in _parts(tokens, _sizes(tokens, vocabulary)):
             sentences.append(_encode(part, vocabulary, capitalised))
             capitalised = False
     return Document(text, sentences)
 
 
-def _measure(tokens: list[Token], vocabulary: Vocabulary) -> list[int]:
-    """Pieces in each token. A word that no sentence could hold is protected from here on."""
+def _sizes(tokens: Sequence[Token], vocabulary: Vocabulary) -> list[int]:
+    """Pieces in each token."""
     slots = {index: END for index, token in enumerate(tokens) if token.protected}
-    sizes = [len(pieces) for pieces in vocabulary.encode(tokens, slots)]
-    for index, size in enumerate(sizes):
-        if size >= MAX_PIECES:
-            tokens[index].kind = Kind.VERBATIM
-            sizes[index] = len(vocabulary.encode(tokens[index : index + 2], {0: END})[0])
-    return sizes
+    return [len(pieces) for pieces in vocabulary.encode(tokens, slots)]
+
+
+def _protect_unreadable(tokens: Sequence[Token], vocabulary: Vocabulary) -> None:
+    """A word in a foreign script, or too long for any sentence to hold, is copied like a name."""
+    for token, size in zip(tokens, _sizes(tokens, vocabulary), strict=True):
+        if token.kind is Kind.WORD and (size >= MAX_PIECES or not vocabulary.can_read(token.form)):
+            token.kind = Kind.VERBATIM
 
 
 def _parts(tokens: list[Token], sizes: Sequence[int]) -> Iterator[list[Token]]:

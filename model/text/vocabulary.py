@@ -76,6 +76,14 @@ class Vocabulary:
             for index, spelling in enumerate(spellings(tokens, slots))
         ]
 
+    def can_read(self, word: str) -> bool:
+        """Whether most of its letters have a piece. If not, its script is foreign to the model."""
+        return 2 * sum(map(self._alphabet.__contains__, word)) >= len(word)
+
+    @cached_property
+    def _alphabet(self) -> frozenset[str]:
+        return frozenset(b" ".join(self.surfaces).decode(errors="ignore"))
+
     @cached_property
     def surfaces(self) -> list[bytes]:
         """The UTF-8 of each piece, joiners and all. A rare character takes several pieces."""
