@@ -7,7 +7,6 @@ import argparse
 import time
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -79,7 +78,7 @@ def main() -> None:
     parser.add_argument("--steps", type=int, default=12)
     arguments = parser.parse_args()
     recipe, layout, bfloat16 = load_recipe("shipped"), Layout("en", "de"), has_bfloat16(CPU)
-    pairs = ((pair, 1.0) for pair in islice(Corpus((arguments.corpus,), layout), 20_000))
+    pairs = ((pair, 1.0) for pair in Corpus((arguments.corpus,), layout).pairs[:20_000])
     examples = encode_pairs(pairs, layout, Bundle.open("en-de").vocabulary(), {}, "")
     epoch = examples.epoch(
         np.random.default_rng(0), recipe.training.batch_pieces, recipe.training.batch_sentences

@@ -6,7 +6,7 @@ import lzma
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
 
@@ -49,8 +49,10 @@ class Corpus:
         """`news` for `data/news.en.gz`."""
         return _plain(self.paths[0]).stem
 
-    def __iter__(self) -> Iterator[Pair]:
-        return self._rows() if len(self.paths) == 1 else self._parallel_lines()
+    @cached_property
+    def pairs(self) -> list[Pair]:
+        """Read once, so that a pipe serves as well as a file."""
+        return list(self._rows() if len(self.paths) == 1 else self._parallel_lines())
 
     def _rows(self) -> Iterator[Pair]:
         [path], layout = self.paths, self.layout
@@ -131,7 +133,7 @@ def check_directions(corpora: Iterable[Corpus], vocabulary: Vocabulary) -> None:
     for corpus in corpora:
         source, target = corpus.layout.source, corpus.layout.target
         lean = words = 0
-        for pair in islice(corpus, 200):
+        for pair in corpus.pairs[:200]:
             for text, (own, other) in zip(pair, ((source, target), (target, source)), strict=True):
                 for word in text.split():
                     lean += vocabulary.cases[other].knows(word) - vocabulary.cases[own].knows(word)

@@ -6,7 +6,7 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, compress
 
 import numpy as np
 
@@ -34,15 +34,12 @@ class Data:
     validation_name: str
     credits: list[Credit]
 
-    def sample(self) -> list[Pair]:
-        """Pairs in the proportions that training will see, to learn a vocabulary from."""
-        rate = _VOCABULARY_PAIRS / sum(self.weights)
-        rng = random.Random(0)
-        return [
-            pair
-            for pair, weight in zip(self.pairs, self.weights, strict=True)
-            if rng.random() < weight * rate
-        ]
+    def sample(self, layout: Layout) -> dict[str, Sequence[str]]:
+        """Each language's text in the proportions that training will see, for the vocabulary."""
+        rate, rng = _VOCABULARY_PAIRS / sum(self.weights), random.Random(0)
+        drawn = compress(self.pairs, (rng.random() < weight * rate for weight in self.weights))
+        sources, targets = zip(*drawn, strict=True)
+        return {layout.source: sources, layout.target: targets}
 
     def dictionary(self) -> Dictionary:
         """Every pair of single words is an entry."""
@@ -53,15 +50,23 @@ class Data:
         return entries
 
 
+def weighed(corpora: Iterable[Corpus], recipe: Recipe) -> list[Corpus]:
+    """Those that the recipe gives any weight. The others are not even read."""
+    kept = []
+    for corpus in corpora:
+        if recipe.rule(corpus.paths[0])[1].weight:
+            kept.append(corpus)
+        else:
+            log.info("%s: left out, since the recipe gives it no weight", corpus)
+    return kept
+
+
 def load_data(train: Sequence[Corpus], valid: Sequence[Corpus], recipe: Recipe) -> Data:
     pairs: list[Pair] = []
     weights: list[float] = []
     credits = []
     for corpus in train:
         name, rule = recipe.rule(corpus.paths[0])
-        if not rule.weight:
-            log.info("%s: left out, since the recipe gives it no weight", corpus)
-            continue
         usable = _usable(corpus, recipe.training.max_words)
         pairs += usable
         weights += [rule.weight] * len(usable)
@@ -90,7 +95,7 @@ def load_data(train: Sequence[Corpus], valid: Sequence[Corpus], recipe: Recipe) 
 def _usable(corpus: Corpus, max_words: int) -> list[Pair]:
     pairs = []
     skipped: Counter[str] = Counter()
-    for pair in corpus:
+    for pair in corpus.pairs:
         if not all(pair):
             skipped["with an empty side"] += 1
         elif max(len(side.split()) for side in pair) > max_words:
@@ -140,6 +145,6 @@ def encode_pairs(
 def fingerprint(corpus: Corpus) -> str:
     """Of the files' content, so that a run can tell whether it was given the same data."""
     digest = hashlib.sha256()
-    for pair in corpus:
+    for pair in corpus.pairs:
         digest.update("\t".join(pair).encode() + b"\n")
     return digest.hexdigest()[:16]

@@ -18,7 +18,7 @@ def evaluate_corpora(
     bundle: Bundle, runtime: RuntimeName, corpora: Sequence[Corpus], options: Options
 ) -> Iterator[Score]:
     translator = Translator.load(bundle, runtime)
-    sets = [(corpus, [pair for pair in corpus if any(pair)]) for corpus in corpora]
+    sets = [(corpus, [pair for pair in corpus.pairs if any(pair)]) for corpus in corpora]
     for corpus, pairs in sets:
         if not pairs:
             raise DataError(f"{corpus} has no pairs to score")

@@ -1,6 +1,7 @@
 """A run's folder: a checkpoint while it trains, and a bundle at the end."""
 
 import json
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,6 +12,7 @@ import filelock
 from model.bundle import MANIFEST_FILE
 from model.errors import DataError
 from model.files import atomically
+from model.text.vocabulary import Vocabulary
 
 RUN_FORMAT = 1
 
@@ -43,6 +45,16 @@ class RunFolder:
                 yield
         except filelock.Timeout as error:
             raise DataError(f"another process is training in {self.path}") from error
+
+    def keep(self, vocabulary: Vocabulary) -> None:
+        """Only before the first checkpoint, which is what makes a later command read it."""
+        self.vocabulary.mkdir(exist_ok=True)
+        vocabulary.save(self.vocabulary)
+
+    def tidy(self) -> None:
+        """Remove what only an unfinished run needs."""
+        self.checkpoint.unlink(missing_ok=True)
+        shutil.rmtree(self.vocabulary, ignore_errors=True)
 
     def _compare(self, settings: dict[str, Any]) -> None:
         # Until there is a checkpoint nothing can be lost, and a corrected command may start afresh.

@@ -1,36 +1,30 @@
 """`luong train`: from files to a bundle, or on from where an interrupted run stopped."""
 
 import logging
-import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import chain, repeat
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import torch
 from tqdm import tqdm
 
 from model.bundle import CORE_FILES, Bundle, History, Manifest, write_manifest
 from model.errors import DataError
-from model.files import atomically
-from model.network.graphs import EncoderGraph, StepGraph
 from model.network.network import Network
-from model.runtimes.torchscript import TorchRuntime
 from model.text.vocabulary import Vocabulary
-from model.translator import Options, Translator
+from training.batching import Examples
 from training.checkpoint import RunState
 from training.corpus import Corpus, Layout, check_directions, find_corpora
-from training.data import Data, encode_pairs, fingerprint, load_data
-from training.evaluate import evaluate
+from training.data import Data, encode_pairs, fingerprint, load_data, weighed
 from training.export import write_graphs
 from training.folder import RunFolder
-from training.loop import Loop, Validate, make_optimizer
-from training.loss import summed_loss
+from training.loop import Loop, make_optimizer
 from training.machine import has_bfloat16, prepare_machine
 from training.recipe import Recipe, load_recipe
 from training.schedule import Schedule
+from training.validation import Validation
 from training.vocabulary import learn_vocabulary
 from training.weights import initialise, load_network, save_weights
 
@@ -59,7 +53,10 @@ def train(run: Run, started: float) -> Bundle:
     recipe = load_recipe(run.recipe, run.model)
     if base:
         recipe = _continuing(base, run, recipe)
-    corpora = find_corpora(run.train, run.layout), find_corpora(run.valid, run.layout)
+    corpora = (
+        weighed(find_corpora(run.train, run.layout), recipe),
+        find_corpora(run.valid, run.layout),
+    )
     folder = RunFolder(run.out)
     with folder.claim(_settings(run, recipe, base, *corpora)):
         if folder.finished:
@@ -67,81 +64,83 @@ def train(run: Run, started: float) -> Bundle:
         else:
             if base:
                 check_directions(chain(*corpora), base.vocabulary())
-            data = load_data(*corpora, recipe)
-            _fit_and_export(run, recipe, base, data, folder, started)
-        folder.checkpoint.unlink(missing_ok=True)
-        shutil.rmtree(folder.vocabulary, ignore_errors=True)
+            stage = _Stage(run, recipe, base, load_data(*corpora, recipe), folder)
+            stage.export(stage.fit(started))
+        folder.tidy()
     return Bundle.open(run.out)
 
 
-def _fit_and_export(
-    run: Run, recipe: Recipe, base: Bundle | None, data: Data, folder: RunFolder, started: float
-) -> None:
-    device, settings = prepare_machine(), recipe.training
-    resuming = folder.checkpoint.exists()
-    vocabulary = base.vocabulary() if base else _vocabulary(run, recipe, data, folder, resuming)
-    architecture = recipe.model.model_copy(update={"vocabulary_size": len(vocabulary)})
-    manifest = Manifest(
-        name=run.name, source=run.layout.source, target=run.layout.target, architecture=architecture
-    )
-    before = base.manifest.training if base else History()
-    seed = (run.seed, before.steps)  # A later stage shuffles anew, and so does not replay the last.
-    weighted = tqdm(
-        zip(data.pairs, data.weights, strict=True),
-        "encoding",
-        len(data.pairs),
-        leave=False,
-        disable=None,
-    )
-    examples = encode_pairs(weighted, run.layout, vocabulary, data.dictionary(), str(seed))
+class _Stage:
+    """The work of one run, new or resumed."""
 
-    torch.manual_seed(run.seed)
-    network = (
-        load_network(base, settings.dropout) if base else Network(architecture, settings.dropout)
-    )
-    if not (base or resuming):
-        initialise(network, settings, examples, run.seed)
-    state = RunState(network.to(device), make_optimizer(network, settings))
-    if resuming:
-        state.restore(folder.checkpoint)
-        log.info("resuming at step %d", state.progress.step)
-    bfloat16 = settings.bfloat16 and has_bfloat16(device)
-    log.info(
-        "%s weights, %s pieces; %s, %d threads, %s",
-        f"{sum(weight.numel() for weight in network.parameters()):,}",
-        f"{len(vocabulary):,}",
-        device,
-        torch.get_num_threads(),
-        "bfloat16" if bfloat16 else "float32",
-    )
-    schedule = Schedule(settings, run.steps, run.minutes and 60 * run.minutes)
-    validate = _validator(run.layout, manifest, vocabulary, data)
-    Loop(state, examples, schedule, validate, folder.checkpoint, seed, started, bfloat16).run()
-    if run.minutes and state.progress.step == 1 != run.steps:
-        log.warning("--minutes left time for one step only, after preparing and before exporting")
+    def __init__(
+        self, run: Run, recipe: Recipe, base: Bundle | None, data: Data, folder: RunFolder
+    ) -> None:
+        self.run, self.base, self.data, self.folder = run, base, data, folder
+        self.settings = recipe.training
+        self.resuming = folder.checkpoint.exists()
+        if not (base or self.resuming):
+            log.info("learning the vocabulary")
+            folder.keep(learn_vocabulary(data.sample(run.layout), recipe.model.vocabulary_size))
+        self.vocabulary = Vocabulary.load(base.folder if base else folder.vocabulary)
+        self.manifest = Manifest(
+            name=run.name,
+            source=run.layout.source,
+            target=run.layout.target,
+            architecture=recipe.model.model_copy(update={"vocabulary_size": len(self.vocabulary)}),
+            graphs={"onnx": "int8"},
+            training=base.manifest.training if base else History(),
+        )
+        self.validation = Validation(data, self.manifest, self.vocabulary)
 
-    history = History(
-        steps=before.steps + state.progress.step,
-        pieces=before.pieces + state.progress.pieces,
-        data=[*before.data, *(credit for credit in data.credits if credit not in before.data)],
-    )
-    manifest = manifest.model_copy(update={"training": history, "graphs": {"onnx": "int8"}})
-    vocabulary.save(run.out)
-    save_weights(network.cpu(), run.out)
-    files = [*CORE_FILES, *write_graphs(network, run.out, manifest.graphs)]
-    translator = Translator.load(Bundle(run.out, manifest))
-    scores = evaluate(
-        translator,
-        data.validation,
-        data.validation_name,
-        "onnx int8",
-        Options(),
-        torch.get_num_threads(),
-    )
-    log.info(
-        "%s on %s", ", ".join(f"{s.metric} {s.value:.1f}" for s in scores), data.validation_name
-    )
-    write_manifest(run.out, manifest.model_copy(update={"scores": scores}), files)
+    def fit(self, started: float) -> RunState:
+        run, data, device = self.run, self.data, prepare_machine()
+        # A later stage has another seed, and so does not replay the last one's batches.
+        seed = (run.seed, self.manifest.training.steps)
+        pairs = tqdm(data.pairs, "encoding", leave=False, disable=None)
+        weighted = zip(pairs, data.weights, strict=True)
+        examples = encode_pairs(weighted, run.layout, self.vocabulary, data.dictionary(), str(seed))
+        network = self._network(examples).to(device)
+        state = RunState(network, make_optimizer(network, self.settings))
+        if self.resuming:
+            state.restore(self.folder.checkpoint)
+            log.info("resuming at step %d", state.progress.step)
+        bfloat16 = self.settings.bfloat16 and has_bfloat16(device)
+        model = f"{network.size:,} weights and {len(self.vocabulary):,} pieces"
+        numbers = "bfloat16" if bfloat16 else "float32"
+        log.info("%s, on %s in %s; threads: %d", model, device, numbers, torch.get_num_threads())
+
+        schedule = Schedule(self.settings, run.steps, run.minutes and 60 * run.minutes)
+        loop = Loop(state, examples, schedule, self.validation, seed, bfloat16)
+        loop.run(self.folder.checkpoint, started)
+        if run.minutes and state.progress.step == 1 and run.steps != 1:
+            log.warning("--minutes left time for one step only, between preparing and exporting")
+        return state
+
+    def _network(self, examples: Examples) -> Network:
+        torch.manual_seed(self.run.seed)
+        if self.base:
+            return load_network(self.base, self.settings.dropout)
+        network = Network(self.manifest.architecture, self.settings.dropout)
+        if not self.resuming:
+            initialise(network, self.settings, examples, self.run.seed)
+        return network
+
+    def export(self, state: RunState) -> None:
+        out, network, before = self.run.out, state.network.cpu(), self.manifest.training
+        self.vocabulary.save(out)
+        save_weights(network, out)
+        files = [*CORE_FILES, *write_graphs(network, out, self.manifest.graphs)]
+        bleu, chrf = scores = self.validation.score(Bundle(out, self.manifest))
+        log.info("BLEU %.1f and chrF %.1f on %s", bleu.value, chrf.value, bleu.data)
+        history = History(
+            steps=before.steps + state.progress.step,
+            pieces=before.pieces + state.progress.pieces,
+            data=before.data
+            + [credit for credit in self.data.credits if credit not in before.data],
+        )
+        manifest = self.manifest.model_copy(update={"training": history, "scores": scores})
+        write_manifest(out, manifest, files)
 
 
 def _continuing(base: Bundle, run: Run, recipe: Recipe) -> Recipe:
@@ -183,45 +182,3 @@ def _settings(
         "--valid": described(valid),
         "recipe": recipe.model_dump(mode="json"),
     }
-
-
-def _vocabulary(
-    run: Run, recipe: Recipe, data: Data, folder: RunFolder, resuming: bool
-) -> Vocabulary:
-    if not resuming:
-        log.info("learning the vocabulary")
-        texts = dict(
-            zip(
-                (run.layout.source, run.layout.target),
-                zip(*data.sample(), strict=True),
-                strict=True,
-            )
-        )
-        shutil.rmtree(folder.vocabulary, ignore_errors=True)
-        with atomically(folder.vocabulary) as draft:
-            draft.mkdir()
-            learn_vocabulary(texts, recipe.model.vocabulary_size).save(draft)
-    return Vocabulary.load(folder.vocabulary)
-
-
-def _validator(layout: Layout, manifest: Manifest, vocabulary: Vocabulary, data: Data) -> Validate:
-    examples = encode_pairs(zip(data.validation, repeat(1.0)), layout, vocabulary, {}, "validation")
-    batches = examples.epoch(np.random.default_rng(0), pieces=2000, sentences=128)
-
-    @torch.no_grad()
-    def validate(network: Network) -> tuple[float, float]:
-        loss = sum(
-            summed_loss(network, examples.batch(rows, network.output.device)).item()
-            for rows in batches
-        )
-        runtime = TorchRuntime(EncoderGraph(network), StepGraph(network))
-        bleu, _ = evaluate(
-            Translator(manifest, "", vocabulary, runtime),
-            data.validation,
-            "",
-            "torch",
-            Options(beam_size=1),
-        )
-        return loss / len(examples.target.pieces), bleu.value
-
-    return validate

@@ -24,6 +24,19 @@ class Progress(BaseModel):
     plateaus: int = 0
     """Such validations in all."""
 
+    def record(self, loss: float, bleu: float) -> bool:
+        """Note a validation, and say whether these are the best weights so far.
+
+        Either measure keeps a run going: early on BLEU is zero, and on a small corpus the loss
+        turns up while BLEU still gains.
+        """
+        better_bleu, better_loss = bleu > self.best_bleu, loss < self.best_loss - 1e-3
+        best = better_bleu or (better_loss and bleu == self.best_bleu)
+        self.stale = 0 if better_bleu or better_loss else self.stale + 1
+        self.plateaus += self.stale > 0
+        self.best_bleu, self.best_loss = max(self.best_bleu, bleu), min(self.best_loss, loss)
+        return best
+
 
 @dataclass
 class Schedule:
@@ -54,6 +67,10 @@ class Schedule:
         if self.open_ended:
             return progress.stale >= self.settings.patience
         return self.spent(progress) >= 1
+
+    def samples_softmax(self, progress: Progress) -> bool:
+        """Sampling overrates rare pieces a little, so a run ends with the whole softmax."""
+        return self.spent(progress) < 0.9 and not progress.plateaus
 
     def learning_rate(self, progress: Progress) -> float:
         settings = self.settings

@@ -58,6 +58,7 @@ SPANS = [
     "https://example.org/red-house?size=big&n=2",
     "help@example.org",
     "⛵",
+    "港",
 ]
 
 

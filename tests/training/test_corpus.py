@@ -18,7 +18,7 @@ def read(tmp_path):
         for name, content in files.items():
             (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
         corpora = find_corpora([tmp_path / name for name in files], Layout("en", "de", **layout))
-        return [pair for corpus in corpora for pair in corpus]
+        return [pair for corpus in corpora for pair in corpus.pairs]
 
     return read
 

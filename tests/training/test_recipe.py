@@ -26,9 +26,7 @@ def test_the_papers_network_has_the_weights_of_its_equations_and_no_others():
     n, words = 1000, 50_000
     lstms = 8 * (4 * n * 2 * n) + 4 * n * n  # The first decoder layer is fed `ht` as well.
     attention = n * n + (n * n + n) + 2 * n * n  # W_a; W_p and v_p; W_c.
-    assert (
-        sum(weight.numel() for weight in network.parameters()) == 3 * words * n + lstms + attention
-    )
+    assert network.size == 3 * words * n + lstms + attention
 
 
 def test_a_budget_warms_up_holds_and_falls_to_zero():
@@ -64,3 +62,14 @@ def test_a_faulty_recipe_is_refused_by_key(tmp_path, text, message):
     (tmp_path / "mine.toml").write_text(text)
     with pytest.raises(DataError, match=f"mine.toml.*{message}"):
         load_recipe(str(tmp_path / "mine.toml"))
+
+
+def test_with_no_budget_validation_halves_the_rate_and_then_ends_the_run():
+    settings = load_recipe("default").training
+    schedule, progress = Schedule(settings, steps=None, seconds=None), Progress(step=500)
+    validations = [(5, 0), (4, 0), (4.5, 9), (4.6, 8), (3.9, 8), (4, 9), (4, 9), (4, 9)]
+    assert [progress.record(*each) for each in validations] == [True] * 3 + [False] * 5
+    assert schedule.learning_rate(progress) == settings.learning_rate / 16
+    assert not schedule.finished(progress)
+    progress.record(4, 9)
+    assert schedule.finished(progress)
