@@ -41,7 +41,7 @@ async def read_json(request: Request, shape: type[Body]) -> Body:
 
 def _within_limit(size: int) -> None:
     if size > MAX_BODY_BYTES:
-        raise SizeError("body", size, MAX_BODY_BYTES, "bytes")
+        raise SizeError("body", MAX_BODY_BYTES, "bytes")
 
 
 def _parse(body: bytearray, shape: type[Body]) -> Body:

@@ -79,11 +79,10 @@ class Service:
 
 
 def _read(translator: Translator, texts: Sequence[str]) -> tuple[list[Document], list[Job]]:
-    documents = [translator.read(text) for text in texts]
-    _limit(sum(len(document.sentences) for document in documents), MAX_SENTENCES, "sentences")
+    documents = translator.read(texts, MAX_SENTENCES)
     return documents, translator.jobs(documents)
 
 
 def _limit(size: int, limit: int, unit: str) -> None:
     if size > limit:
-        raise SizeError("text", size, limit, unit)
+        raise SizeError("text", limit, unit)

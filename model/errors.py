@@ -42,8 +42,8 @@ class RequestError(LuongError):
 
 
 class SizeError(RequestError):
-    def __init__(self, field: str, size: int, limit: int, unit: str) -> None:
-        super().__init__(field, f"{size:,} {unit} is over the limit of {limit:,}", limit)
+    def __init__(self, field: str, limit: int, unit: str) -> None:
+        super().__init__(field, f"is over the limit of {limit:,} {unit}", limit)
 
 
 def describe(error: ValidationError) -> str:

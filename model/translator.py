@@ -6,17 +6,17 @@ The three stages are separate so that a scheduler can batch the middle one acros
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from itertools import chain, repeat
+from itertools import chain, count, repeat
 
 from model.alignment import align, attention_maps
 from model.bundle import Bundle, Manifest, RuntimeName
 from model.draft import Draft
-from model.errors import RequestError
+from model.errors import RequestError, SizeError
 from model.results import Translation
 from model.runtimes import load_runtime
 from model.runtimes.base import Runtime
 from model.search import Hypothesis, Job, beam_search
-from model.text.document import Document, read_document
+from model.text.document import Document, read_sentences
 from model.text.vocabulary import Vocabulary
 
 MAX_BEAM_SIZE = 12
@@ -67,7 +67,7 @@ class Translator:
         self, texts: Iterable[str], options: Options, threads: int = 1
     ) -> list[Translation]:
         """All three stages, for a caller that has the model to itself."""
-        documents = [self.read(text) for text in texts]
+        documents = self.read(texts)
         jobs = self.jobs(documents)
         waiting = sorted(range(len(jobs)), key=lambda index: -options.cost(jobs[index]))
         batches, start = [], 0
@@ -80,8 +80,16 @@ class Translator:
             found = dict(zip(waiting, chain.from_iterable(results), strict=True))
         return self.write(documents, [found[index] for index in range(len(jobs))], options)
 
-    def read(self, text: str) -> Document:
-        return read_document(text, self.manifest.source, self.vocabulary)
+    def read(self, texts: Iterable[str], max_sentences: int | None = None) -> list[Document]:
+        """Stops as soon as the texts turn out to have over `max_sentences` between them."""
+        documents, read = [], count(1)
+        for text in texts:
+            documents.append(Document(text, []))
+            for sentence in read_sentences(text, self.manifest.source, self.vocabulary):
+                if max_sentences and next(read) > max_sentences:
+                    raise SizeError("text", max_sentences, "sentences")
+                documents[-1].sentences.append(sentence)
+        return documents
 
     def jobs(self, documents: Iterable[Document]) -> list[Job]:
         sources = (s.source for document in documents for s in document.sentences if s.has_words)

@@ -14,6 +14,7 @@ from model.errors import DataError
 from model.languages import language_of
 from model.text.lines import read_lines
 from model.text.vocabulary import Vocabulary
+from training.table import read_table
 
 Pair = tuple[str, str]
 
@@ -52,32 +53,12 @@ class Corpus:
     @cached_property
     def pairs(self) -> list[Pair]:
         """Read once, so that a pipe serves as well as a file."""
-        return list(self._rows() if len(self.paths) == 1 else self._parallel_lines())
-
-    def _rows(self) -> Iterator[Pair]:
+        if len(self.paths) == 2:
+            return list(self._parallel_lines())
         [path], layout = self.paths, self.layout
-        languages = {layout.source, layout.target}
-        columns = list(layout.columns or (layout.source, layout.target))
-        if not languages <= set(columns):
-            raise DataError(f"--columns must name both {layout.source} and {layout.target}")
-        rows = (
-            (n, [*map(str.strip, line.split("\t"))])
-            for n, line in enumerate(self._lines(path), 1)
-            if line.strip()
+        return list(
+            read_table(self._lines(path), str(path), layout.source, layout.target, layout.columns)
         )
-        for row, (number, cells) in enumerate(rows):
-            if not row and languages <= set(
-                header := [language_of(cell) or cell for cell in cells]
-            ):
-                columns = header
-            elif len(cells) < len(columns) or any(cells[len(columns) :]):
-                raise DataError(
-                    f"{path}, line {number}: expected {len(columns)} columns separated by tabs "
-                    f"({', '.join(columns)}) and found {len(cells)}. Name a table's columns with "
-                    f"--columns; line-parallel files end in .{layout.source} and .{layout.target}"
-                )
-            else:
-                yield cells[columns.index(layout.source)], cells[columns.index(layout.target)]
 
     def _parallel_lines(self) -> Iterator[Pair]:
         sources, targets = ([line.strip() for line in self._lines(path)] for path in self.paths)

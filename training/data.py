@@ -74,6 +74,11 @@ def load_data(train: Sequence[Corpus], valid: Sequence[Corpus], recipe: Recipe) 
     if len(pairs) < 2:
         raise DataError(f"training needs at least 2 usable pairs, and --train has {len(pairs)}")
 
+    layout = train[0].layout  # Nothing else can show the user that the columns are the wrong way.
+    log.info(
+        "the first pair: %s %.60r, %s %.60r", layout.source, pairs[0][0], layout.target, pairs[0][1]
+    )
+
     rng = random.Random(0)
     if valid:
         offered = [pair for corpus in valid for pair in _usable(corpus, recipe.training.max_words)]

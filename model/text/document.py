@@ -52,17 +52,15 @@ class Document:
     sentences: list[Sentence]
 
 
-def read_document(text: str, language: str, vocabulary: Vocabulary) -> Document:
-    sentences = []
+def read_sentences(text: str, language: str, vocabulary: Vocabulary) -> Iterator[Sentence]:
     for tokens in split_sentences(text, language):
         vocabulary.cases[language].apply(tokens)
         _protect_unreadable(tokens, vocabulary)
         word = opening_word(tokens)
         capitalised = not (word and word.text.islower())
         for part in _parts(tokens, _sizes(tokens, vocabulary)):
-            sentences.append(_encode(part, vocabulary, capitalised))
+            yield _encode(part, vocabulary, capitalised)
             capitalised = False
-    return Document(text, sentences)
 
 
 def _sizes(tokens: Sequence[Token], vocabulary: Vocabulary) -> list[int]:

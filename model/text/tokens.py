@@ -44,6 +44,7 @@ _URL = (
 )
 _EMAIL = rf"[\p{{Latin}}0-9_][\p{{Latin}}\p{{M}}0-9_.%+'-]{{0,63}}+@{_LABEL}(?:\.{_LABEL})+"
 _CODE = r"\p{Latin}{1,64}+[0-9][\p{Latin}0-9]*+(?:[.,:][0-9]+)*+"  # A380, v2.1
+_FLAG = r"\p{Regional_Indicator}{1,2}"  # `\X` would count back through a whole run of them.
 _SIGN = r"(?=[0-9#*]\ufe0f?\u20e3|(?![©®°™])[\p{So}\p{Co}\p{Cn}\p{Cc}])\X"  # An emoji, whole.
 _GROUPED = r"\d{1,3}(?:[ \u00a0\u2009\u202f]\d{3}(?!\d))+(?:[.,]\d+)?"  # 10 000,50
 _NUMBER = r"\d+(?:[.,:]\d+)*+"
@@ -60,7 +61,7 @@ _WORD = (
 _TOKEN = regex.compile(
     r"(?sV1)[\s\p{Cf}]*+(?:"
     r"(?P<word>[A-Za-zÄÖÜäöüß]{1,64}+(?=[ ,]))"  # Most tokens, without trying all that follows.
-    rf"|(?P<verbatim>{_URL}|{_EMAIL}|{_CODE}|{_SIGN})"
+    rf"|(?P<verbatim>{_URL}|{_EMAIL}|{_CODE}|{_FLAG}|{_SIGN})"
     rf"|(?P<number>{_GROUPED}|{_NUMBER})"
     rf"|(?P<word>{_WORD})"
     r"|(?P<punctuation>\.{2,3}|.)"

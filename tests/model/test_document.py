@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from model.text.document import MAX_PIECES, read_document
+from model.text.document import MAX_PIECES, read_sentences
 from model.text.render import render, source_spans
 from model.text.vocabulary import ALL_SLOTS, END, SLOTS_PER_KIND
 
@@ -30,7 +30,7 @@ def vocabulary(en_de):
 
 
 def read(text, vocabulary):
-    return read_document(text, "en", vocabulary).sentences
+    return list(read_sentences(text, "en", vocabulary))
 
 
 @given(st.lists(st.sampled_from(FRAGMENTS), max_size=30).map("".join))

@@ -32,6 +32,11 @@ def read(tmp_path):
         ("blank-rows.tsv", "\n" + TABLE.replace("\n", "\n\t\n")),
         ("empty-columns.tsv", TABLE.replace("\n", "\t\t\n")),
         ("header.tsv", "id\tde-DE\tEN\n" + "".join(f"1\t{de}\t{en}\n" for en, de in PAIRS)),
+        ("excel.txt", 'The dog sleeps.\tDer Hund schläft.\n"""Yes,"" he said."\t"Ja, sagte er."'),
+        (
+            "all-quoted.tsv",
+            "".join('"{}"\t"{}"\n'.format(*(s.replace('"', '""') for s in p)) for p in PAIRS),
+        ),
         ("a.tsv.gz", gzip.compress(TABLE.encode(), mtime=0)),
         ("a.tsv.bz2", bz2.compress(TABLE.encode())),
         ("a.TSV.XZ", lzma.compress(TABLE.encode())),
@@ -48,6 +53,10 @@ def test_another_encoding_is_refused_until_it_is_named(read, encoding):
     with pytest.raises(DataError, match=r"a\.tsv.*--encoding"):
         read(files)
     assert read(files, encoding=encoding) == PAIRS
+
+
+def test_quotes_that_are_text_stay(read):
+    assert read({"a.tsv": '"Go."\t„Geh.“\n'}) == [('"Go."', "„Geh.“")]
 
 
 def test_columns_can_be_named(read):
