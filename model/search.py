@@ -12,10 +12,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from model.runtimes.base import Floats, Ints, Runtime
-from model.text.vocabulary import ALL_SLOTS, BEGIN, END
+from model.text.vocabulary import ALL_SLOTS, BEGIN, END, PAD
 
 _SLOTS = slice(ALL_SLOTS.start, ALL_SLOTS.stop)
 _SLOT_PIECES = np.array(ALL_SLOTS)
+_EVEN_ODDS = np.log(0.5)
+_SLOT_DEBT = 2.5
+"""What an unspent slot counts against a hypothesis in the beam, as a log-probability.
+
+Without it the beam fills with hypotheses that skip a number, cannot end, and ramble. Tuned on
+newstest2013. A finished hypothesis owes nothing, so its score is the model's own.
+"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,15 +50,27 @@ class Hypothesis:
         return self.log_prob / len(self.pieces)
 
 
+class _Beam(NamedTuple):
+    """The hypotheses of each sentence in the batch. Every array begins (sentences, beam)."""
+
+    pieces: Ints
+    """The last of each."""
+    parents: Ints
+    """Its place in the beam before that piece."""
+    totals: Floats
+    """Its log-probability; minus infinity for an empty place."""
+    unspent: NDArray[np.bool_]
+    """(sentences, beam, slots)"""
+    room: Ints
+    """How many more pieces it may write, the end included."""
+
+
 class _Trace(NamedTuple):
     """One step of the search, kept to walk back through."""
 
     jobs: Ints
     """(sentences): the job in each row, ascending."""
-    pieces: Ints
-    """(sentences, beam): what each hypothesis read."""
-    parents: Ints
-    """(sentences, beam): its place in the step before."""
+    beam: _Beam
     attention: Floats | None
     centers: Floats | None
 
@@ -78,82 +97,86 @@ def beam_search(
     """
     decoding = runtime.encode([job.source for job in jobs])
     active = np.arange(len(jobs))
-    limits = np.array([job.max_length for job in jobs])
-    unspent = np.array([[np.isin(_SLOT_PIECES, job.source)] for job in jobs])
     # One hypothesis to begin with: a full beam of them would all choose alike.
-    pieces = np.full((len(jobs), 1), BEGIN, np.int64)
-    parents = np.zeros_like(pieces)
-    totals = np.zeros((len(jobs), 1), np.float32)
-    banned_pieces = np.array(banned, np.int64)
+    beam = _Beam(
+        pieces=np.full((len(jobs), 1), BEGIN, np.int64),
+        parents=np.zeros((len(jobs), 1), np.int64),
+        totals=np.zeros((len(jobs), 1), np.float32),
+        unspent=np.array([[np.isin(_SLOT_PIECES, job.source)] for job in jobs]),
+        room=np.array([[job.max_length] for job in jobs]),
+    )
+    never = np.array([PAD, BEGIN, *banned])
     history: list[_Trace] = []
     endings: list[list[_Ending]] = [[] for _ in jobs]
     ended, best = np.zeros(len(jobs), np.int64), np.full(len(jobs), -np.inf)
 
     while len(active):
         position = len(history)
-        log_probs, attention, centers, decoding = runtime.step(decoding, pieces, position)
+        log_probs, attention, centers, decoding = runtime.step(decoding, beam.pieces, position)
         history.append(
-            _Trace(active, pieces, parents, *((attention, centers) if trace else (None, None)))
+            _Trace(active, beam, attention if trace else None, centers if trace else None)
         )
-        log_probs[:, :, banned_pieces] = -np.inf
-        _constrain(log_probs, unspent, limits[active] - position, may_end=position > 0)
-        # Twice the beam, so that it stays full even if every hypothesis could end here.
-        totals, parents, pieces = _best_continuations(log_probs, totals, 2 * beam_size)
+        log_probs[:, :, never if position else [*never, END]] = -np.inf
+        candidates = _extend(beam, log_probs, beam_size)
         del log_probs  # The largest array by far; the next step can have its memory.
 
-        ends = pieces == END
-        for row, rank in np.argwhere((ends & np.isfinite(totals))[:, :beam_size]).tolist():
-            job, log_prob = active[row], float(totals[row, rank])
-            endings[job].append(
-                _Ending(log_prob / (position + 1), log_prob, position, parents[row, rank])
-            )
-            ended[job] += 1
-            best[job] = max(best[job], endings[job][-1].score)
+        ends = candidates.pieces == END
+        for row, rank in np.argwhere(
+            (ends & np.isfinite(candidates.totals))[:, :beam_size]
+        ).tolist():
+            job, log_prob = active[row], float(candidates.totals[row, rank])
+            score = log_prob / (position + 1)
+            endings[job].append(_Ending(score, log_prob, position, candidates.parents[row, rank]))
+            ended[job], best[job] = ended[job] + 1, max(best[job], score)
 
-        totals[ends] = -np.inf
-        alive = np.argsort(ends, axis=1, kind="stable")[:, :beam_size]
-        leader = totals.max(axis=1).astype(np.float64) / (position + 1)
+        candidates.totals[ends] = -np.inf
+        leader = candidates.totals.max(axis=1).astype(np.float64) / (position + 1)
         done = np.isinf(leader) | ((ended[active] >= beam_size) & (leader <= best[active]))
         rows = np.flatnonzero(~done)
-        kept = rows[:, None], alive[rows]
-        totals, parents, pieces = totals[kept], parents[kept], pieces[kept]
-        unspent = unspent[rows[:, None], parents] & (pieces[:, :, None] != _SLOT_PIECES)
-        decoding = runtime.reorder(decoding, rows, parents)
+        alive = np.argsort(ends[rows], axis=1, kind="stable")[:, :beam_size]
+        beam = _Beam._make(np.asarray(part)[rows[:, None], alive] for part in candidates)
+        decoding = runtime.reorder(decoding, rows, beam.parents)
         active = active[rows]
 
-    return [
-        [
-            _walk_back(history, job, ending, len(jobs[job].source) if trace and not rank else 0)
-            for rank, ending in enumerate(
-                sorted(found, key=lambda ending: -ending.score)[:beam_size]
-            )
-        ]
-        for job, found in enumerate(endings)
-    ]
+    results = []
+    for job, found in enumerate(endings):
+        first, *others = sorted(found, key=lambda ending: -ending.score)[:beam_size]
+        traced = _walk_back(history, job, first, width=len(jobs[job].source) if trace else 0)
+        results.append([traced, *(_walk_back(history, job, other, width=0) for other in others)])
+    return results
 
 
-def _constrain(log_probs: Floats, unspent: NDArray[np.bool_], room: Ints, *, may_end: bool) -> None:
-    """Allow a slot only while it is unspent, and the end only when all are.
+def _extend(beam: _Beam, log_probs: Floats, beam_size: int) -> _Beam:
+    """The best ways to go on: twice the beam, so that it stays full even if half of them end.
 
-    A hypothesis with just enough `room` left for its slots and the end may write nothing else.
+    A slot is allowed only while it is unspent, and the end only when all are. A hypothesis with
+    just enough room for its slots and the end may write nothing else, and one that would rather
+    end than go on is given no more room than that.
     """
-    owed = unspent.sum(axis=2)
-    log_probs[:, :, _SLOTS][~unspent] = -np.inf
-    log_probs[:, :, END][(owed > 0) | (not may_end)] = -np.inf
-    log_probs[:, :, _SLOTS.stop :][owed + 1 >= room[:, None]] = -np.inf
-    log_probs[:, :, :END] = -np.inf
+    owed = beam.unspent.sum(axis=2)
+    room = np.where((owed > 0) & (log_probs[:, :, END] > _EVEN_ODDS), owed + 1, beam.room)
+    log_probs[:, :, _SLOTS][~beam.unspent] = -np.inf
+    log_probs[:, :, END][owed > 0] = -np.inf
+    log_probs[:, :, _SLOTS.stop :][room <= owed + 1] = -np.inf
+
+    debt = np.float32(_SLOT_DEBT if beam_size > 1 else 0)  # A beam of one is plain greedy search.
+    log_probs[:, :, _SLOTS] += debt
+    log_probs += (beam.totals - debt * owed.astype(np.float32))[:, :, None]
+    merits, parents, pieces = _top(log_probs, 2 * beam_size)
+    origins = np.arange(len(parents))[:, None], parents
+    unspent = beam.unspent[origins] & (pieces[:, :, None] != _SLOT_PIECES)
+    totals = merits + debt * unspent.sum(axis=2, dtype=np.float32)
+    return _Beam(pieces, parents, totals, unspent, room[origins] - 1)
 
 
-def _best_continuations(log_probs: Floats, totals: Floats, count: int) -> tuple[Floats, Ints, Ints]:
-    """The total, the parent and the piece of each sentence's `count` best, in order.
+def _top(merits: Floats, count: int) -> tuple[Floats, Ints, Ints]:
+    """The merit, the hypothesis and the piece of each sentence's `count` best, in order.
 
     For so few, repeated `argmax` is quicker than a partition, needs no array of indices as large
     as the candidates, and breaks ties the same way everywhere.
     """
-    size = log_probs.shape[2]
-    log_probs += totals[:, :, None]
-    candidates = log_probs.reshape(len(totals), -1)
-    rows = np.arange(len(totals))
+    size, rows = merits.shape[2], np.arange(len(merits))
+    candidates = merits.reshape(len(rows), -1)
     best, chosen = np.empty((len(rows), count), np.float32), np.empty((len(rows), count), np.int64)
     for rank in range(count):
         chosen[:, rank] = places = candidates.argmax(axis=1)
@@ -168,10 +191,10 @@ def _walk_back(history: Sequence[_Trace], job: int, ending: _Ending, width: int)
     place = ending.place
     for step in history[ending.position :: -1]:
         row = step.jobs.searchsorted(job)
-        pieces.append(int(step.pieces[row, place]))
+        pieces.append(int(step.beam.pieces[row, place]))
         if width and step.attention is not None and step.centers is not None:
             weights.append(step.attention[row, place, :width])
             centers.append(step.centers[row, place])
-        place = step.parents[row, place]
+        place = step.beam.parents[row, place]
     traced = (np.array(weights[::-1]), np.array(centers[::-1])) if width else ()
     return Hypothesis(pieces[-2::-1], ending.log_prob, *traced)

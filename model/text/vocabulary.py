@@ -91,8 +91,8 @@ class Vocabulary:
 
     @cached_property
     def unwritable(self) -> list[int]:
-        """Pieces that search never chooses. Digits are among them: they come from slots alone."""
-        return [PAD, BEGIN] + [
+        """Banned from search: control characters, and digits, which come from slots alone."""
+        return [
             piece
             for piece, surface in enumerate(self.surfaces)
             if _UNWRITABLE.search(surface.decode(errors="ignore"))

@@ -91,13 +91,37 @@ def test_a_beam_of_one_is_greedy(words):
     assert [h.pieces for h in beam_search(Scripted(), [job], 1)[0]] == [pieces]
 
 
-@pytest.mark.parametrize("slots", [[], [ALL_SLOTS[5]]])
+def keeps_to_its_slots(job, pieces):
+    """Each slot once, and nothing but slots once the model would rather have ended."""
+    slots = set(job.source) & set(ALL_SLOTS)
+    for t in range(1, len(pieces)):
+        owed = slots - set(pieces[:t])
+        rather_end = predict(job.source, [BEGIN, *pieces[:t]])[0][END] > np.log(0.5)
+        if owed and rather_end and set(pieces[t:]) != {*owed, END}:
+            return False
+    return sorted(piece for piece in pieces if piece in ALL_SLOTS) == sorted(slots)
+
+
+@pytest.mark.parametrize("slots", [[], *([slot] for slot in ALL_SLOTS[:8]), ALL_SLOTS[:2]])
 def test_a_wide_beam_is_exhaustive(slots):
     job = Job([*slots, WORDS[1], END], max_length=4)
-    bodies = (body for n in (1, 2, 3) for body in product([*WORDS, *slots], repeat=n))
-    possible = [[*body, END] for body in bodies if all(body.count(slot) == 1 for slot in slots)]
+    every = ([*body, END] for n in (1, 2, 3) for body in product([*WORDS, *slots], repeat=n))
+    possible = [pieces for pieces in every if keeps_to_its_slots(job, pieces)]
     possible.sort(key=lambda pieces: -forced(job, pieces)[0] / len(pieces))
-    assert [h.pieces for h in beam_search(Scripted(), [job], 100)[0]] == possible
+    assert [h.pieces for h in beam_search(Scripted(), [job], 60)[0]] == possible
+
+
+def test_a_model_that_ignores_a_slot_writes_it_where_it_wanted_to_end():
+    class Terse(Scripted):
+        def run_step(self, pieces, position, *inputs):
+            log_probs, *rest = super().run_step(pieces, position, *inputs)
+            log_probs[:] = -9
+            log_probs[:, :, WORDS[0]] = -3
+            log_probs[:, :, END if position[0] >= 2 else WORDS[0]] = -0.1
+            return log_probs, *rest
+
+    [[best]] = beam_search(Terse(), [Job([ALL_SLOTS[0], END], max_length=50)], 1)
+    assert best.pieces == [WORDS[0], WORDS[0], ALL_SLOTS[0], END]
 
 
 def test_a_finished_sentence_leaves_the_batch():
