@@ -46,7 +46,9 @@ def serve(settings: Settings) -> None:
     # Inherited by each connection. Without it, a reply's body waits 40 ms for its header's ACK.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     host = f"[{settings.host}]" if family == socket.AF_INET6 else settings.host
-    log.info("listening on http://%s:%d", host, listener.getsockname()[1])
+    log.info(
+        "listening on http://%s:%d (threads: %d)", host, listener.getsockname()[1], settings.threads
+    )
     # No access log: a URL may hold a user's text.
     config = uvicorn.Config(
         create_app(service), log_config=None, log_level="warning", access_log=False

@@ -2,6 +2,7 @@
 
 from typing import Annotated, Any
 
+import proclimits
 from pydantic import Field, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
@@ -9,8 +10,17 @@ from model.bundle import RuntimeName, shipped
 from model.cores import usable_cores
 from model.errors import SetupError
 
-_DEFAULT_THREADS = 4
-"""At most. Beyond that, threads mostly wait for the interpreter's lock, and each holds a batch."""
+_MAX_DEFAULT_THREADS = 4
+"""Beyond this, threads mostly wait for the interpreter's lock."""
+_MEMORY_PER_THREAD = 160 * 2**20
+"""A batch takes far less, but the models and the largest request need their room first."""
+
+
+def _default_threads() -> int:
+    threads = min(usable_cores(), _MAX_DEFAULT_THREADS)
+    if memory := proclimits.get_memory_budget():
+        return max(1, min(threads, memory.limit // _MEMORY_PER_THREAD))
+    return threads
 
 
 class Settings(BaseSettings):
@@ -20,9 +30,7 @@ class Settings(BaseSettings):
     host: str = "127.0.0.1"
     port: int = Field(default=8000, ge=0, le=65535)
     runtime: RuntimeName = "onnx"
-    threads: int = Field(
-        default_factory=lambda: min(usable_cores(), _DEFAULT_THREADS), ge=1, le=256
-    )
+    threads: int = Field(default_factory=_default_threads, ge=1, le=256)
     max_texts: int = Field(default=1_000, ge=1)
     max_characters: int = Field(default=200_000, ge=1)
 

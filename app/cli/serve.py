@@ -24,7 +24,7 @@ def declare(parser: ArgumentParser) -> None:
         "--threads",
         type=int,
         metavar="N",
-        help="batches at once (default: the usable cores, up to 4)",
+        help="batches at once (default: as cores and memory allow)",
     )
     parser.add_argument("--max-texts", type=int, metavar="N", help="in a request (default: 1000)")
     parser.add_argument(

@@ -52,7 +52,7 @@ class Vocabulary:
     def __init__(self, pieces: bytes, cases: Mapping[str, TrueCaser]) -> None:
         self.cases = cases
         self._processor = SentencePieceProcessor(model_proto=pieces)
-        self._spell = lru_cache(maxsize=2**15)(self._processor.encode)
+        self._spell = lru_cache(maxsize=2**14)(self._processor.encode)
 
     @classmethod
     def load(cls, folder: Path) -> "Vocabulary":

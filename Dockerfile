@@ -1,0 +1,45 @@
+# The default target serves the shipped models. `--target train` adds torch and the exporters.
+ARG BASE=python:3.11-slim
+
+FROM ${BASE} AS installed
+ENV PIP_NO_CACHE_DIR=1 PIP_DISABLE_PIP_VERSION_CHECK=1
+RUN python3 -m venv /opt/luong
+COPY . /source
+RUN /opt/luong/bin/pip install /source
+
+FROM installed AS installed-train
+# A page or a folder of wheels. PyPI's torch would bring gigabytes of CUDA with it.
+ARG TORCH_SOURCE=https://download.pytorch.org/whl/cpu/torch/
+RUN /opt/luong/bin/pip install --no-deps --no-index --find-links "${TORCH_SOURCE}" torch==2.13.0 \
+    && /opt/luong/bin/pip install "/source[train]"
+
+FROM installed AS installed-serve
+# The Python module has onnxruntime linked in; the shared library is for C programs.
+RUN /opt/luong/bin/pip uninstall --yes pip setuptools \
+    && rm -f /opt/luong/lib/python*/site-packages/onnxruntime/capi/libonnxruntime.so*
+
+FROM ${BASE} AS common
+ENV PATH=/opt/luong/bin:$PATH \
+    PYTHONDONTWRITEBYTECODE=1 \
+    LUONG_HOST=0.0.0.0 \
+    LUONG_PORT=8000
+RUN useradd --uid 10001 --user-group --no-create-home luong \
+    && install -d -o luong -g luong /models /work
+USER 10001:10001
+WORKDIR /work
+ENTRYPOINT ["luong"]
+
+FROM common AS train
+COPY --from=installed-train /opt/luong /opt/luong
+# Unless told, torch names this folder after the user, and `--user 1000` has no name.
+ENV TORCHINDUCTOR_CACHE_DIR=/tmp/torch
+CMD ["train", "--help"]
+
+FROM common AS serve
+COPY --from=installed-serve /opt/luong /opt/luong
+# glibc gives each thread a heap of its own, and each would keep the most that it ever held.
+ENV MALLOC_ARENA_MAX=1
+EXPOSE 8000
+HEALTHCHECK --interval=30s --timeout=5s --start-period=15s CMD ["python3", "-c", \
+    "import http.client, os; c = http.client.HTTPConnection('127.0.0.1', int(os.environ['LUONG_PORT'])); c.request('GET', '/ready'); raise SystemExit(c.getresponse().status != 200)"]
+CMD ["serve"]
