@@ -26,7 +26,9 @@ def _default_threads() -> int:
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="LUONG_", env_ignore_empty=True, frozen=True)
 
-    models: Annotated[list[str], NoDecode] = Field(default_factory=shipped, min_length=1)
+    models: Annotated[list[str], NoDecode] = Field(
+        default_factory=lambda: [*map(str, shipped())], min_length=1
+    )
     host: str = "127.0.0.1"
     port: int = Field(default=8000, ge=0, le=65535)
     runtime: RuntimeName = "onnx"

@@ -127,8 +127,8 @@ def open_all(models: Iterable[str | Path]) -> list[Bundle]:
     return [Bundle.open(folder) for folder in dict.fromkeys(folders)]
 
 
-def shipped() -> list[str]:
-    return sorted(manifest.parent.name for manifest in PRETRAINED.glob(f"*/{MANIFEST_FILE}"))
+def shipped() -> list[Path]:
+    return sorted(manifest.parent for manifest in PRETRAINED.glob(f"*/{MANIFEST_FILE}"))
 
 
 def write_manifest(folder: Path, manifest: Manifest, files: Iterable[str]) -> Bundle:
@@ -141,13 +141,13 @@ def write_manifest(folder: Path, manifest: Manifest, files: Iterable[str]) -> Bu
 
 
 def _locate(model: str | Path) -> Path:
-    if isinstance(model, str) and model in shipped():
+    """A bundle in the working folder goes before a shipped one of the same name."""
+    folder, names = Path(model), [folder.name for folder in shipped()]
+    if model in names and not _is_meant_as_bundle(folder):
         return PRETRAINED / model
-    if not Path(model).is_dir():
-        raise BundleError(
-            f"{model} is neither a folder nor a shipped model ({', '.join(shipped())})"
-        )
-    return Path(model)
+    if not folder.is_dir():
+        raise BundleError(f"{model} is neither a folder nor a shipped model ({', '.join(names)})")
+    return folder
 
 
 def _is_meant_as_bundle(folder: Path) -> bool:

@@ -71,7 +71,7 @@ class Loop:
         """Train until the schedule is done. `started` is when the command began."""
         state, schedule, progress = self.state, self.schedule, self.state.progress
         origin, saved = started - progress.seconds, time.monotonic()
-        export = 3 + _EXPORT_SECONDS_PER_WEIGHT * state.network.size
+        export = 5 + _EXPORT_SECONDS_PER_WEIGHT * state.network.size
         schedule.reserve = 2 * export  # Until a validation has been timed.
         meter = Meter(schedule, progress)
         with _stop_requests() as stop, meter.shown():

@@ -96,5 +96,4 @@ def run(arguments: Namespace) -> None:
         ),
         arguments.started,
     )
-    # As a bare word, a folder that is named like a shipped model would mean the shipped one.
-    log.info("serve it with: luong serve --models %s", shlex.quote(str(arguments.out.absolute())))
+    log.info("serve it with: luong serve --models %s", shlex.quote(str(arguments.out)))

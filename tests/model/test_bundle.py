@@ -64,6 +64,13 @@ def test_a_write_that_fails_leaves_the_old_file_and_nothing_else(tmp_path):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
 
 
+def test_a_users_own_bundle_goes_before_the_shipped_one_of_its_name(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    copy(tmp_path / "en-de")
+    (tmp_path / "de-en").mkdir()  # Such as a folder of training data.
+    assert [bundle.manifest.name for bundle in open_all(["en-de", "de-en"])] == ["toy", "de-en"]
+
+
 def test_an_empty_folder_is_fine_beside_a_model_and_not_alone(tmp_path):
     assert len(open_all([tmp_path, toy.BUNDLE])) == 1
     with pytest.raises(BundleError, match="no bundle in"):
