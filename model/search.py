@@ -121,9 +121,8 @@ def beam_search(
         del log_probs  # The largest array by far; the next step can have its memory.
 
         ends = candidates.pieces == END
-        for row, rank in np.argwhere(
-            (ends & np.isfinite(candidates.totals))[:, :beam_size]
-        ).tolist():
+        finished = (ends & np.isfinite(candidates.totals))[:, :beam_size]
+        for row, rank in np.argwhere(finished).tolist():
             job, log_prob = active[row], float(candidates.totals[row, rank])
             score = log_prob / (position + 1)
             endings[job].append(_Ending(score, log_prob, position, candidates.parents[row, rank]))

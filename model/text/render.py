@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from model.text.case import opening_word
 from model.text.document import Sentence
 from model.text.tokens import Token, normalise, tokenize
-from model.text.vocabulary import JOINER, Vocabulary
+from model.text.vocabulary import JOINER, UNWRITABLE, Vocabulary
 
 Span = tuple[int, int]
 
@@ -25,7 +25,8 @@ class Rendering:
 
 def render(pieces: Sequence[int], sentence: Sentence, vocabulary: Vocabulary) -> Rendering:
     """Spell out the translation of `sentence`, with its protected tokens in place of the slots."""
-    parts = list(_surfaces(pieces, vocabulary))
+    # Search bans the pieces of digits, but a rare digit could still be spelled in bytes.
+    parts = [UNWRITABLE.sub("", part) for part in _surfaces(pieces, vocabulary)]
     verbatim = {
         index: sentence.tokens[sentence.slots[piece]].text
         for index, piece in enumerate(pieces)

@@ -45,7 +45,8 @@ _URL = (
 _EMAIL = rf"[\p{{Latin}}0-9_][\p{{Latin}}\p{{M}}0-9_.%+'-]{{0,63}}+@{_LABEL}(?:\.{_LABEL})+"
 _CODE = r"\p{Latin}{1,64}+[0-9][\p{Latin}0-9]*+(?:[.,:][0-9]+)*+"  # A380, v2.1
 _FLAG = r"\p{Regional_Indicator}{1,2}"  # `\X` would count back through a whole run of them.
-_SIGN = r"(?=[0-9#*]\ufe0f?\u20e3|(?![©®°™])[\p{So}\p{Co}\p{Cn}\p{Cc}])\X"  # An emoji, whole.
+# An emoji or another sign, whole; also a fraction or a power, which `\d` does not match.
+_SIGN = r"(?=[0-9#*]\ufe0f?\u20e3|(?![©®°™])[\p{So}\p{No}\p{Nl}\p{Co}\p{Cn}\p{Cc}])\X"
 _GROUPED = r"\d{1,3}(?:[ \u00a0\u2009\u202f]\d{3}(?!\d))+(?:[.,]\d+)?"  # 10 000,50
 _NUMBER = r"\d+(?:[.,:]\d+)*+"
 # Scripts that are written without spaces. A word ends where they begin or end, or it would

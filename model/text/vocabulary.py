@@ -31,7 +31,7 @@ SLOTS = {
 }
 ALL_SLOTS = range(FIRST_SLOT, FIRST_SLOT + len(SLOTS) * SLOTS_PER_KIND)
 
-_UNWRITABLE = regex.compile(r"[\d\p{Cc}]")
+UNWRITABLE = regex.compile(r"[\p{N}\p{Cc}]")
 
 
 def spellings(tokens: Sequence[Token], slots: Mapping[int, int]) -> Iterator[str]:
@@ -95,7 +95,7 @@ class Vocabulary:
         return [
             piece
             for piece, surface in enumerate(self.surfaces)
-            if _UNWRITABLE.search(surface.decode(errors="ignore"))
+            if UNWRITABLE.search(surface.decode(errors="ignore"))
         ]
 
     def _surface(self, piece: int) -> bytes:

@@ -104,3 +104,5 @@ def test_no_digit_can_be_written_but_through_a_slot(vocabulary):
     assert not set(b"".join(vocabulary.surfaces[piece] for piece in writable)) & set(
         b"0123456789\n\t"
     )
+    [sentence] = read("go", vocabulary)
+    assert render([*vocabulary._processor.encode(" go٣"), END], sentence, vocabulary).text == "go"

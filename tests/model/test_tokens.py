@@ -35,6 +35,7 @@ def test_punctuation_is_a_word_of_its_own(text, tokens):
         ("QX0044471", Kind.VERBATIM),
         ("👩🏽‍🚀", Kind.VERBATIM),
         ("🇩🇪", Kind.VERBATIM),
+        ("¾", Kind.VERBATIM),
         ("7,700,331.05", Kind.NUMBER),
         ("10\u202f000,50", Kind.NUMBER),
         ("٢٠٣١", Kind.NUMBER),
