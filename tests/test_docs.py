@@ -34,12 +34,10 @@ def test_decoding_with_onnxruntime_and_sentencepiece_alone(tmp_path, monkeypatch
 
 
 def test_the_reply_in_the_readme_is_real():
+    def roughly(number):  # CPUs round differently.
+        return pytest.approx(float(number), abs=0.05)
+
     [curl] = (block for block in blocks("README.md", "sh") if block.startswith("curl"))
-    [shown] = json.loads(blocks("README.md", "json")[0])["translations"]
     with serving() as client:
-        [real] = client.post("/translate", json=json.loads(shlex.split(curl)[-1])).json()[
-            "translations"
-        ]
-    assert real == shown | {
-        "score": pytest.approx(shown["score"], abs=0.05)
-    }  # CPUs round differently.
+        reply = client.post("/translate", json=json.loads(shlex.split(curl)[-1]))
+    assert reply.json() == json.loads(blocks("README.md", "json")[0], parse_float=roughly)
