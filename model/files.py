@@ -22,6 +22,11 @@ def atomically(path: Path) -> Iterator[Path]:
         _remove(draft)
 
 
+def occupied(path: Path) -> bool:
+    """Whether writing a folder at `path` would meet anything that is already there."""
+    return path.exists() and (path.is_file() or any(path.iterdir()))
+
+
 def _remove(path: Path) -> None:
     if path.is_dir():
         shutil.rmtree(path)

@@ -16,7 +16,7 @@ from torch import Tensor, nn
 
 from model.bundle import CORE_FILES, Bundle, Precision, RuntimeName, graph_files, write_manifest
 from model.errors import DataError
-from model.files import atomically
+from model.files import atomically, occupied
 from model.network.graphs import EncoderGraph, StepGraph
 from model.network.network import Network
 from model.runtimes.base import ENCODER_INPUTS, ENCODER_OUTPUTS, STEP_INPUTS, STEP_OUTPUTS
@@ -40,7 +40,7 @@ _AXES = {
 
 def export(bundle: Bundle, out: Path, graphs: Mapping[RuntimeName, Precision]) -> Bundle:
     """`luong export`: a copy of `bundle` in a new folder, with these graphs and no others."""
-    if out.exists() and (out.is_file() or any(out.iterdir())):
+    if occupied(out):
         raise DataError(f"{out} is in use; choose a new or empty --out")
     out.parent.mkdir(parents=True, exist_ok=True)
     with atomically(out.resolve()) as draft:

@@ -11,7 +11,7 @@ import filelock
 
 from model.bundle import MANIFEST_FILE
 from model.errors import DataError
-from model.files import atomically
+from model.files import atomically, occupied
 from model.text.vocabulary import Vocabulary
 
 RUN_FORMAT = 1
@@ -32,11 +32,7 @@ class RunFolder:
     @contextmanager
     def claim(self, settings: dict[str, Any]) -> Iterator[None]:
         """Hold the folder for the run that `settings` describe, unless it belongs to another."""
-        if (
-            not self.work.exists()
-            and self.path.exists()
-            and (self.path.is_file() or any(self.path.iterdir()))
-        ):
+        if not self.work.exists() and occupied(self.path):
             raise DataError(f"{self.path} is in use and holds no run; choose a new or empty --out")
         self.work.mkdir(parents=True, exist_ok=True)
         try:
