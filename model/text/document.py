@@ -55,10 +55,14 @@ class Document:
 def read_sentences(text: str, language: str, vocabulary: Vocabulary) -> Iterator[Sentence]:
     for tokens in split_sentences(text, language):
         vocabulary.cases[language].apply(tokens)
-        _protect_unreadable(tokens, vocabulary)
+        sizes = _sizes(tokens, vocabulary)
+        if unreadable := _unreadable(tokens, sizes, vocabulary):
+            for token in unreadable:
+                token.kind = Kind.VERBATIM
+            sizes = _sizes(tokens, vocabulary)
         word = opening_word(tokens)
         capitalised = not (word and word.text.islower())
-        for part in _parts(tokens, _sizes(tokens, vocabulary)):
+        for part in _parts(tokens, sizes):
             yield _encode(part, vocabulary, capitalised)
             capitalised = False
 
@@ -69,11 +73,15 @@ def _sizes(tokens: Sequence[Token], vocabulary: Vocabulary) -> list[int]:
     return [len(pieces) for pieces in vocabulary.encode(tokens, slots)]
 
 
-def _protect_unreadable(tokens: Sequence[Token], vocabulary: Vocabulary) -> None:
-    """A word in a foreign script, or too long for any sentence to hold, is copied like a name."""
-    for token, size in zip(tokens, _sizes(tokens, vocabulary), strict=True):
-        if token.kind is Kind.WORD and (size >= MAX_PIECES or not vocabulary.can_read(token.form)):
-            token.kind = Kind.VERBATIM
+def _unreadable(
+    tokens: Sequence[Token], sizes: Sequence[int], vocabulary: Vocabulary
+) -> list[Token]:
+    """Words in a foreign script, or too long for any sentence to hold: to be copied like names."""
+    return [
+        token
+        for token, size in zip(tokens, sizes, strict=True)
+        if token.kind is Kind.WORD and (size >= MAX_PIECES or not vocabulary.can_read(token.form))
+    ]
 
 
 def _parts(tokens: list[Token], sizes: Sequence[int]) -> Iterator[list[Token]]:
