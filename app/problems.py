@@ -8,7 +8,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from app.schemas import Problem
-from model.errors import BusyError, RequestError, SizeError
+from model.errors import AccessError, BusyError, RequestError, SizeError
 
 MEDIA_TYPE = "application/problem+json"
 
@@ -32,6 +32,8 @@ async def _answer(request: Request, error: Exception) -> Response:
         case RequestError():
             status = 413 if isinstance(error, SizeError) else 422
             return problem(status, f"{error.field}: {error}", field=error.field, limit=error.limit)
+        case AccessError():
+            return problem(401, str(error), headers={"WWW-Authenticate": "Bearer"})
         case BusyError():
             return problem(429, str(error), headers={"Retry-After": "5"})
         case HTTPException(status_code=404):
@@ -48,5 +50,5 @@ async def _answer(request: Request, error: Exception) -> Response:
 
 
 def install_problems(app: FastAPI) -> None:
-    for kind in (RequestError, BusyError, HTTPException, ClientDisconnect, Exception):
+    for kind in (RequestError, AccessError, BusyError, HTTPException, ClientDisconnect, Exception):
         app.add_exception_handler(kind, _answer)

@@ -3,9 +3,11 @@
 import asyncio
 from typing import Any
 
-from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi import APIRouter, Depends, HTTPException, Request, Response
+from fastapi.security import HTTPBearer
 
 from app.body import read_json
+from app.keys import credentials
 from app.problems import MEDIA_TYPE
 from app.schemas import (
     AttentionKind,
@@ -37,8 +39,16 @@ _BODY = {
 def make_router(service: Service) -> APIRouter:
     router = APIRouter()
 
+    async def check_key(request: Request) -> None:
+        service.keys.check(credentials(request, "Bearer"), "the header Authorization: Bearer KEY")
+
+    # HTTPBearer is there for the OpenAPI document, and so for the button in /docs.
+    guard = [Depends(HTTPBearer(auto_error=False)), Depends(check_key)]
+    keyed = guard if service.keys.required else []
+
     @router.post(
         "/translate",
+        dependencies=keyed,
         response_model=TranslateReply,
         responses=_REFUSALS,
         openapi_extra={"requestBody": _BODY},
@@ -54,7 +64,7 @@ def make_router(service: Service) -> APIRouter:
         body = await asyncio.to_thread(reply.model_dump_json, exclude_none=True)
         return Response(body, media_type="application/json")
 
-    @router.get("/models", response_model_exclude_none=True)
+    @router.get("/models", dependencies=keyed, response_model_exclude_none=True)
     async def models() -> ModelsReply:
         """The models that are loaded, with their scores."""
         catalog = service.catalog

@@ -8,6 +8,7 @@ import uvicorn
 from fastapi import FastAPI
 from fastapi_swagger import patch_fastapi
 
+from app.prefix import RootPath
 from app.problems import install_problems
 from app.routes import make_router
 from app.service import Service
@@ -30,6 +31,8 @@ def create_app(service: Service) -> FastAPI:
     patch_fastapi(app, swagger_ui_parameters={"validatorUrl": None, "tryItOutEnabled": True})
     install_problems(app)
     app.include_router(make_router(service))
+    if prefix := service.settings.root_path:
+        app.add_middleware(RootPath, prefix, app.router)
     return app
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from app.keys import Keys
 from app.scheduler import Scheduler
 from app.settings import Settings
 from model.bundle import Bundle, open_all
@@ -42,6 +43,7 @@ class Service:
     def __init__(self, settings: Settings) -> None:
         """Load and try every model, so that a service that listens can translate."""
         self.settings = settings
+        self.keys = Keys(settings.api_key)
         self.catalog = Catalog(open_all(settings.models))
         self._translators = {}
         for bundle in self.catalog.bundles:

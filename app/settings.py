@@ -1,9 +1,11 @@
 """What `luong serve` can be told: by a flag or, failing that, by a `LUONG_*` variable."""
 
+import re
 from typing import Annotated, Any
 
 import proclimits
-from pydantic import Field, ValidationError, field_validator
+from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic_core import PydanticCustomError
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from model.bundle import RuntimeName, shipped
@@ -31,6 +33,8 @@ class Settings(BaseSettings):
     )
     host: str = "127.0.0.1"
     port: int = Field(default=8000, ge=0, le=65535)
+    root_path: str = ""
+    api_key: Annotated[list[SecretStr], NoDecode] = []
     runtime: RuntimeName = "onnx"
     threads: int = Field(default_factory=_default_threads, ge=1, le=256)
     max_texts: int = Field(default=1_000, ge=1)
@@ -43,6 +47,24 @@ class Settings(BaseSettings):
             return [name for part in value.split(",") if (name := part.strip())]
         return value
 
+    @field_validator("root_path")
+    @classmethod
+    def _as_prefix(cls, value: str) -> str:
+        """`mt`, `/mt` and `/mt/` all mean `/mt`."""
+        prefix = f"/{value.strip('/')}".rstrip("/")
+        if not re.fullmatch(r"(/(?!\.+(/|$))[\w.~-]+)*", prefix, re.ASCII):
+            raise PydanticCustomError("root_path", "Input should be a path such as /mt")
+        return prefix
+
+    @field_validator("api_key", mode="before")
+    @classmethod
+    def _as_keys(cls, value: Any) -> Any:
+        """An empty key is refused, not dropped: `--api-key "$UNSET"` must not open the service."""
+        keys = [key.strip() for key in (value.split(",") if isinstance(value, str) else value)]
+        if not all(re.fullmatch(r"[!-~]+", key) for key in keys):
+            raise PydanticCustomError("api_key", "A key should be printable ASCII, with no spaces")
+        return keys
+
 
 def load_settings(flags: dict[str, Any]) -> Settings:
     given = {name: flags[name] for name in Settings.model_fields if flags.get(name) is not None}
@@ -52,4 +74,5 @@ def load_settings(flags: dict[str, Any]) -> Settings:
         fault = error.errors()[0]
         name = str(fault["loc"][0])
         origin = f"--{name.replace('_', '-')}" if name in given else f"LUONG_{name.upper()}"
-        raise SetupError(f"{origin} is {fault['input']!r}: {fault['msg']}") from error
+        shown = "not usable" if name == "api_key" else repr(fault["input"])
+        raise SetupError(f"{origin} is {shown}: {fault['msg']}") from None

@@ -4,6 +4,7 @@
     ├── BundleError      a model that is missing, damaged or too new
     ├── SetupError       a package, port or setting that is not as needed
     ├── DataError        a corpus, recipe or run folder that cannot be used
+    ├── AccessError      an API key that is missing or wrong
     ├── BusyError        more work than the service has room for just now
     └── RequestError     a field or flag that cannot be honoured
         └── SizeError    a field that is larger than its stated limit
@@ -28,6 +29,12 @@ class SetupError(LuongError):
 
 class DataError(LuongError):
     pass
+
+
+class AccessError(LuongError):
+    def __init__(self, message: str, *, missing: bool) -> None:
+        super().__init__(message)
+        self.missing = missing
 
 
 class BusyError(LuongError):

@@ -19,6 +19,13 @@ def declare(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--host", help="default: 127.0.0.1")
     parser.add_argument("--port", type=int, help="default: 8000")
+    parser.add_argument("--root-path", metavar="PATH", help="a proxy's prefix, such as /mt")
+    parser.add_argument(
+        "--api-key",
+        action="append",
+        metavar="KEY",
+        help="let in only callers with this key; may be repeated",
+    )
     parser.add_argument("--runtime", choices=RUNTIMES, help="default: onnx")
     parser.add_argument(
         "--threads",
