@@ -1,0 +1,95 @@
+"""Real Chromium, and a real proxy to put between it and the service."""
+
+import os
+import shutil
+import threading
+from contextlib import contextmanager, suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import urlsplit
+
+import httpx
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+expect.set_options(timeout=30_000)
+
+
+@contextmanager
+def chromium():
+    names = ("chromium", "chromium-browser", "google-chrome")
+    with sync_playwright() as playwright:
+        found = filter(None, map(shutil.which, (*names, playwright.chromium.executable_path)))
+        if not (path := next(found, None)):
+            stop = pytest.fail if os.environ.get("REQUIRE_BROWSER") else pytest.skip
+            stop("needs Chromium: `apt-get install chromium`, or `playwright install chromium`")
+        with playwright.chromium.launch(executable_path=path) as browser:
+            yield browser
+
+
+@contextmanager
+def visiting(browser, url, *, refusals=(), **options):
+    """A fresh tab. Fails on any error in it, on a policy violation, and on a request elsewhere.
+
+    `refusals` are the HTTP statuses that the visit may meet.
+    """
+    faults = []
+    origin = "{}://{}/".format(*urlsplit(url))
+
+    def on_console(message):
+        if message.type == "error" and not any(f"status of {s}" in message.text for s in refusals):
+            faults.append(f"{message.text} ({message.location['url']})")
+
+    def on_request(request):
+        if not request.url.startswith((origin, f"blob:{origin}", "data:")):
+            faults.append(f"a request for {request.url}")
+
+    with browser.new_context(**{"locale": "en-GB"} | options) as context:
+        context.add_init_script(
+            "addEventListener('securitypolicyviolation', (e) => console.error(e.violatedDirective))"
+        )
+        page = context.new_page()
+        page.on("console", on_console)
+        page.on("request", on_request)
+        page.on("pageerror", lambda error: faults.append(error.stack))
+        page.goto(url)
+        yield page
+    assert faults == []
+
+
+@contextmanager
+def proxying(client, prefix):
+    """The URL of a proxy that serves `client`'s service under `prefix`, and nothing beside it."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def forward(self):
+            if not f"{self.path}/".startswith(f"{prefix}/"):
+                self.send_error(404)
+                return
+            reply = client.request(
+                self.command,
+                self.path.removeprefix(prefix) or "/",
+                headers={k: v for k, v in self.headers.items() if k.lower() != "host"}
+                | {"Accept-Encoding": "identity"},
+                content=self.rfile.read(int(self.headers.get("Content-Length", 0))),
+            )
+            self.send_response_only(reply.status_code)
+            for name, value in reply.headers.items():
+                self.send_header(name, value)
+            self.end_headers()
+            self.wfile.write(reply.content)
+
+        def handle(self):
+            with suppress(ConnectionError, httpx.TransportError):  # The page aborts stale requests.
+                super().handle()
+
+        def log_message(self, *_):
+            pass
+
+        do_GET = do_POST = forward  # noqa: N815
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as proxy:
+        threading.Thread(target=proxy.serve_forever, args=[0.05]).start()
+        try:
+            yield f"http://127.0.0.1:{proxy.server_port}{prefix}"
+        finally:
+            proxy.shutdown()
