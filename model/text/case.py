@@ -16,6 +16,11 @@ def opening_word(tokens: Sequence[Token]) -> Token | None:
     return first if first and first.kind is Kind.WORD else None
 
 
+def opens(tokens: Sequence[Token], index: int) -> bool:
+    """Whether a word there may owe its capital to its position."""
+    return not index or tokens[index - 1].form in _OPENERS
+
+
 class TrueCaser:
     """The usual form of one language's commonest words."""
 

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from model.text.case import opening_word
+from model.text.glossary import Glossary
+from model.text.numbers import check_localizable, localize_numbers
 from model.text.sentences import split_sentences
 from model.text.tokens import Kind, Token
 from model.text.vocabulary import END, SLOTS, SLOTS_PER_KIND, Vocabulary
@@ -52,9 +54,28 @@ class Document:
     sentences: list[Sentence]
 
 
-def read_sentences(text: str, language: str, vocabulary: Vocabulary) -> Iterator[Sentence]:
-    for tokens in split_sentences(text, language):
-        vocabulary.cases[language].apply(tokens)
+def read_sentences(
+    text: str,
+    language: str,
+    vocabulary: Vocabulary,
+    *,
+    target: str | None = None,
+    glossary: Glossary | None = None,
+    localize: bool = False,
+    split: bool = True,
+) -> Iterator[Sentence]:
+    """`target` is the language whose quotation marks come out, and with `localize` its separators.
+
+    Without `split`, only line breaks and the limits end a sentence.
+    """
+    target = target or language
+    if localize:
+        check_localizable(language, target)
+    for found in split_sentences(text, language, split):
+        vocabulary.cases[language].apply(found)
+        tokens = glossary.apply(text, found) if glossary else found
+        if localize:
+            localize_numbers(text, tokens, language, target)
         sizes = _sizes(tokens, vocabulary)
         if unreadable := _unreadable(tokens, sizes, vocabulary):
             for token in unreadable:

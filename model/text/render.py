@@ -28,7 +28,7 @@ def render(pieces: Sequence[int], sentence: Sentence, vocabulary: Vocabulary) ->
     # Search bans the pieces of digits, but a rare digit could still be spelled in bytes.
     parts = [UNWRITABLE.sub("", part) for part in _surfaces(pieces, vocabulary)]
     verbatim = {
-        index: sentence.tokens[sentence.slots[piece]].text
+        index: sentence.tokens[sentence.slots[piece]].output
         for index, piece in enumerate(pieces)
         if piece in sentence.slots
     }

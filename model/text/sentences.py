@@ -15,9 +15,12 @@ _LINE = regex.compile(r"[^\t\n\v\f\r\x85\u2028\u2029]+")
 _SPACE = regex.compile(r"[^\S ]")
 
 
-def split_sentences(text: str, language: str) -> Iterator[list[Token]]:
+def split_sentences(text: str, language: str, split: bool = True) -> Iterator[list[Token]]:
     for line in _LINE.finditer(text):
         if tokens := tokenize(text, *line.span()):
+            if not split:
+                yield tokens
+                continue
             # sentencex panics on some runs of no-break spaces.
             found = sentencex.get_sentence_boundaries(language, _SPACE.sub(" ", line[0]))
             ends = [line.start() + sentence["end_index"] for sentence in found[:-1]]

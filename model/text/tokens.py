@@ -29,13 +29,19 @@ class Token:
     kind: Kind
     spaced: bool
     """Whether whitespace, or nothing at all, comes before it."""
+    replacement: str | None = None
+    """What comes out in its place: a glossary's term, or a number with other separators."""
+
+    @property
+    def output(self) -> str:
+        return self.replacement or self.text
 
     @property
     def protected(self) -> bool:
         return self.kind in _PROTECTED
 
 
-_IN_URL = r"""[^\s<>"“”„«»‹›()\[\]\p{Cc}\u3000-\u303f\uff00-\uff0f]"""
+_IN_URL = r"""[^\s\ufffc<>"“”„«»‹›()\[\]\p{Cc}\u3000-\u303f\uff00-\uff0f]"""
 _LABEL = r"[\p{Latin}\p{Cyrillic}\p{Greek}\p{M}0-9-]{1,63}+"
 _URL = (
     r"(?:[A-Za-z][A-Za-z0-9+]{1,15}+://|[Ww]{3}\.|mailto:)"
@@ -62,7 +68,7 @@ _WORD = (
 _TOKEN = regex.compile(
     r"(?sV1)[\s\p{Cf}]*+(?:"
     r"(?P<word>[A-Za-zÄÖÜäöüß]{1,64}+(?=[ ,]))"  # Most tokens, without trying all that follows.
-    rf"|(?P<verbatim>{_URL}|{_EMAIL}|{_CODE}|{_FLAG}|{_SIGN})"
+    rf"|(?P<verbatim>{_URL}|{_EMAIL}|{_CODE}|{_FLAG}|\ufffc|{_SIGN})"
     rf"|(?P<number>{_GROUPED}|{_NUMBER})"
     rf"|(?P<word>{_WORD})"
     r"|(?P<punctuation>\.{2,3}|.)"

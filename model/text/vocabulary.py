@@ -31,7 +31,7 @@ SLOTS = {
 }
 ALL_SLOTS = range(FIRST_SLOT, FIRST_SLOT + len(SLOTS) * SLOTS_PER_KIND)
 
-UNWRITABLE = regex.compile(r"[\p{N}\p{Cc}]")
+UNWRITABLE = regex.compile(r"[\p{N}\p{Cc}\ufffc]")
 
 
 def spellings(tokens: Sequence[Token], slots: Mapping[int, int]) -> Iterator[str]:
