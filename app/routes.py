@@ -20,7 +20,7 @@ from app.schemas import (
 )
 from app.service import Service
 from model.bundle import Bundle
-from model.translator import Options
+from model.options import Options
 
 _PROBLEM = {"content": {MEDIA_TYPE: {"schema": Problem.model_json_schema()}}}
 _REFUSALS: dict[int | str, dict[str, Any]] = {

@@ -7,8 +7,8 @@ from pydantic_core import PydanticCustomError
 
 from model.architecture import AttentionScore, AttentionType
 from model.bundle import Score
+from model.options import MAX_BEAM_SIZE, Options
 from model.results import Translation
-from model.translator import MAX_BEAM_SIZE, Options
 
 
 def _as_list(value: Any) -> Any:

@@ -12,10 +12,11 @@ from app.settings import Settings
 from model.bundle import Bundle, open_all
 from model.catalog import Catalog
 from model.errors import BusyError, SizeError
+from model.jobs import Hypothesis, Job
+from model.options import Options, Search
 from model.results import Translation
-from model.search import Hypothesis, Job
 from model.text.document import Document
-from model.translator import BATCH_COST, Options, Translator
+from model.translator import BATCH_COST, Translator
 
 MAX_SENTENCES = 5_000
 MAX_ATTENTION_CHARACTERS = 10_000
@@ -30,13 +31,13 @@ class _Search:
     """The scheduler's work. Requests share a batch if they have the same model and beam."""
 
     translator: Translator
-    options: Options
+    search: Search
 
     def cost(self, job: Job) -> int:
-        return self.options.cost(job)
+        return self.search.cost(job)
 
     def run(self, jobs: Sequence[Job]) -> list[list[Hypothesis]]:
-        return self.translator.search(jobs, self.options)
+        return self.translator.search(jobs, self.search)
 
 
 class Service:
@@ -63,8 +64,8 @@ class Service:
         if options.attention:
             _limit(characters, MAX_ATTENTION_CHARACTERS, "characters with attention")
         with self._admit(characters + _REQUEST_WEIGHT):
-            documents, jobs = await asyncio.to_thread(_read, translator, texts)
-            search = _Search(translator, Options(options.beam_size, alignment=options.trace))
+            documents, jobs = await asyncio.to_thread(_read, translator, texts, options)
+            search = _Search(translator, options.search)
             found = await asyncio.wrap_future(self.scheduler.submit(search, jobs))
             return await asyncio.to_thread(translator.write, documents, found, options)
 
@@ -80,8 +81,10 @@ class Service:
             self._admitted -= weight
 
 
-def _read(translator: Translator, texts: Sequence[str]) -> tuple[list[Document], list[Job]]:
-    documents = translator.read(texts, MAX_SENTENCES)
+def _read(
+    translator: Translator, texts: Sequence[str], options: Options
+) -> tuple[list[Document], list[Job]]:
+    documents = translator.read(texts, options, MAX_SENTENCES)
     return documents, translator.jobs(documents)
 
 

@@ -1,12 +1,14 @@
 """Word links and attention maps for a translated text."""
 
-from collections.abc import Iterator, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
 
 import numpy as np
 
 from model.architecture import Architecture
 from model.draft import Draft, Translated
 from model.results import Alignment, Attention, Link, SentencePair, Word
+from model.runtimes.base import Floats
 from model.text.render import Span, source_spans
 
 
@@ -19,35 +21,61 @@ def align(draft: Draft) -> Alignment:
         sentence, rendering, offset = translated.sentence, translated.rendering, translated.offset
         links += (
             Link(len(source_words) + i, len(target_words) + j, round(weight, 4))
-            for i, j, weight in sorted(_links(translated))
+            for (i, j), weight in sorted(_links(translated).items())
         )
         source_words += (Word(token.text, token.start, token.end) for token in sentence.tokens)
         target_words += (Word(t.text, offset + t.start, offset + t.end) for t in rendering.tokens)
-        pairs.append(SentencePair((sentence.start, sentence.end), (offset, translated.end)))
+        if sentence.tokens and rendering.tokens:
+            written = offset + rendering.tokens[0].start, offset + rendering.tokens[-1].end
+            pairs.append(SentencePair((sentence.start, sentence.end), written))
     pharaoh = " ".join(f"{link.source_index}-{link.target_index}" for link in links)
     return Alignment(source_words, target_words, links, pharaoh, pairs)
 
 
-def _links(translated: Translated) -> Iterator[tuple[int, int, float]]:
-    """Link each target word to the source word that its pieces attended to most, on average.
-
-    A protected span is linked to its original, which is known. The end piece is never linked to.
-    """
+def _links(translated: Translated) -> dict[tuple[int, int], float]:
+    """The weight of each linked pair of words: that of the strongest link between their pieces."""
     sentence, rendering = translated.sentence, translated.rendering
     if not translated.hypotheses:
-        yield from ((index, index, 1.0) for index in range(len(sentence.tokens)))
-        return
+        copied = min(len(sentence.tokens), len(rendering.tokens))
+        return {(index, index): 1.0 for index in range(copied)}
     hypothesis = translated.hypotheses[0]
-    assert hypothesis.attention is not None, "links need a traced search"
-    firsts = np.cumsum([0, *map(len, sentence.pieces[:-1])])
-    on_words = np.add.reduceat(hypothesis.attention[:, :-1], firsts, axis=1)
-    starts, ends = np.array(rendering.spans).T
-    for j, word in enumerate(rendering.tokens):
-        rows = np.flatnonzero(np.maximum(starts, word.start) < np.minimum(ends, word.end))
-        if slots := [piece for row in rows if (piece := hypothesis.pieces[row]) in sentence.slots]:
-            yield from ((sentence.slots[slot], j, 1.0) for slot in slots)
-        elif (weights := on_words[rows].mean(axis=0)).any():
-            yield int(weights.argmax()), j, float(weights.max())
+    owners = [index for index, pieces in enumerate(sentence.pieces) for _ in pieces]
+    starts, ends = [t.start for t in rendering.tokens], [t.end for t in rendering.tokens]
+    written = [
+        range(bisect_right(ends, start), bisect_left(starts, end) if start < end else 0)
+        for start, end in rendering.spans
+    ]
+    if hypothesis.links is not None:
+        weights = hypothesis.links[:, :-1].copy()
+    else:
+        assert hypothesis.attention is not None, "links need a traced search"
+        weights = _most_attended(hypothesis.attention[:, :-1], owners, written)
+
+    # Where a protected span came from is known, and no guess is added to it.
+    for row, piece in enumerate(hypothesis.pieces):
+        if piece in sentence.slots:
+            column = sentence.source.index(piece)
+            weights[row] = weights[:, column] = 0
+            weights[row, column] = 1
+
+    links: dict[tuple[int, int], float] = {}
+    rows, columns = weights.nonzero()
+    found = zip(weights[rows, columns].tolist(), rows.tolist(), columns.tolist(), strict=True)
+    for weight, row, column in sorted(found):
+        for word in written[row]:
+            links[owners[column], word] = weight
+    return links
+
+
+def _most_attended(attention: Floats, owners: Sequence[int], written: Sequence[range]) -> Floats:
+    """For a model with no head: each word's pieces link to the word that they attended to most."""
+    on_words = attention @ (np.array(owners)[:, None] == owners)
+    weights = np.zeros_like(attention)
+    for word in set(written):
+        rows = [row for row, other in enumerate(written) if other == word]
+        mean = on_words[rows].mean(axis=0)
+        weights[rows, mean.argmax()] = min(mean.max(), 1)
+    return weights
 
 
 def attention_maps(draft: Draft, architecture: Architecture) -> list[Attention]:

@@ -1,11 +1,11 @@
 """A document with its sentences replaced by their translations, and all between them as it was."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from model.results import Alternative
-from model.search import Hypothesis
+from model.jobs import Hypothesis
 from model.text.document import Document, Sentence
+from model.text.pairs import Pair
 from model.text.render import Rendering, render
 from model.text.tokens import tokenize
 from model.text.vocabulary import Vocabulary
@@ -27,62 +27,91 @@ class Translated:
         return self.offset + len(self.rendering.text)
 
 
+@dataclass(frozen=True)
 class Draft:
-    def __init__(
-        self, document: Document, ranked: Sequence[Sequence[Hypothesis]], vocabulary: Vocabulary
-    ) -> None:
+    source: str
+    text: str
+    sentences: list[Translated]
+    score: float
+    vocabulary: Vocabulary
+
+    @classmethod
+    def write(
+        cls, document: Document, ranked: Sequence[Sequence[Hypothesis]], vocabulary: Vocabulary
+    ) -> "Draft":
         """`ranked` has each sentence's hypotheses, best first."""
-        self.source = document.text
-        self.vocabulary = vocabulary
-        self.sentences: list[Translated] = []
+        source, sentences = document.text, []
         parts: list[str] = []
         read = written = 0
         for sentence, hypotheses in zip(document.sentences, ranked, strict=True):
-            gap = self.source[read : sentence.start]
-            translated = self._translated(sentence, hypotheses, written + len(gap))
-            self.sentences.append(translated)
+            gap = source[read : sentence.start]
+            translated = _translated(source, sentence, hypotheses, written + len(gap), vocabulary)
+            sentences.append(translated)
             parts += gap, translated.rendering.text
             read, written = sentence.end, translated.end
-        self.text = "".join(parts) + self.source[read:]
-        chosen = [each.hypotheses[0] for each in self.sentences if each.hypotheses]
-        self._log_prob = sum(hypothesis.log_prob for hypothesis in chosen)
-        self._pieces = sum(len(hypothesis.pieces) for hypothesis in chosen)
-        self.score = _mean(self._log_prob, self._pieces)
+        text = "".join(parts) + source[read:]
+        return cls(source, text, sentences, _mean(*_totals(sentences)), vocabulary)
 
-    def alternatives(self, count: int) -> list[Alternative]:
+    @classmethod
+    def given(cls, pair: Pair, forced: Sequence[Hypothesis], vocabulary: Vocabulary) -> "Draft":
+        """The caller's own translation, as one sentence."""
+        sentences = [Translated(pair.source, pair.rendering, 0, forced)]
+        score = _mean(*_totals(sentences))
+        return cls(pair.text, pair.rendering.text, sentences, score, vocabulary)
+
+    def alternatives(self, count: int) -> Iterator["Draft"]:
         """The best distinct texts that differ from this one in a single sentence."""
-        found = {self.text: self.score}
-        for score, translated, other in sorted(self._swaps(), key=lambda swap: -swap[0]):
+        found = {self.text}
+        for score, index, other in sorted(self._swaps(), key=lambda swap: -swap[0]):
             if len(found) > count:
                 break
-            if text := render(other.pieces, translated.sentence, self.vocabulary).text:
-                found.setdefault(
-                    self.text[: translated.offset] + text + self.text[translated.end :], score
-                )
-        return [Alternative(text, score) for text, score in found.items()][1:]
+            old = self.sentences[index]
+            rendering = render(other.pieces, old.sentence, self.vocabulary)
+            text = self.text[: old.offset] + rendering.text + self.text[old.end :]
+            if rendering.text and text not in found:
+                found.add(text)
+                growth = len(text) - len(self.text)
+                sentences = [
+                    *self.sentences[:index],
+                    replace(old, rendering=rendering, hypotheses=[other]),
+                    *(replace(s, offset=s.offset + growth) for s in self.sentences[index + 1 :]),
+                ]
+                yield replace(self, text=text, sentences=sentences, score=score)
 
-    def _swaps(self) -> Iterator[tuple[float, Translated, Hypothesis]]:
-        for translated in self.sentences:
+    def _swaps(self) -> Iterator[tuple[float, int, Hypothesis]]:
+        log_prob, pieces = _totals(self.sentences)
+        for index, translated in enumerate(self.sentences):
             for other in translated.hypotheses[1:]:
                 best = translated.hypotheses[0]
                 score = _mean(
-                    self._log_prob - best.log_prob + other.log_prob,
-                    self._pieces - len(best.pieces) + len(other.pieces),
+                    log_prob - best.log_prob + other.log_prob,
+                    pieces - len(best.pieces) + len(other.pieces),
                 )
                 # A worse but longer choice for an easy sentence can lift the mean of the whole.
                 if score <= self.score:
-                    yield score, translated, other
+                    yield score, index, other
 
-    def _translated(
-        self, sentence: Sentence, hypotheses: Sequence[Hypothesis], offset: int
-    ) -> Translated:
-        """A sentence is copied if it has no hypothesis, or if the best one writes nothing."""
-        if hypotheses:
-            rendering = render(hypotheses[0].pieces, sentence, self.vocabulary)
-            if rendering.tokens:
-                return Translated(sentence, rendering, offset, hypotheses)
-        text = self.source[sentence.start : sentence.end]
-        return Translated(sentence, Rendering(text, tokenize(text), []), offset, ())
+
+def _translated(
+    source: str,
+    sentence: Sentence,
+    hypotheses: Sequence[Hypothesis],
+    offset: int,
+    vocabulary: Vocabulary,
+) -> Translated:
+    """A sentence is copied if it has no hypothesis, or if the best one writes nothing."""
+    if hypotheses:
+        rendering = render(hypotheses[0].pieces, sentence, vocabulary)
+        if rendering.tokens:
+            return Translated(sentence, rendering, offset, hypotheses)
+    text = source[sentence.start : sentence.end]
+    return Translated(sentence, Rendering(text, tokenize(text), []), offset, ())
+
+
+def _totals(sentences: Sequence[Translated]) -> tuple[float, int]:
+    """The log-probability of what was written, and its number of pieces."""
+    chosen = [each.hypotheses[0] for each in sentences if each.hypotheses]
+    return sum(each.log_prob for each in chosen), sum(len(each.pieces) for each in chosen)
 
 
 def _mean(log_prob: float, pieces: int) -> float:

@@ -5,12 +5,12 @@ so a result does not depend on the batch.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from model.jobs import Hypothesis, Job
 from model.runtimes.base import Floats, Ints, Runtime
 from model.text.vocabulary import ALL_SLOTS, BEGIN, END, PAD
 
@@ -23,31 +23,6 @@ _SLOT_DEBT = 2.5
 Without it the beam fills with hypotheses that skip a number, cannot end, and ramble. Tuned on
 newstest2013. A finished hypothesis owes nothing, so its score is the model's own.
 """
-
-
-@dataclass(frozen=True, slots=True)
-class Job:
-    """One sentence to translate."""
-
-    source: Sequence[int]
-    """Its pieces, the end piece included. Each slot among them is written exactly once."""
-    max_length: int
-    """Of the target, the end piece included."""
-
-
-@dataclass(frozen=True, slots=True)
-class Hypothesis:
-    pieces: list[int]
-    """The last is the end piece."""
-    log_prob: float
-    attention: Floats | None = None
-    """(target, source), if traced."""
-    centers: Floats | None = None
-
-    @property
-    def score(self) -> float:
-        """What hypotheses are ranked by: the mean, so that a short one has no advantage."""
-        return self.log_prob / len(self.pieces)
 
 
 class _Beam(NamedTuple):
@@ -71,8 +46,8 @@ class _Trace(NamedTuple):
     jobs: Ints
     """(sentences): the job in each row, ascending."""
     beam: _Beam
-    attention: Floats | None
-    centers: Floats | None
+    seen: tuple[Floats, ...]
+    """If traced: the attention, its centres, and what the alignment head reads of the state."""
 
 
 class _Ending(NamedTuple):
@@ -88,14 +63,16 @@ def beam_search(
     beam_size: int,
     *,
     banned: Sequence[int] = (),
-    trace: bool = False,
+    trace: int = 0,
+    link: bool = False,
 ) -> list[list[Hypothesis]]:
-    """Up to `beam_size` hypotheses for each job, best first. With `trace`, the best has attention.
+    """Up to `beam_size` hypotheses for each job, best first.
 
+    The first `trace` of them have their attention and, with `link`, the alignment head's links.
     A sentence leaves the batch when `beam_size` hypotheses have ended and none that is alive has
     a better mean than the best of them.
     """
-    decoding = runtime.encode([job.source for job in jobs])
+    encoded = decoding = runtime.encode([job.source for job in jobs])
     active = np.arange(len(jobs))
     # One hypothesis to begin with: a full beam of them would all choose alike.
     beam = _Beam(
@@ -113,9 +90,8 @@ def beam_search(
     while len(active):
         position = len(history)
         log_probs, attention, centers, decoding = runtime.step(decoding, beam.pieces, position)
-        history.append(
-            _Trace(active, beam, attention if trace else None, centers if trace else None)
-        )
+        seen = (attention, centers, runtime.seen(decoding)) if trace else ()
+        history.append(_Trace(active, beam, seen))
         log_probs[:, :, never if position else [*never, END]] = -np.inf
         candidates = _extend(beam, log_probs, beam_size)
         del log_probs  # The largest array by far; the next step can have its memory.
@@ -137,12 +113,20 @@ def beam_search(
         decoding = runtime.reorder(decoding, rows, beam.parents)
         active = active[rows]
 
-    results = []
-    for job, found in enumerate(endings):
-        first, *others = sorted(found, key=lambda ending: -ending.score)[:beam_size]
-        traced = _walk_back(history, job, first, width=len(jobs[job].source) if trace else 0)
-        results.append([traced, *(_walk_back(history, job, other, width=0) for other in others)])
-    return results
+    def hypothesis(job: int, ending: _Ending, traced: bool) -> Hypothesis:
+        pieces, steps = _walk_back(history, job, ending, traced)
+        if not traced:
+            return Hypothesis(pieces, ending.log_prob)
+        source, (weights, centers, states) = jobs[job].source, steps
+        weights = weights[:, : len(source)]
+        links = runtime.link(encoded, job, source, pieces, states, weights) if link else None
+        return Hypothesis(pieces, ending.log_prob, weights, centers, links)
+
+    ranked = (sorted(found, key=lambda ending: -ending.score)[:beam_size] for found in endings)
+    return [
+        [hypothesis(job, ending, rank < trace) for rank, ending in enumerate(found)]
+        for job, found in enumerate(ranked)
+    ]
 
 
 def _extend(beam: _Beam, log_probs: Floats, beam_size: int) -> _Beam:
@@ -184,16 +168,16 @@ def _top(merits: Floats, count: int) -> tuple[Floats, Ints, Ints]:
     return best, chosen // size, chosen % size
 
 
-def _walk_back(history: Sequence[_Trace], job: int, ending: _Ending, width: int) -> Hypothesis:
-    """Follow the beam's pointers from an ending to the start, with `width` columns of attention."""
-    pieces, weights, centers = [END], [], []
+def _walk_back(
+    history: Sequence[_Trace], job: int, ending: _Ending, traced: bool
+) -> tuple[list[int], list[Floats]]:
+    """Follow the beam's pointers from an ending to the start: its pieces, and what was seen."""
+    pieces, seen = [END], []
     place = ending.place
     for step in history[ending.position :: -1]:
         row = step.jobs.searchsorted(job)
         pieces.append(int(step.beam.pieces[row, place]))
-        if width and step.attention is not None and step.centers is not None:
-            weights.append(step.attention[row, place, :width])
-            centers.append(step.centers[row, place])
+        if traced:
+            seen.append([part[row, place] for part in step.seen])
         place = step.beam.parents[row, place]
-    traced = (np.array(weights[::-1]), np.array(centers[::-1])) if width else ()
-    return Hypothesis(pieces[-2::-1], ending.log_prob, *traced)
+    return pieces[-2::-1], [np.array(part) for part in zip(*seen[::-1], strict=True)]

@@ -11,43 +11,26 @@ from itertools import chain, count, repeat
 from model.alignment import align, attention_maps
 from model.bundle import Bundle, Manifest, RuntimeName
 from model.draft import Draft
-from model.errors import RequestError, SizeError
-from model.results import Translation
+from model.errors import SizeError
+from model.forcing import force
+from model.jobs import Hypothesis, Job
+from model.offsets import moved, to_utf16
+from model.options import Options, Search
+from model.results import Alternative, Translation
 from model.runtimes import load_runtime
 from model.runtimes.base import Runtime
-from model.search import Hypothesis, Job, beam_search
+from model.search import beam_search
 from model.text.document import Document, read_sentences
+from model.text.pairs import Pair, read_pair
 from model.text.vocabulary import Vocabulary
 
-MAX_BEAM_SIZE = 12
 BATCH_COST = 6144
 """The most that one batch may cost, which bounds both its memory and how long others wait."""
 
+Read = Document | Pair
+"""A text to translate, or one that comes with its translation."""
 
-@dataclass(frozen=True)
-class Options:
-    beam_size: int = 4
-    n_best: int = 1
-    alignment: bool = False
-    attention: bool = False
-
-    def __post_init__(self) -> None:
-        if not 1 <= self.beam_size <= MAX_BEAM_SIZE:
-            raise RequestError("beam_size", f"must be from 1 to {MAX_BEAM_SIZE}", MAX_BEAM_SIZE)
-        if not 1 <= self.n_best <= self.beam_size:
-            raise RequestError(
-                "n_best",
-                f"must be from 1 to the beam size, which is {self.beam_size}",
-                self.beam_size,
-            )
-
-    @property
-    def trace(self) -> bool:
-        return self.alignment or self.attention
-
-    def cost(self, job: Job) -> int:
-        """Roughly its memory: a hypothesis's row of the output layer is worth 32 source pieces."""
-        return (len(job.source) + 32) * max(self.beam_size, 2)
+_LINKS = Options(alignment=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,20 +50,21 @@ class Translator:
         self, texts: Iterable[str], options: Options, threads: int = 1
     ) -> list[Translation]:
         """All three stages, for a caller that has the model to itself."""
-        documents = self.read(texts)
-        jobs = self.jobs(documents)
-        waiting = sorted(range(len(jobs)), key=lambda index: -options.cost(jobs[index]))
-        batches, start = [], 0
-        while start < len(jobs):
-            end = start + max(1, BATCH_COST // options.cost(jobs[waiting[start]]))
-            batches.append([jobs[index] for index in waiting[start:end]])
-            start = end
-        with ThreadPoolExecutor(threads) as pool:
-            results = pool.map(self.search, batches, repeat(options))
-            found = dict(zip(waiting, chain.from_iterable(results), strict=True))
-        return self.write(documents, [found[index] for index in range(len(jobs))], options)
+        return self.finish(self.read(texts, options), options, threads)
 
-    def read(self, texts: Iterable[str], max_sentences: int | None = None) -> list[Document]:
+    def align(
+        self,
+        pairs: Iterable[tuple[str, str]],
+        options: Options = _LINKS,
+        threads: int = 1,
+        pretokenized: bool = False,
+    ) -> list[Translation]:
+        """Likewise, for texts that come with their translations."""
+        return self.finish(self.read_pairs(pairs, pretokenized), options, threads)
+
+    def read(
+        self, texts: Iterable[str], options: Options, max_sentences: int | None = None
+    ) -> list[Document]:
         """Stops as soon as the texts turn out to have over `max_sentences` between them."""
         documents, read = [], count(1)
         for text in texts:
@@ -91,33 +75,65 @@ class Translator:
                 documents[-1].sentences.append(sentence)
         return documents
 
-    def jobs(self, documents: Iterable[Document]) -> list[Job]:
-        sources = (s.source for document in documents for s in document.sentences if s.has_words)
-        return [Job(source, max_length=2 * len(source) + 8) for source in sources]
+    def read_pairs(
+        self, pairs: Iterable[tuple[str, str]], pretokenized: bool = False
+    ) -> list[Pair]:
+        languages = self.manifest.source, self.manifest.target
+        return [read_pair(pair, languages, self.vocabulary, pretokenized) for pair in pairs]
 
-    def search(self, jobs: Sequence[Job], options: Options) -> list[list[Hypothesis]]:
-        return beam_search(
-            self.runtime,
-            jobs,
-            options.beam_size,
-            banned=self.vocabulary.unwritable,
-            trace=options.trace,
-        )
+    def jobs(self, documents: Iterable[Read]) -> list[Job]:
+        return [job for document in documents for job in _jobs(document)]
+
+    def search(self, jobs: Sequence[Job], search: Search) -> list[list[Hypothesis]]:
+        """Each job's hypotheses, best first. One that comes with its target has that one alone."""
+        free = [job for job in jobs if not job.target]
+        given = [job for job in jobs if job.target]
+        searched = iter(self._beam_search(free, search) if free else ())
+        forced = iter(force(self.runtime, given, link=search.linked) if given else ())
+        return [[next(forced)] if job.target else next(searched) for job in jobs]
 
     def write(
-        self, documents: Iterable[Document], found: Iterable[list[Hypothesis]], options: Options
+        self, documents: Iterable[Read], found: Iterable[list[Hypothesis]], options: Options
     ) -> list[Translation]:
         """`found` has the hypotheses of each of `jobs(documents)`."""
         results = iter(found)
-        return [self._write(document, results, options) for document in documents]
+        return [self._result(self._draft(document, results), options) for document in documents]
 
-    def _write(
-        self, document: Document, found: Iterator[list[Hypothesis]], options: Options
-    ) -> Translation:
+    def finish(
+        self, documents: Sequence[Read], options: Options, threads: int
+    ) -> list[Translation]:
+        """Search, in batches of sentences that are alike in length, and write."""
+        jobs, search = self.jobs(documents), options.search
+        waiting = sorted(range(len(jobs)), key=lambda index: -search.cost(jobs[index]))
+        batches, start = [], 0
+        while start < len(jobs):
+            end = start + max(1, BATCH_COST // search.cost(jobs[waiting[start]]))
+            batches.append([jobs[index] for index in waiting[start:end]])
+            start = end
+        with ThreadPoolExecutor(threads) as pool:
+            results = pool.map(self.search, batches, repeat(search))
+            found = dict(zip(waiting, chain.from_iterable(results), strict=True))
+        return self.write(documents, [found[index] for index in range(len(jobs))], options)
+
+    def _beam_search(self, jobs: Sequence[Job], search: Search) -> list[list[Hypothesis]]:
+        return beam_search(
+            self.runtime,
+            jobs,
+            search.beam_size,
+            banned=self.vocabulary.unwritable,
+            trace=search.traced,
+            link=search.linked,
+        )
+
+    def _draft(self, document: Read, found: Iterator[list[Hypothesis]]) -> Draft:
+        if isinstance(document, Pair):
+            return Draft.given(document, next(found) if document.two_sided else [], self.vocabulary)
         ranked = [next(found) if sentence.has_words else [] for sentence in document.sentences]
-        draft = Draft(document, ranked, self.vocabulary)
-        manifest = self.manifest
-        return Translation(
+        return Draft.write(document, ranked, self.vocabulary)
+
+    def _result(self, draft: Draft, options: Options) -> Translation:
+        manifest, others = self.manifest, draft.alternatives(options.n_best - 1)
+        result = Translation(
             text=draft.text,
             source=manifest.source,
             target=manifest.target,
@@ -126,5 +142,21 @@ class Translator:
             score=draft.score,
             alignment=align(draft) if options.alignment else None,
             attention=attention_maps(draft, manifest.architecture) if options.attention else None,
-            alternatives=draft.alternatives(options.n_best - 1) if options.n_best > 1 else None,
+            alternatives=(
+                [Alternative(other.text, other.score) for other in others]
+                if options.n_best > 1
+                else None
+            ),
         )
+        if options.offset_unit == "utf16":
+            return moved(result, to_utf16(draft.source), to_utf16(result.text))
+        return result
+
+
+def _jobs(document: Read) -> Iterator[Job]:
+    if not isinstance(document, Pair):
+        sources = (sentence.source for sentence in document.sentences if sentence.has_words)
+        yield from (Job(source, max_length=2 * len(source) + 8) for source in sources)
+    elif document.two_sided:
+        target = document.target.source
+        yield Job(document.source.source, len(target), target)

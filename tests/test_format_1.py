@@ -3,7 +3,8 @@
 import shutil
 
 from model.bundle import Bundle
-from model.translator import Options, Translator
+from model.options import Options
+from model.translator import Translator
 from tests import toy
 from tests.commands import luong
 from training.export import export

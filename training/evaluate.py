@@ -8,7 +8,8 @@ from sacrebleu.metrics.chrf import CHRF
 from model.bundle import Bundle, RuntimeName, Score
 from model.cores import usable_cores
 from model.errors import DataError
-from model.translator import Options, Translator
+from model.options import Options
+from model.translator import Translator
 from training.corpus import Corpus, Pair, check_directions
 
 _UNSPACED = ("ja", "zh", "th")

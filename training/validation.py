@@ -8,9 +8,10 @@ import torch
 from model.bundle import Bundle, Manifest, Score
 from model.network.graphs import EncoderGraph, StepGraph
 from model.network.network import Network
+from model.options import Options
 from model.runtimes.torchscript import TorchRuntime
 from model.text.vocabulary import Vocabulary
-from model.translator import Options, Translator
+from model.translator import Translator
 from training.corpus import Layout
 from training.data import Data, encode_pairs
 from training.evaluate import evaluate

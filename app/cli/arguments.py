@@ -6,8 +6,8 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from model.languages import language_of
+from model.options import MAX_BEAM_SIZE, Options
 from model.runtimes import RUNTIMES
-from model.translator import MAX_BEAM_SIZE, Options
 
 MODEL = "a bundle's folder, or a shipped name such as en-de"
 

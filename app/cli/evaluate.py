@@ -7,7 +7,7 @@ from app.cli.arguments import MODEL, add_layout, add_search
 from model.bundle import Bundle, write_manifest
 from model.errors import RequestError
 from model.extras import require_training
-from model.translator import Options
+from model.options import Options
 
 
 def declare(parser: ArgumentParser) -> None:

@@ -12,9 +12,10 @@ from app.cli.arguments import MODEL, add_encoding, add_search
 from model.bundle import open_all, shipped
 from model.catalog import Catalog
 from model.cores import usable_cores
+from model.options import Options
 from model.results import Translation
 from model.text.lines import read_lines
-from model.translator import Options, Translator
+from model.translator import Translator
 
 _LINES_AT_ONCE = 512
 

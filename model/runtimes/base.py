@@ -1,7 +1,7 @@
 """`encode`, `step` and `reorder`, over any two graphs with the exported inputs and outputs."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +14,8 @@ ENCODER_INPUTS = ("source", "lengths")
 ENCODER_OUTPUTS = ("keys", "values", "state")
 STEP_INPUTS = ("pieces", "position", "state", "keys", "values", "lengths")
 STEP_OUTPUTS = ("log_probs", "attention", "centers", "next_state")
+HEAD_INPUTS = ("source", "target", "keys", "values", "attentional", "attention")
+HEAD_OUTPUTS = ("links",)
 
 _LANES = 16
 """Sources are padded to whole vector registers, so a softmax sums in one order at any width."""
@@ -40,6 +42,9 @@ class Step(NamedTuple):
 
 
 class Runtime(ABC):
+    run_head: Callable[..., Sequence[Floats]] | None = None
+    """The alignment head's graph, if the bundle has one."""
+
     @abstractmethod
     def run_encoder(self, *inputs: NDArray[Any]) -> Sequence[Floats]: ...
 
@@ -71,6 +76,26 @@ class Runtime(ABC):
         if len(rows) < len(state):
             keys, values, lengths = keys[rows], values[rows], lengths[rows]
         return Decoding(state[rows[:, None], parents], keys, values, lengths)
+
+    def seen(self, decoding: Decoding) -> Floats:
+        """What the head reads of a step: `ht` (sentences, beam, A), the end of the state."""
+        return decoding.state[:, :, -decoding.values.shape[2] :].copy()
+
+    def link(
+        self,
+        encoded: Decoding,
+        row: int,
+        source: Sequence[int],
+        target: Sequence[int],
+        attentional: Floats,
+        attention: Floats,
+    ) -> Floats | None:
+        """The links (target, source) of one sentence of `encoded`, which sees no other."""
+        if self.run_head is None:
+            return None
+        keys, values = encoded.keys[row, : len(source)], encoded.values[row, : len(source)]
+        inputs = np.array(source), np.array(target), keys, values, attentional, attention
+        return self.run_head(*inputs)[0]
 
 
 def _stack(sentences: Sequence[Floats], width: int) -> Floats:

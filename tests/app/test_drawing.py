@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from app.drawing import draw
+from model.options import Options
 from model.results import Alignment, Link, SentencePair, Word
-from model.translator import Options
 
 SVG = "{http://www.w3.org/2000/svg}"
 

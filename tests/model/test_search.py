@@ -7,8 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from model.jobs import Job
 from model.runtimes.base import Runtime
-from model.search import Job, beam_search
+from model.search import beam_search
 from model.text.vocabulary import ALL_SLOTS, BEGIN, END
 
 WORDS = range(ALL_SLOTS.stop, ALL_SLOTS.stop + 3)
@@ -61,7 +62,7 @@ def jobs(draw):
 @settings(max_examples=40)
 @given(st.lists(jobs(), min_size=1, max_size=4), st.integers(1, 6))
 def test_hypotheses(batch, beam_size):
-    found = beam_search(Scripted(), batch, beam_size, banned=[WORDS[0]], trace=True)
+    found = beam_search(Scripted(), batch, beam_size, banned=[WORDS[0]], trace=1)
     for job, hypotheses in zip(batch, found, strict=True):
         assert 1 <= len({tuple(h.pieces) for h in hypotheses}) == len(hypotheses) <= beam_size
         assert [h.score for h in hypotheses] == sorted((h.score for h in hypotheses), reverse=True)

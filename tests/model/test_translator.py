@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from model.translator import Options
+from model.options import Options
 from tests.prose import SENTENCES
 
 EVERYTHING = Options(n_best=4, alignment=True, attention=True)

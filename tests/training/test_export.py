@@ -3,14 +3,16 @@ import onnx
 import pytest
 
 from model.bundle import Bundle, Manifest
+from model.jobs import Job
 from model.network.graphs import EncoderGraph, StepGraph
 from model.network.network import Network
+from model.options import Options
 from model.runtimes import load_runtime
 from model.runtimes.base import STEP_INPUTS, STEP_OUTPUTS
 from model.runtimes.torchscript import TorchRuntime
-from model.search import Job, beam_search
+from model.search import beam_search
 from model.text.vocabulary import ALL_SLOTS, END
-from model.translator import Options, Translator
+from model.translator import Translator
 from tests.prose import SENTENCES
 from tests.toy import ATTENTIONS, PAPER, architecture
 from training.export import export, write_graphs
@@ -56,7 +58,7 @@ def outputs(runtime, lengths, beam):
 def searched(runtime, jobs):
     return [
         (best.pieces, best.log_prob, best.attention.tolist())
-        for best, *_ in beam_search(runtime, jobs, 3, trace=True)
+        for best, *_ in beam_search(runtime, jobs, 3, trace=1)
     ]
 
 

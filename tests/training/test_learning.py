@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 import torch
 
+from model.jobs import Job
 from model.network.graphs import EncoderGraph, StepGraph
 from model.network.network import Network
 from model.runtimes.torchscript import TorchRuntime
-from model.search import Job, beam_search
+from model.search import beam_search
 from model.text.vocabulary import ALL_SLOTS, END
 from tests.toy import ATTENTIONS, PAPER, architecture
 from training.batching import Examples, Ragged
@@ -48,7 +49,7 @@ def solved(network, order):
     """The best hypothesis of each of 60 unseen sentences that it gets exactly right."""
     tests = sentences(60, seed=1)
     runtime = TorchRuntime(EncoderGraph(network), StepGraph(network))
-    found = beam_search(runtime, [Job([*row, END], 12) for row in tests], 3, trace=True)
+    found = beam_search(runtime, [Job([*row, END], 12) for row in tests], 3, trace=1)
     return [
         best
         for row, (best, *_) in zip(tests, found, strict=True)

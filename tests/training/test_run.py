@@ -12,7 +12,8 @@ import pytest
 
 from model.bundle import WEIGHTS_FILE, Bundle
 from model.errors import DataError
-from model.translator import Options, Translator
+from model.options import Options
+from model.translator import Translator
 from tests import toy
 from tests.commands import environment, luong
 from training import loop

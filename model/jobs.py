@@ -1,0 +1,33 @@
+"""What goes into the network and what comes out of it, for one sentence."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from model.runtimes.base import Floats
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    source: Sequence[int]
+    """Its pieces, the end piece included. Each slot among them is written exactly once."""
+    max_length: int
+    """Of the target, the end piece included."""
+    target: Sequence[int] | None = None
+    """A translation to follow instead of searching for one."""
+
+
+@dataclass(frozen=True, slots=True)
+class Hypothesis:
+    pieces: list[int]
+    """The last is the end piece."""
+    log_prob: float
+    attention: Floats | None = None
+    """(target, source), if traced."""
+    centers: Floats | None = None
+    links: Floats | None = None
+    """(target, source), if the alignment head was asked: each link's weight, and 0 for none."""
+
+    @property
+    def score(self) -> float:
+        """What hypotheses are ranked by: the mean, so that a short one has no advantage."""
+        return self.log_prob / len(self.pieces)

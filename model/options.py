@@ -1,0 +1,55 @@
+"""What a caller can ask of a translation."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from model.errors import RequestError
+from model.jobs import Job
+
+MAX_BEAM_SIZE = 12
+
+OffsetUnit = Literal["codepoint", "utf16"]
+
+
+@dataclass(frozen=True)
+class Search:
+    """The part of the options that the network sees. Jobs may share a batch if it is equal."""
+
+    beam_size: int
+    traced: int = 0
+    """How many of a sentence's hypotheses come with their attention."""
+    linked: bool = False
+    """Whether the alignment head is run on those."""
+
+    def cost(self, job: Job) -> int:
+        """Roughly its memory: a hypothesis's row of the output layer is worth 32 source pieces."""
+        if job.target:
+            return 2 * (max(len(job.source), len(job.target)) + 32)
+        return (len(job.source) + 32) * max(self.beam_size, 2)
+
+
+@dataclass(frozen=True)
+class Options:
+    beam_size: int = 4
+    n_best: int = 1
+    alignment: bool = False
+    attention: bool = False
+    offset_unit: OffsetUnit = "codepoint"
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.beam_size <= MAX_BEAM_SIZE:
+            raise RequestError("beam_size", f"must be from 1 to {MAX_BEAM_SIZE}", MAX_BEAM_SIZE)
+        if not 1 <= self.n_best <= self.beam_size:
+            raise RequestError(
+                "n_best",
+                f"must be from 1 to the beam size, which is {self.beam_size}",
+                self.beam_size,
+            )
+
+    @property
+    def trace(self) -> bool:
+        return self.alignment or self.attention
+
+    @property
+    def search(self) -> Search:
+        return Search(self.beam_size, int(self.trace), self.alignment)
