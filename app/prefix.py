@@ -19,6 +19,8 @@ class RootPath:
             if self._is_stripped(scope):
                 scope["path"] = self.prefix + scope["path"]
                 scope["raw_path"] = self.prefix.encode() + scope["raw_path"]
+            elif scope["path"] == self.prefix:
+                scope["path"] += "/"
             scope["root_path"] = self.prefix
         await self.app(scope, receive, send)
 

@@ -6,33 +6,29 @@ from typing import Any
 from fastapi import APIRouter, Depends, HTTPException, Request, Response
 from fastapi.security import HTTPBearer
 
-from app.body import read_json
+from app.body import read_any, read_json, validate
+from app.drawing import CONTENT_SECURITY_POLICY, draw
+from app.forms import Fields
 from app.keys import credentials
-from app.problems import MEDIA_TYPE
+from app.openapi import PROBLEM, drawing, json_body, query, refusals
 from app.schemas import (
+    AlignRequest,
     AttentionKind,
     ModelInfo,
     ModelsReply,
-    Problem,
     Status,
     TranslateReply,
     TranslateRequest,
 )
 from app.service import Service
 from model.bundle import Bundle
-from model.options import Options
+from model.errors import RequestError, SizeError
+from model.routing import Result
 
-_PROBLEM = {"content": {MEDIA_TYPE: {"schema": Problem.model_json_schema()}}}
-_REFUSALS: dict[int | str, dict[str, Any]] = {
-    400: {"description": "The body is not JSON.", **_PROBLEM},
-    413: {"description": "The request is over a limit.", **_PROBLEM},
-    415: {"description": "The content type is not JSON.", **_PROBLEM},
-    422: {"description": "A field cannot be honoured.", **_PROBLEM},
-    429: {"description": "Too much text is waiting.", **_PROBLEM},
-}
-_BODY = {
-    "required": True,
-    "content": {"application/json": {"schema": TranslateRequest.model_json_schema()}},
+MAX_DRAWN_CHARACTERS = 5_000
+_DRAWING_HEADERS = {
+    "Content-Security-Policy": CONTENT_SECURITY_POLICY,
+    "X-Content-Type-Options": "nosniff",
 }
 
 
@@ -45,24 +41,34 @@ def make_router(service: Service) -> APIRouter:
     # HTTPBearer is there for the OpenAPI document, and so for the button in /docs.
     guard = [Depends(HTTPBearer(auto_error=False)), Depends(check_key)]
     keyed = guard if service.keys.required else []
+    refused = refusals(service.keys.required)
+    replies: dict[str, Any] = {"response_model": TranslateReply, "responses": refused}
+    drawn: dict[str, Any] = {"response_class": Response, "responses": drawing() | refused}
+    either = TranslateRequest, AlignRequest
 
     @router.post(
-        "/translate",
-        dependencies=keyed,
-        response_model=TranslateReply,
-        responses=_REFUSALS,
-        openapi_extra={"requestBody": _BODY},
+        "/translate", dependencies=keyed, openapi_extra=json_body(TranslateRequest), **replies
     )
     async def translate(request: Request) -> Response:
         """Translate a text or a list of texts. The reply is always a list, in the same order."""
-        asked = await read_json(request, TranslateRequest)
-        bundle = service.catalog.choose(asked.source, asked.target, asked.model)
-        options = Options(asked.beam_size, asked.n_best, asked.alignment, asked.attention)
-        reply = TranslateReply.model_construct(
-            translations=await service.translate(bundle, asked.text, options)
-        )
-        body = await asyncio.to_thread(reply.model_dump_json, exclude_none=True)
-        return Response(body, media_type="application/json")
+        asked = validate(await read_json(request), TranslateRequest)
+        return await _reply(await _answer(service, asked))
+
+    @router.post("/align", dependencies=keyed, openapi_extra=json_body(AlignRequest), **replies)
+    async def align(request: Request) -> Response:
+        """Link the words of a text and of a translation that you already have."""
+        asked = validate(await read_json(request), AlignRequest)
+        return await _reply(await _answer(service, asked))
+
+    @router.get("/alignment.svg", dependencies=keyed, openapi_extra=query(*either), **drawn)
+    async def draw_from_query(request: Request) -> Response:
+        """Draw the links of one `text`, translated, or of `source_text` and `target_text`."""
+        return await _draw(service, await read_any(request, max_texts=1), strict=False)
+
+    @router.post("/alignment.svg", dependencies=keyed, openapi_extra=json_body(*either), **drawn)
+    async def draw_from_body(request: Request) -> Response:
+        """The same, from the body of `/translate` or of `/align`."""
+        return await _draw(service, await read_json(request), strict=True)
 
     @router.get("/models", dependencies=keyed, response_model_exclude_none=True)
     async def models() -> ModelsReply:
@@ -77,7 +83,7 @@ def make_router(service: Service) -> APIRouter:
         """Whether the process is alive."""
         return Status(status="alive")
 
-    @router.get("/ready", responses={503: {"description": "It cannot.", **_PROBLEM}})
+    @router.get("/ready", responses={503: {"description": "It cannot.", **PROBLEM}})
     async def ready() -> Status:
         """Whether it can translate."""
         if not service.scheduler.running:
@@ -85,6 +91,39 @@ def make_router(service: Service) -> APIRouter:
         return Status(status="ready")
 
     return router
+
+
+async def _answer(service: Service, asked: TranslateRequest | AlignRequest) -> list[Result]:
+    if isinstance(asked, TranslateRequest):
+        return await service.translate(asked.text, asked.wanted, asked.options())
+    return await service.align(
+        asked.source_text, asked.target_text, asked.wanted, asked.options(), asked.pretokenized
+    )
+
+
+async def _reply(results: list[Result]) -> Response:
+    reply = TranslateReply.model_construct(translations=results)
+    body = await asyncio.to_thread(reply.model_dump_json, exclude_none=True)
+    return Response(body, media_type="application/json")
+
+
+async def _draw(service: Service, fields: Fields, *, strict: bool) -> Response:
+    asked: TranslateRequest | AlignRequest
+    if "source_text" in fields or "target_text" in fields:
+        asked = validate(fields, AlignRequest, strict=strict)
+        sides = {"source_text": asked.source_text, "target_text": asked.target_text}
+    else:
+        asked = validate(fields | {"alignment": True}, TranslateRequest, strict=strict)
+        sides = {"text": asked.text}
+    for field, texts in sides.items():
+        if len(texts) != 1:
+            raise RequestError(field, "must be one text, since there is one drawing", 1)
+        if len(texts[0]) > MAX_DRAWN_CHARACTERS:
+            raise SizeError(field, MAX_DRAWN_CHARACTERS, "characters in a drawing")
+    [result] = await _answer(service, asked)
+    assert result.alignment is not None, "both kinds of request ask for links"
+    image = await asyncio.to_thread(draw, result.alignment)
+    return Response(image, headers=_DRAWING_HEADERS, media_type="image/svg+xml")
 
 
 def _describe(bundle: Bundle, default: bool) -> ModelInfo:

@@ -7,8 +7,8 @@ from pydantic_core import PydanticCustomError
 
 from model.architecture import AttentionScore, AttentionType
 from model.bundle import Score
-from model.options import MAX_BEAM_SIZE, Options
-from model.results import Translation
+from model.options import MAX_BEAM_SIZE, OffsetUnit, Options
+from model.routing import Result, Wanted
 
 
 def _as_list(value: Any) -> Any:
@@ -18,37 +18,72 @@ def _as_list(value: Any) -> Any:
 
 
 _Tag = Annotated[str, Field(max_length=64)]
+Texts = Annotated[
+    list[str],
+    Field(fail_fast=True),
+    BeforeValidator(_as_list, json_schema_input_type=str | list[str]),
+]
 
 
-class TranslateRequest(BaseModel):
+class _Request(BaseModel):
+    model_config = ConfigDict(strict=True, extra="forbid")
+
+    source: _Tag | None = Field(None, description="A language tag. Absent or `auto`: detected.")
+    target: _Tag | None = Field(
+        None, description="`de-AT` and `de_AT` mean `de`. Absent: the only one for the source."
+    )
+    model: _Tag | None = Field(None, description="Chooses among several models for one pair.")
+    attention: bool = Field(False, description="Return the raw weights of each sentence.")
+    offset_unit: OffsetUnit = Field(
+        Options.offset_unit, description="What offsets count. `utf16` suits JavaScript and Java."
+    )
+
+    @property
+    def wanted(self) -> Wanted:
+        return Wanted(self.source, self.target, self.model)
+
+
+class TranslateRequest(_Request):
     model_config = ConfigDict(
-        strict=True,
-        extra="forbid",
         json_schema_extra={
             "examples": [{"text": "The dog sleeps.", "target": "de", "alignment": True}]
         },
     )
 
-    text: Annotated[
-        list[str],
-        Field(fail_fast=True),
-        BeforeValidator(_as_list, json_schema_input_type=str | list[str]),
-    ]
-    source: _Tag | None = Field(
-        None, description="A language tag. Needed unless the rest settles the pair."
-    )
-    target: _Tag | None = Field(None, description="Likewise. `de-AT` and `de_AT` mean `de`.")
-    model: _Tag | None = Field(None, description="Chooses among several models for one pair.")
+    text: Texts
     alignment: bool = Field(False, description="Return words, and the links between them.")
-    attention: bool = Field(False, description="Return the raw weights of each sentence.")
     beam_size: int = Field(Options.beam_size, ge=1, le=MAX_BEAM_SIZE)
     n_best: int = Field(
         1, ge=1, le=MAX_BEAM_SIZE, description="Counts the best. At most `beam_size`."
     )
 
+    def options(self) -> Options:
+        return Options(
+            beam_size=self.beam_size,
+            n_best=self.n_best,
+            alignment=self.alignment,
+            attention=self.attention,
+            offset_unit=self.offset_unit,
+        )
+
+
+class AlignRequest(_Request):
+    model_config = ConfigDict(
+        json_schema_extra={
+            "examples": [{"source_text": "The dog sleeps.", "target_text": "Der Hund schläft."}]
+        },
+    )
+
+    source_text: Texts
+    target_text: Texts = Field(description="A translation of each `source_text`.")
+    pretokenized: bool = Field(False, description="The words are what lies between spaces.")
+
+    def options(self) -> Options:
+        return Options(alignment=True, attention=self.attention, offset_unit=self.offset_unit)
+
 
 class TranslateReply(BaseModel):
-    translations: list[Translation]
+    translations: list[Result]
 
 
 class AttentionKind(BaseModel):

@@ -6,8 +6,9 @@ from importlib.metadata import version
 
 import uvicorn
 from fastapi import FastAPI
-from fastapi_swagger import patch_fastapi
 
+from app.body import MAX_HEAD_BYTES
+from app.page import install_page
 from app.prefix import RootPath
 from app.problems import install_problems
 from app.routes import make_router
@@ -28,7 +29,7 @@ def create_app(service: Service) -> FastAPI:
         redoc_url=None,
         swagger_ui_oauth2_redirect_url=None,
     )
-    patch_fastapi(app, swagger_ui_parameters={"validatorUrl": None, "tryItOutEnabled": True})
+    install_page(app)
     install_problems(app)
     app.include_router(make_router(service))
     if prefix := service.settings.root_path:
@@ -54,7 +55,11 @@ def serve(settings: Settings) -> None:
     )
     # No access log: a URL may hold a user's text.
     config = uvicorn.Config(
-        create_app(service), log_config=None, log_level="warning", access_log=False
+        create_app(service),
+        log_config=None,
+        log_level="warning",
+        access_log=False,
+        h11_max_incomplete_event_size=MAX_HEAD_BYTES,
     )
     try:
         uvicorn.Server(config).run([listener])

@@ -2,20 +2,21 @@
 
 import asyncio
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 
 from app.keys import Keys
 from app.scheduler import Scheduler
 from app.settings import Settings
-from model.bundle import Bundle, open_all
+from model.bundle import open_all
 from model.catalog import Catalog
-from model.errors import BusyError, SizeError
+from model.detection import Guess
+from model.errors import BusyError, RequestError, SizeError
 from model.jobs import Hypothesis, Job
 from model.options import Options, Search
-from model.results import Translation
-from model.text.document import Document
+from model.routing import Plan, Result, Switchboard, Wanted
 from model.translator import BATCH_COST, Translator
 
 MAX_SENTENCES = 5_000
@@ -46,32 +47,80 @@ class Service:
         self.settings = settings
         self.keys = Keys(settings.api_key)
         self.catalog = Catalog(open_all(settings.models))
-        self._translators = {}
         for bundle in self.catalog.bundles:
             log.info("loading %s (%s) from %s", bundle.manifest.name, bundle.version, bundle.folder)
-            self._translators[bundle.folder] = Translator.load(bundle, settings.runtime)
-            self._translators[bundle.folder].translate(["Hello."], Options())
+        self._switchboard = Switchboard(self.catalog, settings.runtime)
+        self._detector = self._switchboard.detector
+        for translator in self._switchboard.translators.values():
+            translator.translate(["Hello."], Options())
         self.scheduler = Scheduler(BATCH_COST, settings.threads)
         self._admitted = 0
 
     async def translate(
-        self, bundle: Bundle, texts: Sequence[str], options: Options
-    ) -> list[Translation]:
-        translator = self._translators[bundle.folder]
-        characters = sum(map(len, texts))
-        _limit(len(texts), self.settings.max_texts, "texts")
-        _limit(characters, self.settings.max_characters, "characters")
-        if options.attention:
-            _limit(characters, MAX_ATTENTION_CHARACTERS, "characters with attention")
-        with self._admit(characters + _REQUEST_WEIGHT):
-            documents, jobs = await asyncio.to_thread(_read, translator, texts, options)
-            search = _Search(translator, options.search)
-            found = await asyncio.wrap_future(self.scheduler.submit(search, jobs))
-            return await asyncio.to_thread(translator.write, documents, found, options)
+        self, texts: Sequence[str], wanted: Wanted, options: Options
+    ) -> list[Result]:
+        with self._admit(self._measure({"text": texts}, options)):
+            read = partial(self._switchboard.read, texts, wanted, options, MAX_SENTENCES)
+            return await self._run(read, options)
+
+    async def align(
+        self,
+        sources: Sequence[str],
+        targets: Sequence[str],
+        wanted: Wanted,
+        options: Options,
+        pretokenized: bool = False,
+    ) -> list[Result]:
+        size = self._measure({"source_text": sources, "target_text": targets}, options)
+        if len(sources) != len(targets):
+            raise RequestError(
+                "target_text",
+                f"needs as many texts as source_text, which has {len(sources)}, not {len(targets)}",
+            )
+        with self._admit(size):
+            pairs = list(zip(sources, targets, strict=True))
+            read = partial(self._switchboard.read_pairs, pairs, wanted, options, pretokenized)
+            return await self._run(read, options)
+
+    async def detect(self, texts: Sequence[str]) -> list[Guess]:
+        """Every loaded language, the likeliest first, for the texts as one."""
+        with self._admit(self._measure({"text": texts}, Options())):
+            return await asyncio.to_thread(self._detector.rank, " ".join(texts))
+
+    async def _run(self, read: Callable[[], Plan], options: Options) -> list[Result]:
+        """Read and write on threads of the loop's, and search on the scheduler's."""
+
+        def prepare() -> tuple[Plan, dict[Translator, list[Job]]]:
+            plan = read()
+            return plan, {t: t.jobs(documents) for t, documents in plan.documents.items()}
+
+        def write() -> list[Result]:
+            return plan.results({t: t.write(plan.documents[t], found[t], options) for t in found})
+
+        plan, jobs = await asyncio.to_thread(prepare)
+        found = {
+            t: await asyncio.wrap_future(self.scheduler.submit(_Search(t, options.search), jobs[t]))
+            for t in jobs
+        }
+        return await asyncio.to_thread(write)
+
+    def _measure(self, fields: Mapping[str, Sequence[str]], options: Options) -> int:
+        """The characters of all the fields. One that takes the request over a limit is refused."""
+        characters = 0
+        for field, texts in fields.items():
+            characters += sum(map(len, texts))
+            if len(texts) > self.settings.max_texts:
+                raise SizeError(field, self.settings.max_texts, "texts")
+            if characters > self.settings.max_characters:
+                raise SizeError(field, self.settings.max_characters, "characters in a request")
+            if options.attention and characters > MAX_ATTENTION_CHARACTERS:
+                raise SizeError(field, MAX_ATTENTION_CHARACTERS, "characters with attention")
+        return characters
 
     @contextmanager
-    def _admit(self, weight: int) -> Iterator[None]:
+    def _admit(self, characters: int) -> Iterator[None]:
         """Hold room for one request of the largest size, and for half as much again beside it."""
+        weight = characters + _REQUEST_WEIGHT
         if self._admitted + weight > 1.5 * max(self.settings.max_characters, 100_000):
             raise BusyError("the service has too much text waiting; try again shortly")
         self._admitted += weight  # Only the event loop's thread comes here.
@@ -79,15 +128,3 @@ class Service:
             yield
         finally:
             self._admitted -= weight
-
-
-def _read(
-    translator: Translator, texts: Sequence[str], options: Options
-) -> tuple[list[Document], list[Job]]:
-    documents = translator.read(texts, options, MAX_SENTENCES)
-    return documents, translator.jobs(documents)
-
-
-def _limit(size: int, limit: int, unit: str) -> None:
-    if size > limit:
-        raise SizeError("text", limit, unit)

@@ -8,6 +8,9 @@ from model.bundle import Bundle
 from model.errors import RequestError
 from model.languages import language_of
 
+AUTO = "auto"
+"""As a source: to be detected."""
+
 log = logging.getLogger(__name__)
 
 
@@ -29,6 +32,17 @@ class Catalog:
 
     def choose(self, source: str | None, target: str | None, name: str | None = None) -> Bundle:
         """The first model that fits what was given, if all that fit translate the same pair."""
+        fitting = self.fitting(source, target, name)
+        if len(fitting) > 1:
+            sources = {bundle.manifest.source for bundle in fitting}
+            field = "target" if len(sources) == 1 else "source"
+            raise RequestError(field, f"is needed to choose among the pairs {_pairs(fitting)}")
+        return fitting[0]
+
+    def fitting(
+        self, source: str | None, target: str | None, name: str | None = None
+    ) -> list[Bundle]:
+        """The first model of each pair that fits what was given. There is at least one."""
         fitting = self.bundles
         if name is not None:
             fitting = [bundle for bundle in fitting if bundle.manifest.name == name]
@@ -40,17 +54,15 @@ class Catalog:
         offer = f"{'there are' if name is None else f'{name} translates'} {_pairs(fitting)}"
         wanted = []
         for field, word, tag in (("source", "from", source), ("target", "to", target)):
-            if tag is not None and (field, tag) != ("source", "auto"):
+            if tag is not None and (field, tag) != ("source", AUTO):
                 wanted.append(f"{word} {json.dumps(tag)}")
                 fitting = [b for b in fitting if getattr(b.manifest, field) == language_of(tag)]
                 if not fitting:
                     raise RequestError(field, f"no model translates {' '.join(wanted)}; {offer}")
-        if len({_pair(bundle) for bundle in fitting}) > 1:
-            field = (
-                "target" if len({bundle.manifest.source for bundle in fitting}) == 1 else "source"
-            )
-            raise RequestError(field, f"is needed to choose among the pairs {_pairs(fitting)}")
-        return fitting[0]
+        firsts: dict[str, Bundle] = {}
+        for bundle in fitting:
+            firsts.setdefault(_pair(bundle), bundle)
+        return list(firsts.values())
 
 
 def _pair(bundle: Bundle) -> str:

@@ -1,5 +1,6 @@
 """Translate a file or standard input, line for line."""
 
+import logging
 import sys
 import threading
 from argparse import ArgumentParser, Namespace
@@ -13,19 +14,20 @@ from model.bundle import open_all, shipped
 from model.catalog import Catalog
 from model.cores import usable_cores
 from model.options import Options
-from model.results import Translation
+from model.routing import Result, Switchboard, Wanted
 from model.text.lines import read_lines
-from model.translator import Translator
 
 _LINES_AT_ONCE = 512
+
+log = logging.getLogger(__name__)
 
 
 def declare(parser: ArgumentParser) -> None:
     parser.add_argument(
         "file", nargs="?", default="-", metavar="FILE", help="default: standard input"
     )
-    parser.add_argument("--source", metavar="LANGUAGE")
-    parser.add_argument("--target", metavar="LANGUAGE")
+    parser.add_argument("--source", metavar="LANGUAGE", help="default: detected, for each line")
+    parser.add_argument("--target", metavar="LANGUAGE", help="default: the only one for the source")
     parser.add_argument("--model", help=f"{MODEL} (default: the shipped one for the languages)")
     add_search(parser)
     parser.add_argument(
@@ -43,20 +45,25 @@ def run(arguments: Namespace) -> None:
     options = Options(
         arguments.beam_size, arguments.n_best, arguments.alignment, arguments.attention
     )
-    catalog = Catalog(open_all([arguments.model] if arguments.model else shipped()))
-    translator = Translator.load(
-        catalog.choose(arguments.source, arguments.target), arguments.runtime
-    )
+    bundles = open_all([arguments.model] if arguments.model else shipped())
+    catalog = Catalog(Catalog(bundles).fitting(arguments.source, arguments.target))
+    name = bundles[0].manifest.name if len(bundles) == 1 else None
+    wanted = Wanted(arguments.source, arguments.target, name)
+    switchboard = Switchboard(catalog, arguments.runtime)
     as_json = arguments.json or options.trace or options.n_best > 1
-    result_type = TypeAdapter(Translation)
+    result_type = TypeAdapter(Result)
+    copied = 0
     for lines in _as_they_come(_lines(arguments.file, arguments.encoding)):
         texts = [line.rstrip("\r\n") for line in lines] if as_json else lines
-        for result in translator.translate(texts, options, usable_cores()):
+        for result in switchboard.read(texts, wanted, options).run(options, usable_cores()):
+            copied += result.source == result.target
             if as_json:
                 sys.stdout.buffer.write(result_type.dump_json(result, exclude_none=True) + b"\n")
             else:
                 sys.stdout.buffer.write(result.text.encode())
         sys.stdout.buffer.flush()
+    if copied:
+        log.warning("texts already in the target language: %d; --source overrides that", copied)
 
 
 def _lines(file: str, encoding: str) -> Iterator[str]:

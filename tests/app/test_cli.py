@@ -35,6 +35,15 @@ def test_translate_writes_an_object_for_each_line_of_a_file(tmp_path):
     assert (first["model"], "attention" in first, blank["text"]) == ("en-de", False, "")
 
 
+def test_translate_detects_each_lines_language():
+    lines = b"Good morning.\nDer Hund ist alt.\n"
+    german, english = luong("translate", stdin=lines).stdout.splitlines()
+    assert (b"Morgen" in german, b"dog" in english) == (True, True)
+    result = luong("translate", "--target", "de", stdin=lines)
+    assert result.stdout.splitlines() == [german, b"Der Hund ist alt."]
+    assert b"already in the target language: 1;" in result.stderr
+
+
 def test_translate_answers_a_line_before_the_next_one_comes():
     with subprocess.Popen(
         [LUONG, "translate", *TOY], stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0
@@ -47,7 +56,7 @@ def test_translate_answers_a_line_before_the_next_one_comes():
 @pytest.mark.parametrize(
     ("arguments", "stdin", "message"),
     [
-        ("translate", b"", "--source: .*de-en, en-de"),
+        ("translate --source fr", b"", "--source: .*de-en, en-de"),
         ("translate --target de --n-best 9", b"", "--n-best: .*4"),
         ("translate --target de no-such-file", b"", "no-such-file"),
         ("translate --target de", b"caf\xe9", "standard input is not utf-8.*--encoding"),

@@ -2,7 +2,6 @@
 
 import http.client
 import json
-import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -55,6 +54,21 @@ def test_both_directions(client):
     )
 
 
+def test_the_text_alone_is_a_whole_request(client):
+    reply = client.post("/translate", json={"text": ["Good morning", "Guten Morgen"]})
+    german, english = reply.json()["translations"]
+    assert ("Morgen" in german["text"], "morning" in english["text"]) == (True, True)
+    assert (german["source"], english["source"]) == ("en", "de")
+    assert 0.9 < german["source_confidence"] <= 1
+
+
+@pytest.mark.parametrize(("target", "source"), [("de", "en"), ("en", "de")])
+def test_a_short_text_gets_a_source_that_has_a_model_for_the_target(client, target, source):
+    [result] = translate(client, text="nice hat", source="auto", target=target)
+    assert result["source"] == source
+    assert 0 <= result["source_confidence"] <= 1
+
+
 def test_a_list_comes_back_in_order(client):
     assert [result["text"] for result in translate(client, text=["4", "", "17"])] == ["4", "", "17"]
     assert translate(client, text=[]) == []
@@ -101,22 +115,19 @@ def test_models_health_and_readiness(client):
     assert client.get("/health").status_code == client.get("/ready").status_code == 200
 
 
-def test_the_docs_load_nothing_from_elsewhere_and_their_example_works(client):
-    links = re.findall(r'(?:src|href)="([^"]+)"', client.get("/docs").text)
-    assert len(links) == 3
-    for link in links:
-        assert link.startswith(str(client.base_url))
-        assert client.get(link).status_code == 200
-    body = client.get("/openapi.json").json()["paths"]["/translate"]["post"]["requestBody"]
+@pytest.mark.parametrize("path", ["/translate", "/align"])
+def test_the_examples_in_the_openapi_document_work(client, path):
+    body = client.get("/openapi.json").json()["paths"][path]["post"]["requestBody"]
     [example] = body["content"]["application/json"]["schema"]["examples"]
-    assert "alignment" in translate(client, **example)[0]
+    assert client.post(path, json=example).json()["translations"][0]["alignment"]["links"]
 
 
 @pytest.mark.parametrize(
     ("fields", "field", "detail"),
     [
-        ({"target": None}, "source", "de-en, en-de"),
-        ({"source": "auto", "target": None}, "source", "de-en, en-de"),
+        ({"source": "de"}, "target", "de-en, en-de"),
+        ({"text": [], "target": "fr"}, "target", "de-en, en-de"),
+        ({"offset_unit": "byte"}, "offset_unit", "utf16"),
         ({"source": "en", "target": "fr"}, "target", "de-en, en-de"),
         ({"model": "mine"}, "model", "de-en, en-de"),
         ({"q": "Hi"}, "q", '"text"'),

@@ -1,0 +1,147 @@
+"""Tell a text's language from what every bundle has: each language's commonest words, in order.
+
+Naive Bayes over words. A listed word has the probability that Zipf's law gives its rank, and a
+word in no list is judged by a byte n-gram model of each list. Neither depends on a bundle's
+pieces, so languages from different bundles, with lists of any length, can be compared.
+"""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from model.text.tokens import Kind, tokenize
+from model.text.vocabulary import Vocabulary
+
+_ZIPF = 0.095
+"""Rank r has the probability `_ZIPF / (r + 2)`; 30,000 words then cover nine tenths of a text."""
+_UNLISTED = 0.1
+_ORDER = 4
+_SPELLINGS = 10_000
+"""The words that the n-grams are counted in."""
+_PRIOR_COUNT = 4
+"""How many sightings of a context it takes to trust it as much as the shorter one."""
+_BORROWED = 0.03
+"""The share of names and quotations, which bounds what a single word can prove."""
+_UNKNOWN = 0.1
+"""The odds, before reading, that a text is in a language that no bundle has."""
+_UNKNOWN_BYTE = math.log(1 / 12)
+"""What each byte costs in that language."""
+_SAMPLE = 400
+"""Words looked at, spread evenly over a longer text."""
+_LONGEST = 100
+
+_Keys = NDArray[np.int64]
+_Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True, slots=True)
+class Guess:
+    language: str
+    confidence: float
+    """From 0 to 1. Low for every language if the text is in none of them, and 0 without words."""
+    share: float
+    """Of the words, those that are likelier in this language than in another."""
+
+
+class Detector:
+    def __init__(self, vocabularies: Iterable[Vocabulary]) -> None:
+        """Where several vocabularies have a language, the longest list of words speaks for it."""
+        lists: dict[str, list[str]] = {}
+        for vocabulary in vocabularies:
+            for name, caser in vocabulary.cases.items():
+                lists[name] = max(lists.get(name, []), caser.forms, key=len)
+        # With nothing to go by, English is the best guess.
+        self._names = sorted(lists, key=lambda name: name != "en")
+        self._languages = [_Language([w.lower() for w in lists[name]]) for name in self._names]
+
+    def rank(self, text: str) -> list[Guess]:
+        """Every language, the likeliest first."""
+        if not (words := _sample(text)):
+            return [Guess(name, 0.0, 0.0) for name in self._names]
+        scores = self._score(words)
+        odds = np.exp(scores - scores.max(axis=0))
+        totals = np.log(odds + odds.sum(axis=0) * (_BORROWED / len(odds))).sum(axis=1)
+        totals[-1] += math.log(_UNKNOWN)
+        confidences = np.exp(totals - np.logaddexp.reduce(totals)).tolist()
+        winners = scores[:-1].argmax(axis=0).tolist()
+        return [
+            Guess(self._names[n], round(confidences[n], 4), winners.count(n) / len(words))
+            for n in np.argsort(-totals[:-1], kind="stable")
+        ]
+
+    def _score(self, words: Sequence[str]) -> _Floats:
+        """Log-probabilities, (languages + 1, words). The last row is the unknown language."""
+        hashes = _hashes(words)
+        listed = np.array([language.words[hashes] for language in self._languages])
+        unknown = np.array([(len(word.encode()) + 1) * _UNKNOWN_BYTE for word in words])
+        scores = np.log(listed + _UNLISTED * np.exp(unknown.clip(min=-700)))
+        if len(unlisted := np.flatnonzero(~listed.any(axis=0))):
+            keys, starts = _ngrams([words[n] for n in unlisted])
+            scores[:, unlisted] = [
+                np.add.reduceat(language.spell(keys), starts) + math.log(_UNLISTED)
+                for language in self._languages
+            ]
+        return np.vstack([scores, unknown])
+
+
+class _Language:
+    def __init__(self, words: Sequence[str]) -> None:
+        """`words` has the commonest first."""
+        self.words = _Table(_hashes(words), _ZIPF / (np.arange(1, len(words) + 1) + 2))
+        keys, _ = _ngrams(words[:_SPELLINGS])
+        self._counts = _Table(*np.unique(keys, return_counts=True))
+
+    def spell(self, keys: _Keys) -> _Floats:
+        """Each byte's log-probability after those before it. Each order refines the last."""
+        chances = np.full(keys.shape[-1], 1 / 256)
+        for seen, followed in self._counts[keys]:
+            chances = (followed + _PRIOR_COUNT * chances) / (seen + _PRIOR_COUNT)
+        return np.log(chances)
+
+
+class _Table:
+    """A number for each key, and 0 for any other, in a tenth of the memory of a dict."""
+
+    def __init__(self, keys: _Keys, values: _Floats | _Keys) -> None:
+        order = np.argsort(keys)
+        # A last key above all others, so that every search ends on one.
+        self._keys = np.append(keys[order], np.iinfo(np.int64).max)
+        self._values = np.append(values[order], 0).astype(np.float32)
+
+    def __getitem__(self, keys: _Keys) -> NDArray[np.float32]:
+        places = self._keys.searchsorted(keys)
+        return self._values[places] * (self._keys[places] == keys)
+
+
+def _sample(text: str) -> list[str]:
+    """Words of prose. An address, a code or a placeholder says nothing of the language."""
+    chunks = text.split()
+    if len(chunks) > _SAMPLE:
+        chunks = [chunk for chunk in chunks if any(map(str.isalpha, chunk))]
+        chunks = chunks[:: len(chunks) // _SAMPLE + 1]
+    tokens = tokenize(" ".join(chunk[:_LONGEST] for chunk in chunks))
+    return [token.form.lower() for token in tokens if token.kind is Kind.WORD]
+
+
+def _hashes(words: Sequence[str]) -> _Keys:
+    return np.fromiter(map(hash, words), np.int64, len(words))
+
+
+def _ngrams(words: Sequence[str]) -> tuple[_Keys, NDArray[np.intp]]:
+    """Keys of shape (order, 2, bytes), and where each word starts.
+
+    For each byte, a word's closing space included: the bytes before it, and those with it.
+    """
+    spelled = np.frombuffer(" ".join([*words, ""]).encode(), np.uint8)
+    first = np.roll(spelled == ord(" "), 1)
+    keys = np.zeros((_ORDER, 2, len(spelled)), np.int64)
+    for order, (contexts, grams) in enumerate(keys):
+        if order:
+            contexts[1:] = keys[order - 1, 1, :-1]
+            contexts[first] = ord(" ")
+        grams[:] = contexts << 8 | spelled
+    keys += np.arange(2 * _ORDER).reshape(-1, 2, 1) << 8 * _ORDER  # Each row has keys of its own.
+    return keys, np.flatnonzero(first)
