@@ -1,0 +1,254 @@
+"""HTML as browsers accept it.
+
+turbohtml finds the tags. Its tree is no use here, since it moves and clones elements and does not
+say where a text stood, so this module follows the standard's tree construction just far enough to
+know where each element ends.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import astuple
+
+from turbohtml import Token, TokenType, tokenize, unescape
+
+from model.markup.tree import Element, Role, Span, Syntax, TagRules, Text
+
+
+def _names(names: str) -> frozenset[str]:
+    return frozenset(names.split())
+
+
+_VOID = _names(
+    "area base basefont bgsound br col embed frame hr image img input keygen link meta param "
+    "source track wbr"
+)
+_HEADINGS = _names("h1 h2 h3 h4 h5 h6")
+_SECTIONS = _HEADINGS | _names(
+    "address article aside blockquote center dd details dialog dir div dl dt fieldset figcaption "
+    "figure footer form header hgroup hr li listing main menu nav ol p plaintext pre search "
+    "section summary table ul xmp"
+)
+_CELLS = _names("caption colgroup td th")
+_ROW_GROUPS = _names("tbody tfoot thead")
+_BLOCKS = (
+    _SECTIONS
+    | _CELLS
+    | _ROW_GROUPS
+    | _names(
+        "body br col datalist frame frameset head html legend marquee noembed noframes noscript "
+        "optgroup option select template textarea title tr"
+    )
+)
+_OBJECTS = _names("audio canvas embed iframe image img input meter object progress video")
+_HIDDEN = _names("area base link meta param rp rt script source style track wbr")
+_RAW = _names("iframe noembed noframes plaintext script style xmp")
+"""Their content is not HTML, and nothing can be escaped in it."""
+_ONLY_TEXT = _RAW | _names("textarea title")
+_KEEPS_LINES = _names("listing pre textarea")
+_CONTROLS = _names("a button label")
+
+_FOREIGN = _names("math svg")
+_SVG_INLINE = _names("a svg textpath tspan")
+_HOLDS_HTML = _names("annotation-xml desc foreignobject mi mn mo ms mtext title")
+_LEAVES_FOREIGN = _HEADINGS | _names(
+    "b big blockquote body br center code dd div dl dt em embed head hr i img li listing menu meta "
+    "nobr ol p pre ruby s small span strike strong sub sup table tt u ul var"
+)
+
+_TABLE = _names("table template")
+_SCOPE = _TABLE | _names("applet caption desc foreignobject marquee object td th")
+_LIST = (_SECTIONS | _SCOPE) - _names("address div p")
+# A start tag of the first kind ends an open element of the second, unless one of the third is
+# open inside that.
+_IMPLIED = (
+    (_names("li"), _names("li"), _LIST),
+    (_names("dd dt"), _names("dd dt"), _LIST),
+    (_SECTIONS, _names("p"), _SCOPE | {"button"}),
+    (_HEADINGS, _HEADINGS, _BLOCKS),
+    (_CELLS | _ROW_GROUPS | {"tr"}, _CELLS, _TABLE),
+    (_ROW_GROUPS | {"tr"}, _names("tr"), _TABLE),
+    (_ROW_GROUPS, _ROW_GROUPS, _TABLE),
+    (_names("optgroup option"), _names("option"), _names("datalist select")),
+    (_names("optgroup"), _names("optgroup"), _names("select")),
+    (_names("rb rp rt"), _names("rb rp rt"), _names("ruby")),
+    (_names("a"), _names("a"), _BLOCKS),
+    (_names("button"), _names("button"), _SCOPE),
+    (_SECTIONS | {"body"}, _names("head"), _names("noscript template")),
+)
+
+_NEWLINE = re.compile(r"\r\n?|\n")
+_DROPPED = re.compile(r"</>|</?[A-Za-z].*", re.DOTALL)
+"""What yields no token: an end tag without a name, and a tag that the document ends in."""
+
+
+def read_html(document: str, rules: TagRules) -> Element:
+    root = Element("", Role.BLOCK, (0, 0), len(document))
+    read_html_into(root, document, (0, len(document)), rules)
+    root.close(len(document), None)
+    return root
+
+
+def read_html_into(parent: Element, document: str, span: Span, rules: TagRules) -> None:
+    lowered = TagRules(*(frozenset(map(str.lower, names)) for names in astuple(rules)))
+    _Reader(parent, document, lowered).read(*span)
+
+
+def _tokens(document: str, start: int, end: int) -> Iterator[tuple[Token, Span]]:
+    """All but text. The tokeniser counts in lines and columns, and folds CR LF into one."""
+    lines = [start, *(match.end() for match in _NEWLINE.finditer(document, start, end))]
+    for token in tokenize(document[start:end], capture_source=True):
+        if source := token.source:
+            first = lines[token.line - 1] + token.col
+            if breaks := source.count("\n"):
+                last = lines[token.line - 1 + breaks] + len(source.rpartition("\n")[2])
+            else:
+                last = first + len(source)
+            yield token, (first, last)
+
+
+class _Reader:
+    def __init__(self, root: Element, document: str, rules: TagRules) -> None:
+        self.document = document
+        self.rules = rules
+        self.stack = [root]
+        self.open: Counter[str] = Counter()
+        self.foreign: set[Element] = set()
+        """Elements whose children are SVG or MathML."""
+        self.ended: set[Element] = set()
+        """Elements whose end tag came too early. They close as soon as their children have."""
+
+    def read(self, position: int, end: int) -> None:
+        for token, tag in _tokens(self.document, position, end):
+            if tag[0] < position:
+                continue
+            self._text(position, tag[0])
+            position = tag[1]
+            if token.type == TokenType.START_TAG:
+                self._start(token, tag)
+            elif token.type == TokenType.END_TAG:
+                self._end(token.tag or "", tag)
+            elif self.stack[-1] in self.foreign and self.document.startswith("<![CDATA[", tag[0]):
+                # The tokeniser takes it for a comment, which would end at the first `>`.
+                found = self.document.find("]]>", tag[0], end)
+                position = end if found < 0 else found + len("]]>")
+                self.stack[-1].add(Role.OBJECT, tag[0], position)
+            else:
+                self.stack[-1].add(Role.HIDDEN, *tag)
+        self._text(position, end)
+        self._close_from(1, end)
+        self._separate_controls(self.stack[0])
+
+    def _text(self, start: int, end: int) -> None:
+        parent = self.stack[-1]
+        if parent.name not in _ONLY_TEXT:
+            for match in _DROPPED.finditer(self.document, start, end):
+                parent.children.append(Text.of(self.document, start, match.start(), Syntax.HTML))
+                parent.add(Role.HIDDEN, *match.span())
+                start = match.end()
+        if start < end:
+            parent.children.append(Text.of(self.document, start, end, Syntax.HTML))
+
+    def _start(self, token: Token, tag: Span) -> None:
+        name = token.tag or ""
+        while name in _LEAVES_FOREIGN and self.stack[-1] in self.foreign:
+            self._close_from(len(self.stack) - 1, tag[0])
+        foreign = name in _FOREIGN or self.stack[-1] in self.foreign
+        for starts, ends, within in () if foreign else _IMPLIED:
+            if name in starts and (index := self._find(ends, within)):
+                self._close_from(index, tag[0])
+        attributes = dict(token.attrs or ())
+        element = self.stack[-1].open(name, self._role(name, foreign), tag, attributes, self.rules)
+        element.keeps_lines |= name in _KEEPS_LINES
+        if name in _RAW:
+            element.sealed, element.translate = True, False
+        if token.self_closing if foreign else name in _VOID:
+            element.close(tag[1], (tag[1], tag[1]))
+            return
+        self.stack.append(element)
+        self.open[name] += 1
+        if foreign and name not in _HOLDS_HTML:
+            self.foreign.add(element)
+
+    def _role(self, name: str, foreign: bool) -> Role:
+        if name in self.rules.splitting:
+            return Role.BLOCK
+        if name in _HIDDEN:
+            return Role.HIDDEN
+        if name in _OBJECTS:
+            return Role.OBJECT
+        if name in self.rules.non_splitting and name not in _ONLY_TEXT:
+            return Role.OBJECT if name in _VOID else Role.INLINE
+        block = name not in _SVG_INLINE | _FOREIGN if foreign else name in _BLOCKS
+        return Role.BLOCK if block else Role.INLINE
+
+    def _end(self, name: str, tag: Span) -> None:
+        if name in _CELLS | _ROW_GROUPS | _TABLE | {"tr"}:
+            within = _TABLE
+        else:
+            within = _SCOPE | _names("ol ul") if name == "li" else _SCOPE
+        index = self._find(_HEADINGS if name in _HEADINGS else frozenset({name}), within)
+        if not index:
+            self.stack[-1].add(Role.BLOCK if name in _BLOCKS else Role.STRAY, *tag)
+        elif name not in _BLOCKS | _FOREIGN | _OBJECTS and any(
+            inner.name in _SECTIONS or (self.stack[index].translate and not inner.translate)
+            for inner in self.stack[index + 1 :]
+        ):
+            # As in `<b><p>one</b> two</p>` and `<b><code>one</b> two</code>`.
+            self.ended.add(self.stack[index])
+            self.stack[-1].add(Role.STRAY, *tag)
+        else:
+            self._close_from(index, tag[0], tag)
+
+    def _find(self, names: frozenset[str], within: frozenset[str]) -> int:
+        """The depth of the innermost open element of these names, or 0."""
+        if any(self.open[name] for name in names):
+            for index in range(len(self.stack) - 1, 0, -1):
+                element = self.stack[index]
+                if element.name in names and element not in self.ended:
+                    return index
+                if element.name in within:
+                    break
+        return 0
+
+    def _close_from(self, index: int, at: int, tag: Span | None = None) -> None:
+        """Close `stack[index]`, with `tag` if it has one, and all that is open in it."""
+        while len(self.stack) > index or self.stack[-1] in self.ended:
+            element = self.stack.pop()
+            self.open[element.name] -= 1
+            element.close(at, tag if len(self.stack) == index else None)
+            at = element.end
+            self._review(element)
+            self._separate_controls(element)
+
+    def _review(self, element: Element) -> None:
+        """Settle the roles that depend on content."""
+        if element.role is Role.INLINE and element.name not in self.rules.non_splitting:
+            if element.name == "svg" and not any(map(_draws_text, element.elements)):
+                element.role = Role.OBJECT  # An icon. Its title is like an image's `alt`.
+            elif element.name == "sup" and not self._has_letters(element):
+                element.role = Role.OBJECT  # A footnote or a power, which is no part of the word.
+
+    def _separate_controls(self, parent: Element) -> None:
+        """Links or buttons with no words around them are a menu, not a sentence."""
+        children = [child for child in parent.elements if child.has_prose]
+        if (
+            len(children) > 1
+            and parent.role is Role.BLOCK
+            and all(child.name in _CONTROLS or child.role is Role.BLOCK for child in children)
+            and not any(self._has_letters(c) for c in parent.children if isinstance(c, Text))
+        ):
+            for child in children:
+                if child.name not in self.rules.non_splitting:
+                    child.role = Role.BLOCK
+
+    def _has_letters(self, node: Element | Text) -> bool:
+        if isinstance(node, Text):
+            return any(map(str.isalpha, unescape(self.document[node.start : node.end])))
+        return node.role is not Role.OBJECT and any(map(self._has_letters, node.children))
+
+
+def _draws_text(element: Element) -> bool:
+    if element.name in ("desc", "metadata", "title") or not element.has_prose:
+        return False
+    return element.has_own_text or any(map(_draws_text, element.elements))

@@ -1,0 +1,117 @@
+"""What the HTML and XML readers make: elements and texts, as offsets into the document."""
+
+import enum
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from model.errors import SizeError
+
+MAX_DEPTH = 200
+
+Span = tuple[int, int]
+
+_CODE = frozenset({"code", "kbd", "listing", "math", "pre", "samp", "tt", "var"})
+_PROGRAMS = frozenset({"script", "style"})
+
+
+@dataclass(frozen=True)
+class TagRules:
+    """What the caller knows about elements, by name. It overrides all that we would assume."""
+
+    ignore: frozenset[str] = frozenset()
+    """Their content is not translated."""
+    splitting: frozenset[str] = frozenset()
+    """Their tags end a sentence."""
+    non_splitting: frozenset[str] = frozenset()
+    """Their tags do not."""
+
+
+class Role(enum.Enum):
+    BLOCK = enum.auto()
+    """Its tags end a sentence."""
+    INLINE = enum.auto()
+    OBJECT = enum.auto()
+    """Something to see that is not prose, such as an image. It may stand for a word."""
+    HIDDEN = enum.auto()
+    """Nothing to see, such as a comment."""
+    STRAY = enum.auto()
+    """An end tag that is out of place."""
+
+
+class Syntax(enum.Enum):
+    """How the characters of a text are written."""
+
+    HTML = enum.auto()
+    XML = enum.auto()
+    CDATA = enum.auto()
+
+
+@dataclass(slots=True)
+class Text:
+    start: int
+    end: int
+    syntax: Syntax
+    blank: bool
+
+    @classmethod
+    def of(cls, document: str, start: int, end: int, syntax: Syntax) -> "Text":
+        return cls(start, end, syntax, not document[start:end].strip())
+
+
+@dataclass(slots=True, eq=False)
+class Element:
+    name: str
+    role: Role
+    opening: Span
+    end: int
+    closing: Span | None = None
+    """None if it needs an end tag and has none."""
+    children: list["Element | Text"] = field(default_factory=list)
+    depth: int = 0
+    translate: bool = True
+    sealed: bool = False
+    """Whether nothing in it is translated, whatever its descendants ask for."""
+    keeps_lines: bool = False
+    """Whether its line breaks mean something, and are not just the wrapping of the source."""
+    has_prose: bool = False
+    """Whether any text in it is to be translated."""
+    intact: bool = True
+    """Whether it and all in it are properly closed, so that it means the same wherever it goes."""
+
+    @property
+    def elements(self) -> list["Element"]:
+        return [child for child in self.children if isinstance(child, Element)]
+
+    @property
+    def has_own_text(self) -> bool:
+        return any(isinstance(child, Text) and not child.blank for child in self.children)
+
+    def open(
+        self, name: str, role: Role, tag: Span, attributes: Mapping[str, str], rules: TagRules
+    ) -> "Element":
+        """Begin a child."""
+        if self.depth >= MAX_DEPTH:
+            raise SizeError("text", MAX_DEPTH, "levels of markup")
+        child = Element(name, role, tag, tag[1], depth=self.depth + 1, keeps_lines=self.keeps_lines)
+        asked = attributes.get("translate", attributes.get("its:translate", "inherit")).lower()
+        child.sealed = self.sealed or name in rules.ignore or name in _PROGRAMS
+        if child.sealed or asked == "no" or "notranslate" in attributes.get("class", "").split():
+            child.translate = False
+        elif asked not in ("yes", ""):
+            child.translate = self.translate and name not in _CODE
+        self.children.append(child)
+        return child
+
+    def close(self, at: int, tag: Span | None) -> None:
+        """End it with `tag`, or without one just before `at`."""
+        self.closing, self.end = tag, tag[1] if tag else at
+        elements = self.elements
+        self.intact = tag is not None and all(child.intact for child in elements)
+        self.has_prose = (self.translate and self.has_own_text) or any(
+            child.has_prose for child in elements
+        )
+
+    def add(self, role: Role, start: int, end: int) -> None:
+        """A child that is all markup."""
+        intact = role in (Role.HIDDEN, Role.OBJECT)
+        self.children.append(Element("", role, (start, end), end, (end, end), intact=intact))

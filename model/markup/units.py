@@ -1,0 +1,159 @@
+"""One sentence's links, between units that no tag has to go inside: words, or parts of words."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate, groupby, pairwise
+from operator import itemgetter
+
+import numpy as np
+from numpy.typing import NDArray
+
+from model.markup.layout import OBJECT
+from model.markup.tree import Span
+
+Weights = NDArray[np.float64]
+
+GUESS = 0.05
+"""The weight of the link that a unit without any is given, by its neighbours' links."""
+
+
+@dataclass(frozen=True, slots=True)
+class Side:
+    """A sentence or its translation."""
+
+    text: str
+    """The whole plain text."""
+    units: list[Span]
+
+    def __getitem__(self, index: int) -> str:
+        start, end = self.units[index]
+        return self.text[start:end]
+
+    def __len__(self) -> int:
+        return len(self.units)
+
+    def before(self, at: int) -> int:
+        """How many units begin before an offset."""
+        return bisect_left(self.units, (at,))
+
+    def is_word(self, index: int) -> bool:
+        return any(character.isalnum() or character == OBJECT for character in self[index][:8])
+
+    def cut(self, offsets: Iterable[int]) -> tuple["Side", list[int]]:
+        """With units that also end at these offsets, and the old unit of each new one."""
+        cuts = sorted(set(offsets))
+        units, origins = [], []
+        for index, (start, end) in enumerate(self.units):
+            inside = cuts[bisect_right(cuts, start) : bisect_left(cuts, end)]
+            units += pairwise([start, *inside, end])
+            origins += [index] * (len(inside) + 1)
+        return Side(self.text, units), origins
+
+    def objects(self) -> list[int]:
+        """The offset of each `OBJECT`."""
+        start, end = self.units[0][0], self.units[-1][1]
+        return [at for at in range(start, end) if self.text[at] == OBJECT]
+
+
+@dataclass(frozen=True, slots=True)
+class Links:
+    source: Side
+    target: Side
+    weights: Weights
+    """(source units, target units)"""
+
+
+def refine(words: Links, cuts: Sequence[int], contents: Sequence[Span]) -> Links:
+    """Cut words so that no tag is inside a unit, and leave no unit without a link.
+
+    `cuts` are the tags' offsets, and `contents` the spans of the innermost elements.
+    """
+    source, rows = words.source.cut([*cuts, *_around(words.source.objects())])
+    weights = words.weights.copy()
+    shared: dict[int, list[tuple[Span, Span]]] = {}
+    for word, group in groupby(range(len(source)), rows.__getitem__):
+        parts = [source.units[index] for index in group]
+        if len(parts) > 1 and (found := _carry_over(words, word, parts, shared)):
+            weights[word] = 0
+            shared[found[0]] = list(zip(parts, found[1], strict=True))
+    for word, parts in _compounds(words, contents):
+        shared.setdefault(word, list(zip(parts, _divide(words.target, word, parts), strict=True)))
+
+    shares = [pair for pairs in shared.values() for pair in pairs]
+    edges = [start for _, (start, _) in shares]
+    target, columns = words.target.cut([*edges, *_around(words.target.objects())])
+    fractions = _lengths(source) / _lengths(words.source)[rows]
+    weights[:, list(shared)] = 0
+    weights = weights[np.ix_(rows, columns)] * fractions[:, None]
+    for theirs, ours in shares:
+        weights[slice(*map(source.before, theirs)), slice(*map(target.before, ours))] = 1
+    return Links(source, target, weights + _guesses(weights) + _guesses(weights.T).T)
+
+
+def _around(offsets: Iterable[int]) -> Iterator[int]:
+    return (edge for at in offsets for edge in (at, at + 1))
+
+
+def _lengths(side: Side) -> Weights:
+    return np.array([end - start for start, end in side.units], dtype=np.float64)
+
+
+def _carry_over(
+    words: Links, word: int, parts: Sequence[Span], taken: Iterable[int]
+) -> tuple[int, list[Span]] | None:
+    """The target word that can be cut as this one is: its copy, or any after an initial."""
+    text, weights = words.source[word], words.weights[word]
+    free = sorted(set(range(len(words.target))).difference(taken))
+    if not free:
+        return None
+    best = max(free, key=lambda index: (words.target[index] == text, weights[index]))
+    start, end = words.target.units[best]
+    if words.target[best] == text:
+        shift = start - parts[0][0]
+        return best, [(first + shift, last + shift) for first, last in parts]
+    initial = len(parts) == 2 and parts[0][1] - parts[0][0] == 1
+    if initial and weights[best] and end - start > 1 and words.target[best].isalpha():
+        return best, [(start, start + 1), (start + 1, end)]
+    return None
+
+
+def _compounds(words: Links, contents: Sequence[Span]) -> Iterator[tuple[int, list[Span]]]:
+    """Target words that several neighbouring elements became, as `apple` and `tree` may."""
+    source = words.source
+
+    def only_link(content: Span) -> int | None:
+        first = bisect_right(source.units, content[0], key=itemgetter(1))
+        linked = np.flatnonzero(words.weights[first : source.before(content[1])].sum(axis=0))
+        return int(linked[0]) if len(linked) == 1 else None
+
+    for word, group in groupby(contents, only_link):
+        parts = list(group)
+        touching = all(not source.text[a[1] : b[0]].strip(" -") for a, b in pairwise(parts))
+        if word is None or not touching:
+            continue
+        if 1 < len(parts) <= len(words.target[word]) and words.target[word].isalpha():
+            yield word, parts
+
+
+def _divide(target: Side, word: int, parts: Sequence[Span]) -> list[Span]:
+    """A word in proportion to `parts`, with at least a letter for each."""
+    start, end = target.units[word]
+    sums = list(accumulate((last - first for first, last in parts), initial=0))
+    spare = end - start - len(parts)
+    return list(pairwise(start + n + round(spare * s / sums[-1]) for n, s in enumerate(sums)))
+
+
+def _guesses(weights: Weights) -> Weights:
+    """A weak link for each row that has none, between those of the rows around it."""
+    rows, columns = weights.shape
+    has_link = weights.any(axis=1)
+    linked, unlinked = np.flatnonzero(has_link), np.flatnonzero(~has_link)
+    expected = np.interp(
+        unlinked,
+        [-0.5, *linked, rows - 0.5],
+        [-0.5, *weights[linked].argmax(axis=1), columns - 0.5],
+    )
+    guesses = np.zeros_like(weights)
+    guesses[unlinked, expected.round().astype(int).clip(0, columns - 1)] = GUESS
+    return guesses
