@@ -1,13 +1,17 @@
 """What a caller can ask of a translation."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from model.errors import RequestError
 from model.jobs import Job
+from model.markup import TagRules
+from model.text.glossary import Glossary
 
 MAX_BEAM_SIZE = 12
 
+Format = Literal["text", "html", "xml"]
+Numbers = Literal["keep", "localize"]
 OffsetUnit = Literal["codepoint", "utf16"]
 
 
@@ -35,6 +39,12 @@ class Options:
     alignment: bool = False
     attention: bool = False
     offset_unit: OffsetUnit = "codepoint"
+    format: Format = "text"
+    tags: TagRules = field(default_factory=TagRules)
+    numbers: Numbers = "keep"
+    glossary: Glossary | None = None
+    split_sentences: bool = True
+    """If not, only line breaks and the limits end a sentence."""
 
     def __post_init__(self) -> None:
         if not 1 <= self.beam_size <= MAX_BEAM_SIZE:
@@ -52,4 +62,6 @@ class Options:
 
     @property
     def search(self) -> Search:
+        if self.format != "text":  # Tags follow the links, in each alternative too.
+            return Search(self.beam_size, self.beam_size if self.n_best > 1 else 1, linked=True)
         return Search(self.beam_size, int(self.trace), self.alignment)

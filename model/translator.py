@@ -5,7 +5,7 @@ The three stages are separate so that a scheduler can batch the middle one acros
 
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, count, repeat
 
 from model.alignment import align, attention_maps
@@ -14,7 +14,8 @@ from model.draft import Draft
 from model.errors import SizeError
 from model.forcing import force
 from model.jobs import Hypothesis, Job
-from model.offsets import moved, to_utf16
+from model.markup import Markup, read_markup
+from model.offsets import into, moved, to_utf16
 from model.options import Options, Search
 from model.results import Alternative, Translation
 from model.runtimes import load_runtime
@@ -27,10 +28,18 @@ from model.text.vocabulary import Vocabulary
 BATCH_COST = 6144
 """The most that one batch may cost, which bounds both its memory and how long others wait."""
 
+_LINKS = Options(alignment=True)
+
+
+@dataclass(frozen=True, slots=True)
+class _MarkedUp(Document):
+    """The plain text of a page or an XML document."""
+
+    markup: Markup
+
+
 Read = Document | Pair
 """A text to translate, or one that comes with its translation."""
-
-_LINKS = Options(alignment=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,11 +77,23 @@ class Translator:
         """Stops as soon as the texts turn out to have over `max_sentences` between them."""
         documents, read = [], count(1)
         for text in texts:
-            documents.append(Document(text, []))
-            for sentence in read_sentences(text, self.manifest.source, self.vocabulary):
+            document = Document(text, [])
+            if options.format != "text":
+                markup = read_markup(text, options.format, options.tags)
+                document = _MarkedUp(markup.plain, [], markup)
+            for sentence in read_sentences(
+                document.text,
+                self.manifest.source,
+                self.vocabulary,
+                target=self.manifest.target,
+                glossary=options.glossary,
+                localize=options.numbers == "localize",
+                split=options.split_sentences,
+            ):
                 if max_sentences and next(read) > max_sentences:
                     raise SizeError("text", max_sentences, "sentences")
-                documents[-1].sentences.append(sentence)
+                document.sentences.append(sentence)
+            documents.append(document)
         return documents
 
     def read_pairs(
@@ -97,7 +118,7 @@ class Translator:
     ) -> list[Translation]:
         """`found` has the hypotheses of each of `jobs(documents)`."""
         results = iter(found)
-        return [self._result(self._draft(document, results), options) for document in documents]
+        return [self._write(document, results, options) for document in documents]
 
     def finish(
         self, documents: Sequence[Read], options: Options, threads: int
@@ -131,8 +152,16 @@ class Translator:
         ranked = [next(found) if sentence.has_words else [] for sentence in document.sentences]
         return Draft.write(document, ranked, self.vocabulary)
 
-    def _result(self, draft: Draft, options: Options) -> Translation:
-        manifest, others = self.manifest, draft.alternatives(options.n_best - 1)
+    def _write(
+        self, document: Read, found: Iterator[list[Hypothesis]], options: Options
+    ) -> Translation:
+        manifest, draft = self.manifest, self._draft(document, found)
+        markup = document.markup if isinstance(document, _MarkedUp) else None
+        alignment = align(draft) if options.alignment or markup else None
+        alternatives = (
+            Alternative(markup.restore(d.text, align(d)).text if markup else d.text, d.score)
+            for d in draft.alternatives(options.n_best - 1)
+        )
         result = Translation(
             text=draft.text,
             source=manifest.source,
@@ -140,16 +169,17 @@ class Translator:
             model=manifest.name,
             model_version=self.version,
             score=draft.score,
-            alignment=align(draft) if options.alignment else None,
+            alignment=alignment if options.alignment else None,
             attention=attention_maps(draft, manifest.architecture) if options.attention else None,
-            alternatives=(
-                [Alternative(other.text, other.score) for other in others]
-                if options.n_best > 1
-                else None
-            ),
+            alternatives=list(alternatives) if options.n_best > 1 else None,
         )
+        if markup and alignment:
+            restored = markup.restore(draft.text, alignment)
+            moves = into(markup.text, markup.span), into(restored.text, restored.span)
+            result = moved(replace(result, text=restored.text), *moves)
         if options.offset_unit == "utf16":
-            return moved(result, to_utf16(draft.source), to_utf16(result.text))
+            sent = markup.text if markup else draft.source
+            result = moved(result, to_utf16(sent), to_utf16(result.text))
         return result
 
 
