@@ -95,7 +95,8 @@ def make_router(service: Service) -> APIRouter:
 
 async def _answer(service: Service, asked: TranslateRequest | AlignRequest) -> list[Result]:
     if isinstance(asked, TranslateRequest):
-        return await service.translate(asked.text, asked.wanted, asked.options())
+        options = await asyncio.to_thread(asked.options) if asked.glossary else asked.options()
+        return await service.translate(asked.text, asked.wanted, options)
     return await service.align(
         asked.source_text, asked.target_text, asked.wanted, asked.options(), asked.pretokenized
     )

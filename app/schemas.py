@@ -7,8 +7,9 @@ from pydantic_core import PydanticCustomError
 
 from model.architecture import AttentionScore, AttentionType
 from model.bundle import Score
-from model.options import MAX_BEAM_SIZE, OffsetUnit, Options
+from model.options import MAX_BEAM_SIZE, Format, Numbers, OffsetUnit, Options
 from model.routing import Result, Wanted
+from model.text.glossary import MAX_TERMS, Glossary
 
 
 def _as_list(value: Any) -> Any:
@@ -56,14 +57,27 @@ class TranslateRequest(_Request):
     n_best: int = Field(
         1, ge=1, le=MAX_BEAM_SIZE, description="Counts the best. At most `beam_size`."
     )
+    format: Format = Field(Options.format, description="Markup is kept, and only text translated.")
+    numbers: Numbers = Field(
+        Options.numbers, description="`localize` turns `1,500.25` into `1.500,25`."
+    )
+    glossary: dict[str, str] | None = Field(
+        None,
+        fail_fast=True,
+        description=f"Up to {MAX_TERMS:,} terms, each with the translation that it must get.",
+    )
 
     def options(self) -> Options:
+        """A large glossary takes a while to index."""
         return Options(
             beam_size=self.beam_size,
             n_best=self.n_best,
             alignment=self.alignment,
             attention=self.attention,
             offset_unit=self.offset_unit,
+            format=self.format,
+            numbers=self.numbers,
+            glossary=Glossary(self.glossary) if self.glossary else None,
         )
 
 

@@ -79,7 +79,7 @@ class Detector:
         unknown = np.array([(len(word.encode()) + 1) * _UNKNOWN_BYTE for word in words])
         scores = np.log(listed + _UNLISTED * np.exp(unknown.clip(min=-700)))
         if len(unlisted := np.flatnonzero(~listed.any(axis=0))):
-            keys, starts = _ngrams([words[n] for n in unlisted])
+            keys, starts = _ngrams([words[n] for n in unlisted.tolist()])
             scores[:, unlisted] = [
                 np.add.reduceat(language.spell(keys), starts) + math.log(_UNLISTED)
                 for language in self._languages
@@ -92,11 +92,13 @@ class _Language:
         """`words` has the commonest first."""
         self.words = _Table(_hashes(words), _ZIPF / (np.arange(1, len(words) + 1) + 2))
         keys, _ = _ngrams(words[:_SPELLINGS])
-        self._counts = _Table(*np.unique(keys, return_counts=True))
+        # A row at a time, which halves the memory that this takes.
+        counted = [np.unique(row, return_counts=True) for rows in keys for row in rows]
+        self._counts = _Table(*map(np.concatenate, zip(*counted, strict=True)))
 
     def spell(self, keys: _Keys) -> _Floats:
         """Each byte's log-probability after those before it. Each order refines the last."""
-        chances = np.full(keys.shape[-1], 1 / 256)
+        chances: _Floats = np.full(keys.shape[-1], 1 / 256)
         for seen, followed in self._counts[keys]:
             chances = (followed + _PRIOR_COUNT * chances) / (seen + _PRIOR_COUNT)
         return np.log(chances)
@@ -113,7 +115,7 @@ class _Table:
 
     def __getitem__(self, keys: _Keys) -> NDArray[np.float32]:
         places = self._keys.searchsorted(keys)
-        return self._values[places] * (self._keys[places] == keys)
+        return np.where(self._keys[places] == keys, self._values[places], 0)
 
 
 def _sample(text: str) -> list[str]:
@@ -123,7 +125,7 @@ def _sample(text: str) -> list[str]:
         chunks = [chunk for chunk in chunks if any(map(str.isalpha, chunk))]
         chunks = chunks[:: len(chunks) // _SAMPLE + 1]
     tokens = tokenize(" ".join(chunk[:_LONGEST] for chunk in chunks))
-    return [token.form.lower() for token in tokens if token.kind is Kind.WORD]
+    return [token.form.lower() for token in tokens if token.kind is Kind.WORD][: 2 * _SAMPLE]
 
 
 def _hashes(words: Sequence[str]) -> _Keys:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from itertools import product
 
@@ -11,6 +11,7 @@ from model.catalog import AUTO, Catalog
 from model.detection import Detector, Guess
 from model.errors import RequestError, SizeError
 from model.languages import language_of
+from model.markup import read_markup
 from model.options import Options
 from model.results import Translation
 from model.translator import Read, Translator
@@ -42,17 +43,11 @@ class Result(Translation):
 @dataclass(frozen=True)
 class _Route:
     translator: Translator
-    source: str
-    target: str
     confidence: float | None = None
-
-    @classmethod
-    def through(cls, translator: Translator, confidence: float | None = None) -> "_Route":
-        return cls(translator, translator.manifest.source, translator.manifest.target, confidence)
 
     @property
     def copies(self) -> bool:
-        return self.source == self.target
+        return self.translator.manifest.source == self.translator.manifest.target
 
 
 class Plan:
@@ -102,11 +97,13 @@ class Switchboard:
         max_sentences: int | None = None,
     ) -> Plan:
         given = self._given(wanted)
+        as_it_is = replace(options, numbers="keep", glossary=None)
         plan, sentences = Plan(), 0
         for index, text in enumerate(texts):
             with _at(index, texts):
                 route = given or self._detect(text, wanted, options)
-                [document] = route.translator.read([text], options, max_sentences)
+                reading = as_it_is if route.copies else options
+                [document] = route.translator.read([text], reading, max_sentences)
             sentences += len(document.sentences)
             if max_sentences and sentences > max_sentences:
                 raise SizeError("text", max_sentences, "sentences")
@@ -122,7 +119,7 @@ class Switchboard:
     ) -> Plan:
         fitting = self.catalog.fitting(wanted.source, wanted.target, wanted.model)
         settled = len(fitting) == 1 and wanted.source != AUTO
-        given = _Route.through(self.translators[fitting[0].folder]) if settled else None
+        given = _Route(self.translators[fitting[0].folder]) if settled else None
         plan = Plan()
         for index, pair in enumerate(pairs):
             with _at(index, pairs):
@@ -137,25 +134,27 @@ class Switchboard:
         if wanted.same_is_copy and source and source == target:
             for translator in self.translators.values():
                 if source in (translator.manifest.source, translator.manifest.target):
-                    return _Route(translator, source, source)
+                    return _Route(_copier(translator, source))
         fitting = self.catalog.fitting(wanted.source, wanted.target, wanted.model)
         by_model = wanted.source is None and wanted.model is not None and len(fitting) == 1
         if wanted.source not in (None, AUTO) or by_model:
             bundle = self.catalog.choose(wanted.source, wanted.target, wanted.model)
-            return _Route.through(self.translators[bundle.folder])
+            return _Route(self.translators[bundle.folder])
         return None
 
     def _detect(self, text: str, wanted: Wanted, options: Options) -> _Route:
         fitting = self.catalog.fitting(None, wanted.target, wanted.model)
         sources = {bundle.manifest.source for bundle in fitting}
+        if options.format != "text":
+            text = read_markup(text, options.format, options.tags).plain
         guesses = self.detector.rank(text)
         guess = next(guess for guess in guesses if guess.language in sources)
         bundle = self.catalog.choose(guess.language, wanted.target, wanted.model)
         translator, target = self.translators[bundle.folder], bundle.manifest.target
-        if _is_plainly(guesses[0], target):
-            return _Route(translator, target, target, guesses[0].confidence)
+        if is_plainly(guesses[0], target):
+            return _Route(_copier(translator, target), guesses[0].confidence)
         told = len(sources) > 1 or wanted.source == AUTO
-        return _Route.through(translator, guess.confidence if told else None)
+        return _Route(translator, guess.confidence if told else None)
 
     def _detect_pair(self, pair: tuple[str, str], fitting: Iterable[Bundle]) -> _Route:
         """Both sides have a say, so a translation that is plain settles a source that is not."""
@@ -166,16 +165,21 @@ class Switchboard:
             key=lambda both: both[0].confidence + both[1].confidence,
         )
         bundle = bundles[source.language, target.language]
-        return _Route.through(self.translators[bundle.folder], source.confidence)
+        return _Route(self.translators[bundle.folder], source.confidence)
 
 
-def _is_plainly(guess: Guess, language: str) -> bool:
+def is_plainly(guess: Guess, language: str) -> bool:
     return guess.language == language and guess.confidence >= _SURE and guess.share >= _NEARLY_ALL
+
+
+def _copier(translator: Translator, language: str) -> Translator:
+    """From one of its languages into the same. It reads and writes, and never searches."""
+    manifest = translator.manifest.model_copy(update={"source": language, "target": language})
+    return replace(translator, manifest=manifest)
 
 
 def _result(translation: Translation, route: _Route) -> Result:
     values = {field.name: getattr(translation, field.name) for field in fields(translation)}
-    values |= {"source": route.source, "target": route.target}
     return Result(**values, source_confidence=route.confidence)
 
 

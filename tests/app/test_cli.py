@@ -44,6 +44,29 @@ def test_translate_detects_each_lines_language():
     assert b"already in the target language: 1;" in result.stderr
 
 
+@pytest.mark.parametrize(
+    ("name", "encoding", "flags"),
+    [
+        ("page.HTML", "utf-8-sig", []),
+        ("page.xml", "cp1252", ["--encoding", "cp1252"]),
+        ("page.txt", "utf-16", ["--encoding", "utf-16", "--format", "xml"]),
+    ],
+)
+def test_markup_is_one_document_and_keeps_its_encoding(tmp_path, name, encoding, flags):
+    page = '<div title="Red ä">\r\n<p>{}</p>\r\n</div>'
+    (tmp_path / name).write_bytes(page.format("Old dog\r\n sleeps.").encode(encoding))
+    result = luong("translate", *TOY, tmp_path / name, *flags)
+    assert result.stdout == page.format("Schläft Hund alt.").encode(encoding)
+
+
+def test_translate_takes_a_glossary_and_localizes_numbers(tmp_path):
+    (tmp_path / "terms.csv").write_bytes("de;en\r\nKöter;dog\r\n".encode("utf-8-sig"))
+    flags = "--glossary", tmp_path / "terms.csv", "--numbers", "localize", "--format", "html"
+    page = b"<p>The dog costs</p>\n<p>1,500.25 euros.</p>"
+    text = json.loads(luong("translate", "--target", "de", "--json", *flags, stdin=page).stdout)
+    assert (text["text"].count("Köter"), text["text"].count("1.500,25")) == (1, 1)
+
+
 def test_translate_answers_a_line_before_the_next_one_comes():
     with subprocess.Popen(
         [LUONG, "translate", *TOY], stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0
@@ -60,6 +83,8 @@ def test_translate_answers_a_line_before_the_next_one_comes():
         ("translate --target de --n-best 9", b"", "--n-best: .*4"),
         ("translate --target de no-such-file", b"", "no-such-file"),
         ("translate --target de", b"caf\xe9", "standard input is not utf-8.*--encoding"),
+        ("translate --glossary terms.tsv", b"", "--source: .*de-en, en-de"),
+        ("translate --format xml", b"<a>\n</b>", "luong: standard input: .*line 2"),
         ("translate --model en-fr", b"", r"en-fr is neither .*\(de-en, en-de\)"),
         ("train --source en --target EN --train a --out b", b"", "--target: is en"),
         ("train --source en --target de --train a --out b --minutes nan", b"", "not above zero"),

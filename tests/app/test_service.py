@@ -69,6 +69,30 @@ def test_a_short_text_gets_a_source_that_has_a_model_for_the_target(client, targ
     assert 0 <= result["source_confidence"] <= 1
 
 
+def test_markup_numbers_and_a_glossary_together(client):
+    text = '<p class="der die das und">The <b>bench</b> costs 1,500.25 euros.</p>'
+    fields = {"format": "html", "numbers": "localize", "glossary": {"bench": "Werkbank"}}
+    [result] = translate(client, text=text, target=None, **fields)
+    assert result["text"].startswith('<p class="der die das und">')
+    assert [result["text"].count(part) for part in ("<b>Werkbank</b>", "1.500,25")] == [1, 1]
+    german = "<p>Die <b>bench</b> kostet hier nicht\n mehr als &#34;1.500,25&#34; oder 2.5.</p>"
+    assert translate(client, text=german, **fields)[0]["text"] == german
+
+
+@pytest.mark.parametrize(
+    ("fields", "field", "limit"),
+    [
+        (lambda n: {"glossary": {f"term{i}": "x" for i in range(n)}}, "glossary", 5_000),
+        (lambda n: {"glossary": {"term": "x" * n}}, "glossary", 200),
+        (lambda n: {"text": "<a>" * n + "</a>" * n, "format": "xml"}, "text", 200),
+    ],
+)
+def test_the_limits_of_glossaries_and_markup(client, fields, field, limit):
+    assert translate(client, **{"text": "7"} | fields(limit))
+    answer = problem(client.post("/translate", json={"text": "7"} | fields(limit + 1)), 413)
+    assert (answer["field"], answer["limit"]) == (field, limit)
+
+
 def test_a_list_comes_back_in_order(client):
     assert [result["text"] for result in translate(client, text=["4", "", "17"])] == ["4", "", "17"]
     assert translate(client, text=[]) == []
@@ -127,6 +151,11 @@ def test_the_examples_in_the_openapi_document_work(client, path):
     [
         ({"source": "de"}, "target", "de-en, en-de"),
         ({"text": [], "target": "fr"}, "target", "de-en, en-de"),
+        ({"format": "po"}, "format", "html"),
+        ({"text": ["<a/>", "<a>"], "format": "xml"}, "text[1]", "XML"),
+        ({"numbers": "round"}, "numbers", "localize"),
+        ({"glossary": {"dog": 7}}, "glossary[dog]", "string"),
+        ({"glossary": {"dog": " "}}, "glossary", "empty"),
         ({"offset_unit": "byte"}, "offset_unit", "utf16"),
         ({"source": "en", "target": "fr"}, "target", "de-en, en-de"),
         ({"model": "mine"}, "model", "de-en, en-de"),
