@@ -1,9 +1,12 @@
-"""Every error as an RFC 9457 problem document. Statuses are chosen here and nowhere else."""
+"""Every error as an RFC 9457 problem document or, on a foreign protocol's routes, in its shape."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
 from http import HTTPStatus
 
 from fastapi import FastAPI, Request, Response
+from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
@@ -11,44 +14,63 @@ from app.schemas import Problem
 from model.errors import AccessError, BusyError, RequestError, SizeError
 
 MEDIA_TYPE = "application/problem+json"
+_USAGE = "translate with POST /translate, and see /docs for the rest"
 
 
-def problem(
-    status: int,
-    detail: str,
-    *,
-    field: str | None = None,
-    limit: int | None = None,
-    headers: Mapping[str, str] | None = None,
-) -> Response:
-    body = Problem(
-        title=HTTPStatus(status).phrase, status=status, detail=detail, field=field, limit=limit
-    )
+@dataclass(frozen=True)
+class Dialect:
+    """How a foreign protocol says that something went wrong."""
+
+    prefixes: tuple[str, ...]
+    key: str
+    """Of the message, in the JSON object."""
+    status: Callable[[Exception, int], int]
+    """From an error and the status that we would give it."""
+    names: Mapping[str, str]
+    """What it calls our fields."""
+    usage: str
+
+    def covers(self, path: str) -> bool:
+        return any(f"{path}/".startswith(f"{prefix}/") for prefix in self.prefixes)
+
+
+def install_problems(app: FastAPI, dialects: Sequence[Dialect]) -> None:
+    for kind in (RequestError, AccessError, BusyError, HTTPException, ClientDisconnect, Exception):
+        app.add_exception_handler(kind, partial(_answer, dialects))
+
+
+async def _answer(dialects: Sequence[Dialect], request: Request, error: Exception) -> Response:
+    path = request.scope["path"].removeprefix(request.scope["root_path"])
+    dialect = next((dialect for dialect in dialects if dialect.covers(path)), None)
+    status, detail, headers = _explain(error, dialect.usage if dialect else _USAGE)
+    field, limit = None, None
+    if isinstance(error, RequestError):
+        name, bracket, index = error.field.partition("[")
+        field = (dialect.names.get(name, name) if dialect else name) + bracket + index
+        detail, limit = f"{field}: {detail}", error.limit
+    if dialect:
+        return JSONResponse({dialect.key: detail}, dialect.status(error, status), headers)
+    if status == 401:
+        headers = {"WWW-Authenticate": "Bearer"}
+    title = HTTPStatus(status).phrase
+    body = Problem(title=title, status=status, detail=detail, field=field, limit=limit)
     return Response(body.model_dump_json(exclude_none=True), status, headers, MEDIA_TYPE)
 
 
-async def _answer(request: Request, error: Exception) -> Response:
+def _explain(error: Exception, usage: str) -> tuple[int, str, Mapping[str, str] | None]:
     match error:
         case RequestError():
-            status = 413 if isinstance(error, SizeError) else 422
-            return problem(status, f"{error.field}: {error}", field=error.field, limit=error.limit)
+            return 413 if isinstance(error, SizeError) else 422, str(error), None
         case AccessError():
-            return problem(401, str(error), headers={"WWW-Authenticate": "Bearer"})
+            return 401, str(error), None
         case BusyError():
-            return problem(429, str(error), headers={"Retry-After": "5"})
+            return 429, str(error), {"Retry-After": "5"}
         case HTTPException(status_code=404):
-            return problem(
-                404, "no such route; translate with POST /translate, and see /docs for the rest"
-            )
+            return 404, f"no such route; {usage}", None
         case HTTPException(status_code=405, headers={"Allow": allowed}):
-            return problem(405, f"this route takes {allowed}", headers=error.headers)
+            return 405, f"this route takes {allowed}", error.headers
         case HTTPException():
-            return problem(error.status_code, error.detail, headers=error.headers)
+            return error.status_code, error.detail, error.headers
         case ClientDisconnect():
-            return problem(400, "the connection closed before the body was complete")
-    return problem(500, "the service failed on this request; its log has the cause")
-
-
-def install_problems(app: FastAPI) -> None:
-    for kind in (RequestError, AccessError, BusyError, HTTPException, ClientDisconnect, Exception):
-        app.add_exception_handler(kind, _answer)
+            return 400, "the connection closed before the body was complete", None
+    return 500, "the service failed on this request; its log has the cause", None

@@ -11,6 +11,7 @@ from app.body import MAX_HEAD_BYTES
 from app.page import install_page
 from app.prefix import RootPath
 from app.problems import install_problems
+from app.protocols import deepl, libretranslate
 from app.routes import make_router
 from app.service import Service
 from app.settings import Settings
@@ -30,8 +31,9 @@ def create_app(service: Service) -> FastAPI:
         swagger_ui_oauth2_redirect_url=None,
     )
     install_page(app)
-    install_problems(app)
-    app.include_router(make_router(service))
+    install_problems(app, [libretranslate.DIALECT, deepl.DIALECT])
+    for make in (make_router, libretranslate.make_router, deepl.make_router):
+        app.include_router(make(service))
     if prefix := service.settings.root_path:
         app.add_middleware(RootPath, prefix, app.router)
     return app

@@ -27,6 +27,14 @@ class Catalog:
                 )
         self.bundles = list(distinct.values())
 
+    @property
+    def pairs(self) -> list[tuple[str, str]]:
+        return list(dict.fromkeys((b.manifest.source, b.manifest.target) for b in self.bundles))
+
+    @property
+    def languages(self) -> list[str]:
+        return sorted({language for pair in self.pairs for language in pair})
+
     def is_default(self, bundle: Bundle) -> bool:
         return self.choose(bundle.manifest.source, bundle.manifest.target) is bundle
 
