@@ -9,11 +9,13 @@ from fastapi import FastAPI, Request, Response
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
+from starlette.routing import Match
 
 from app.schemas import Problem
 from model.errors import AccessError, BusyError, RequestError, SizeError
 
 MEDIA_TYPE = "application/problem+json"
+_METHODS = "GET", "HEAD", "POST"
 _USAGE = "translate with POST /translate, and see /docs for the rest"
 
 
@@ -42,7 +44,7 @@ def install_problems(app: FastAPI, dialects: Sequence[Dialect]) -> None:
 async def _answer(dialects: Sequence[Dialect], request: Request, error: Exception) -> Response:
     path = request.scope["path"].removeprefix(request.scope["root_path"])
     dialect = next((dialect for dialect in dialects if dialect.covers(path)), None)
-    status, detail, headers = _explain(error, dialect.usage if dialect else _USAGE)
+    status, detail, headers = _explain(request, error, dialect.usage if dialect else _USAGE)
     field, limit = None, None
     if isinstance(error, RequestError):
         name, bracket, index = error.field.partition("[")
@@ -57,7 +59,9 @@ async def _answer(dialects: Sequence[Dialect], request: Request, error: Exceptio
     return Response(body.model_dump_json(exclude_none=True), status, headers, MEDIA_TYPE)
 
 
-def _explain(error: Exception, usage: str) -> tuple[int, str, Mapping[str, str] | None]:
+def _explain(
+    request: Request, error: Exception, usage: str
+) -> tuple[int, str, Mapping[str, str] | None]:
     match error:
         case RequestError():
             return 413 if isinstance(error, SizeError) else 422, str(error), None
@@ -67,10 +71,17 @@ def _explain(error: Exception, usage: str) -> tuple[int, str, Mapping[str, str] 
             return 429, str(error), {"Retry-After": "5"}
         case HTTPException(status_code=404):
             return 404, f"no such route; {usage}", None
-        case HTTPException(status_code=405, headers={"Allow": allowed}):
-            return 405, f"this route takes {allowed}", error.headers
+        case HTTPException(status_code=405):
+            allowed = ", ".join(method for method in _METHODS if _takes(request, method))
+            return 405, f"this route takes {allowed}", {"Allow": allowed}
         case HTTPException():
             return error.status_code, error.detail, error.headers
         case ClientDisconnect():
             return 400, "the connection closed before the body was complete", None
     return 500, "the service failed on this request; its log has the cause", None
+
+
+def _takes(request: Request, method: str) -> bool:
+    """The router itself names the methods of only the first route with that path."""
+    scope = {**request.scope, "method": method}
+    return any(route.matches(scope)[0] is Match.FULL for route in request.app.routes)

@@ -23,9 +23,13 @@ from app.schemas import (
 from app.service import Service
 from model.bundle import Bundle
 from model.errors import RequestError, SizeError
+from model.options import Options
 from model.routing import Result
+from model.text.glossary import MAX_TERMS
 
 MAX_DRAWN_CHARACTERS = 5_000
+_TERM_WEIGHT = 10
+"""In characters of text."""
 _DRAWING_HEADERS = {
     "Content-Security-Policy": CONTENT_SECURITY_POLICY,
     "X-Content-Type-Options": "nosniff",
@@ -95,11 +99,18 @@ def make_router(service: Service) -> APIRouter:
 
 async def _answer(service: Service, asked: TranslateRequest | AlignRequest) -> list[Result]:
     if isinstance(asked, TranslateRequest):
-        options = await asyncio.to_thread(asked.options) if asked.glossary else asked.options()
-        return await service.translate(asked.text, asked.wanted, options)
+        return await service.translate(asked.text, asked.wanted, await _options(service, asked))
     return await service.align(
         asked.source_text, asked.target_text, asked.wanted, asked.options(), asked.pretokenized
     )
+
+
+async def _options(service: Service, asked: TranslateRequest) -> Options:
+    """Indexing a glossary is work too: it needs room, and is kept off the event loop."""
+    if not asked.glossary:
+        return asked.options()
+    with service.admit(_TERM_WEIGHT * min(len(asked.glossary), MAX_TERMS)):
+        return await asyncio.to_thread(asked.options)
 
 
 async def _reply(results: list[Result]) -> Response:

@@ -68,7 +68,6 @@ class TranslateRequest(_Request):
     )
 
     def options(self) -> Options:
-        """A large glossary takes a while to index."""
         return Options(
             beam_size=self.beam_size,
             n_best=self.n_best,

@@ -59,7 +59,7 @@ class Service:
     async def translate(
         self, texts: Sequence[str], wanted: Wanted, options: Options
     ) -> list[Result]:
-        with self._admit(self._measure({"text": texts}, options)):
+        with self.admit(self._measure({"text": texts}, options)):
             read = partial(self._switchboard.read, texts, wanted, options, MAX_SENTENCES)
             return await self._run(read, options)
 
@@ -77,14 +77,14 @@ class Service:
                 "target_text",
                 f"needs as many texts as source_text, which has {len(sources)}, not {len(targets)}",
             )
-        with self._admit(size):
+        with self.admit(size):
             pairs = list(zip(sources, targets, strict=True))
             read = partial(self._switchboard.read_pairs, pairs, wanted, options, pretokenized)
             return await self._run(read, options)
 
     async def detect(self, texts: Sequence[str]) -> list[Guess]:
         """Every loaded language, the likeliest first, for the texts as one."""
-        with self._admit(self._measure({"text": texts}, Options())):
+        with self.admit(self._measure({"text": texts}, Options())):
             return await asyncio.to_thread(self._detector.rank, " ".join(texts))
 
     async def _run(self, read: Callable[[], Plan], options: Options) -> list[Result]:
@@ -118,7 +118,7 @@ class Service:
         return characters
 
     @contextmanager
-    def _admit(self, characters: int) -> Iterator[None]:
+    def admit(self, characters: int) -> Iterator[None]:
         """Hold room for one request of the largest size, and for half as much again beside it."""
         weight = characters + _REQUEST_WEIGHT
         if self._admitted + weight > 1.5 * max(self.settings.max_characters, 100_000):

@@ -6,6 +6,7 @@ pieces, so languages from different bundles, with lists of any length, can be co
 """
 
 import math
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -32,6 +33,7 @@ _UNKNOWN_BYTE = math.log(1 / 12)
 _SAMPLE = 400
 """Words looked at, spread evenly over a longer text."""
 _LONGEST = 100
+_TAG = re.compile(r"</?[A-Za-z][^<>]*+>")
 
 _Keys = NDArray[np.int64]
 _Floats = NDArray[np.float64]
@@ -119,8 +121,8 @@ class _Table:
 
 
 def _sample(text: str) -> list[str]:
-    """Words of prose. An address, a code or a placeholder says nothing of the language."""
-    chunks = text.split()
+    """Words of prose. A tag, an address or a placeholder says nothing of the language."""
+    chunks = _TAG.sub(" ", text).split()
     if len(chunks) > _SAMPLE:
         chunks = [chunk for chunk in chunks if any(map(str.isalpha, chunk))]
         chunks = chunks[:: len(chunks) // _SAMPLE + 1]

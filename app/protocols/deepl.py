@@ -5,7 +5,6 @@ from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Request
 from fastapi.responses import JSONResponse
-from model.markup import TagRules
 from pydantic import BeforeValidator, Field
 
 from app.body import read_any, validate
@@ -17,6 +16,7 @@ from app.schemas import Texts
 from app.service import Service
 from model.errors import RequestError
 from model.languages import name_of
+from model.markup import TagRules
 from model.options import Options
 from model.routing import Wanted
 

@@ -28,6 +28,7 @@ def test_a_proxy_may_strip_the_prefix_or_leave_it(client, prefix):
     assert reply.json()["translations"][0]["text"] == "Baum rot."
     assert client.get(f"{prefix}/openapi.json").json()["servers"] == [{"url": "/mt"}]
     assert httpx.URL(client.get(f"{prefix}/ready/").headers["location"]).path == "/mt/ready"
+    assert '<base href="/mt/"' in client.get(prefix or "/").text
     assert client.get(f"{prefix}/mtx/ready").status_code == 404
 
 

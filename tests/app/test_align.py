@@ -116,6 +116,7 @@ def test_a_drawing_is_of_one_text_within_its_limit(client):
     assert problem(get(), 422)["field"] == "text"
     assert problem(get(source_text="a"), 422)["field"] == "target_text"
     assert problem(get(text="a", beam_size="wide"), 422)["field"] == "beam_size"
+    assert client.put("/alignment.svg").headers["Allow"] == "GET, POST"
     assert "UTF-8" in problem(client.get("/alignment.svg?text=caf%E9"), 400)["detail"]
 
 

@@ -241,6 +241,7 @@ def test_libretranslates_settings_need_no_key(client):
     settings = client.get("/libretranslate/frontend/settings").json()
     assert (settings["charLimit"], settings["keyRequired"]) == (200_000, True)
     assert settings["language"]["target"] == {"code": "en", "name": "English"}
+    assert "files" in message(client.post("/libretranslate/translate_file"), 403)
     assert client.get("/libretranslate/health").json() == {"status": "ok"}
 
 

@@ -50,10 +50,11 @@ def run(switchboard, texts, options=None, **wanted):
         ("unthinkingly", "en"),
         ("Das Team hat ein Meeting in New York.", "de"),
         ("Hallo https://example.org/the/of/and/with the.and@with.org", "de"),
+        ('<div class="the main content"><a href="/home">Danke</a></div>', "de"),
         ("1 2 3 " * 5000 + "und so weiter", "de"),
         ("The start is in English. " + f"{GERMAN} " * 500, "de"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_the_language_is_found(detector, text, language):
     best, other = detector.rank(text)
