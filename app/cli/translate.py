@@ -23,7 +23,8 @@ from model.routing import Result, Switchboard, Wanted
 from model.text.glossary import read_glossary
 from model.text.lines import read_lines
 
-MAX_DOCUMENT_BYTES = 16 * 2**20
+MAX_DOCUMENT_BYTES = 4 * 2**20
+"""A document is held whole, at some hundreds of bytes of memory for each of its own."""
 _LINES_AT_ONCE = 512
 _FORMATS: dict[str, Format] = {".html": "html", ".htm": "html", ".xhtml": "html", ".xml": "xml"}
 _RESULT = TypeAdapter(Result)
@@ -87,7 +88,7 @@ def run(arguments: Namespace) -> None:
             sys.stdout.buffer.flush()
     except RequestError as error:
         if error.field.startswith("text"):  # That is no flag.
-            raise DataError(f"{_name(arguments.file)}: {error}") from error
+            raise DataError(f"{_name(arguments.file)} {error}") from error
         raise
     if copied:
         log.warning("texts already in the target language: %d; --source overrides that", copied)

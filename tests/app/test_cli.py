@@ -11,6 +11,7 @@ import sys
 import pytest
 import sacrebleu
 
+from app.cli.translate import MAX_DOCUMENT_BYTES
 from model.bundle import Bundle
 from tests import toy
 from tests.commands import LUONG, environment, luong, refusal, serving
@@ -59,6 +60,11 @@ def test_markup_is_one_document_and_keeps_its_encoding(tmp_path, name, encoding,
     assert result.stdout == page.format("Schläft Hund alt.").encode(encoding)
 
 
+def test_a_document_over_the_limit_is_refused():
+    page = b" " * (MAX_DOCUMENT_BYTES + 1)
+    assert f"{MAX_DOCUMENT_BYTES:,} bytes" in refusal("translate", "--format", "html", stdin=page)
+
+
 def test_translate_takes_a_glossary_and_localizes_numbers(tmp_path):
     (tmp_path / "terms.csv").write_bytes("de;en\r\nKöter;dog\r\n".encode("utf-8-sig"))
     flags = "--glossary", tmp_path / "terms.csv", "--numbers", "localize", "--format", "html"
@@ -84,7 +90,7 @@ def test_translate_answers_a_line_before_the_next_one_comes():
         ("translate --target de no-such-file", b"", "no-such-file"),
         ("translate --target de", b"caf\xe9", "standard input is not utf-8.*--encoding"),
         ("translate --glossary terms.tsv", b"", "--source: .*de-en, en-de"),
-        ("translate --format xml", b"<a>\n</b>", "luong: standard input: .*line 2"),
+        ("translate --format xml", b"<a>\n</b>", "luong: standard input is not .*line 2"),
         ("translate --model en-fr", b"", r"en-fr is neither .*\(de-en, en-de\)"),
         ("train --source en --target EN --train a --out b", b"", "--target: is en"),
         ("train --source en --target de --train a --out b --minutes nan", b"", "not above zero"),
