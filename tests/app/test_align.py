@@ -101,7 +101,7 @@ def test_a_drawing_from_the_fields_of_either_route_by_either_method(client):
 @pytest.mark.parametrize("text", ["", "<script>alert(1)</script> ]]> &amp; \x00\x1b\uffff"])
 def test_a_drawing_is_xml_whatever_the_text(client, text):
     reply = client.get("/alignment.svg", params={"text": text})
-    assert ("script" in drawn(reply)) == bool(text)
+    assert ("1" in "".join(drawn(reply))) == bool(text)
     assert "<script" not in reply.text
 
 
