@@ -6,8 +6,7 @@ from dataclasses import dataclass, replace
 from model.jobs import Hypothesis
 from model.text.document import Document, Sentence
 from model.text.pairs import Pair
-from model.text.render import Rendering, render
-from model.text.tokens import tokenize
+from model.text.render import Rendering, copy, render
 from model.text.vocabulary import Vocabulary
 
 
@@ -66,9 +65,11 @@ class Draft:
             if len(found) > count:
                 break
             old = self.sentences[index]
-            rendering = render(other.pieces, old.sentence, self.vocabulary)
+            rendering = render(other, old.sentence, self.vocabulary)
+            if not rendering:
+                continue
             text = self.text[: old.offset] + rendering.text + self.text[old.end :]
-            if rendering.text and text not in found:
+            if text not in found:
                 found.add(text)
                 growth = len(text) - len(self.text)
                 sentences = [
@@ -99,13 +100,10 @@ def _translated(
     offset: int,
     vocabulary: Vocabulary,
 ) -> Translated:
-    """A sentence is copied if it has no hypothesis, or if the best one writes nothing."""
-    if hypotheses:
-        rendering = render(hypotheses[0].pieces, sentence, vocabulary)
-        if rendering.tokens:
-            return Translated(sentence, rendering, offset, hypotheses)
-    text = source[sentence.start : sentence.end]
-    return Translated(sentence, Rendering(text, tokenize(text), []), offset, ())
+    """A sentence is copied if it has no hypothesis, or if the best one has no word."""
+    if hypotheses and (rendering := render(hypotheses[0], sentence, vocabulary)):
+        return Translated(sentence, rendering, offset, hypotheses)
+    return Translated(sentence, copy(source, sentence), offset, ())
 
 
 def _totals(sentences: Sequence[Translated]) -> tuple[float, int]:

@@ -26,6 +26,10 @@ class Hypothesis:
     centers: Floats | None = None
     links: Floats | None = None
     """(target, source), if the alignment head was asked: each link's weight, and 0 for none."""
+    attended: Sequence[int] = ()
+    """For each piece that search chose, the source piece that had most of its attention."""
+    overlooked: int = 0
+    """How many of the slots at its end are there only because it could not end without them."""
 
     @property
     def score(self) -> float:

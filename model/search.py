@@ -4,7 +4,9 @@ Nothing here mixes one sentence's numbers with another's, and every limit is the
 so a result does not depend on the batch.
 """
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
+from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -38,6 +40,8 @@ class _Beam(NamedTuple):
     """(sentences, beam, slots)"""
     room: Ints
     """How many more pieces it may write, the end included."""
+    overlooked: Ints
+    """How many slots it has written for want of room."""
 
 
 class _Trace(NamedTuple):
@@ -46,6 +50,8 @@ class _Trace(NamedTuple):
     jobs: Ints
     """(sentences): the job in each row, ascending."""
     beam: _Beam
+    attended: Ints
+    """(sentences, beam): the source piece with the most attention."""
     seen: tuple[Floats, ...]
     """If traced: the attention, its centres, and what the alignment head reads of the state."""
 
@@ -81,8 +87,10 @@ def beam_search(
         totals=np.zeros((len(jobs), 1), np.float32),
         unspent=np.array([[np.isin(_SLOT_PIECES, job.source)] for job in jobs]),
         room=np.array([[job.max_length] for job in jobs]),
+        overlooked=np.zeros((len(jobs), 1), np.int64),
     )
     never = np.array([PAD, BEGIN, *banned])
+    signs = _signs(jobs, frozenset(banned))
     history: list[_Trace] = []
     endings: list[list[_Ending]] = [[] for _ in jobs]
     ended, best = np.zeros(len(jobs), np.int64), np.full(len(jobs), -np.inf)
@@ -91,8 +99,13 @@ def beam_search(
         position = len(history)
         log_probs, attention, centers, decoding = runtime.step(decoding, beam.pieces, position)
         seen = (attention, centers, runtime.seen(decoding)) if trace else ()
-        history.append(_Trace(active, beam, seen))
+        history.append(_Trace(active, beam, attention.argmax(axis=2), seen))
+        due = _signs_due(beam, signs[active], log_probs) if signs.any() else None
         log_probs[:, :, never if position else [*never, END]] = -np.inf
+        if due:
+            places, odds = due
+            log_probs[places[:2]] = -np.inf
+            log_probs[places] = odds
         candidates = _extend(beam, log_probs, beam_size)
         del log_probs  # The largest array by far; the next step can have its memory.
 
@@ -114,19 +127,41 @@ def beam_search(
         active = active[rows]
 
     def hypothesis(job: int, ending: _Ending, traced: bool) -> Hypothesis:
-        pieces, steps = _walk_back(history, job, ending, traced)
+        found, steps = _walk_back(history, job, ending, traced)
         if not traced:
-            return Hypothesis(pieces, ending.log_prob)
+            return found
         source, (weights, centers, states) = jobs[job].source, steps
         weights = weights[:, : len(source)]
-        links = runtime.link(encoded, job, source, pieces, states, weights) if link else None
-        return Hypothesis(pieces, ending.log_prob, weights, centers, links)
+        links = runtime.link(encoded, job, source, found.pieces, states, weights) if link else None
+        return replace(found, attention=weights, centers=centers, links=links)
 
     ranked = (sorted(found, key=lambda ending: -ending.score)[:beam_size] for found in endings)
     return [
         [hypothesis(job, ending, rank < trace) for rank, ending in enumerate(found)]
         for job, found in enumerate(ranked)
     ]
+
+
+def _signs(jobs: Sequence[Job], banned: Set[int]) -> Ints:
+    """(jobs, pieces up to the last slot, and one for all others): what must follow each, or 0.
+
+    A banned piece after a slot is part of what the slot stands for, such as a percent sign, shown
+    for the sake of the grammar. Made to write it too, the model does not put it in words.
+    """
+    signs = np.zeros((len(jobs), _SLOTS.stop + 1), np.int64)
+    for row, job in enumerate(jobs):
+        for slot, piece in pairwise(job.source):
+            if piece in banned and slot in ALL_SLOTS:
+                signs[row, slot] = piece
+    return signs
+
+
+def _signs_due(beam: _Beam, signs: Ints, log_probs: Floats) -> tuple[tuple[Ints, ...], Floats]:
+    """Where in `log_probs` a sign is due and has room, and the model's odds for it."""
+    due = np.take_along_axis(signs, beam.pieces.clip(max=_SLOTS.stop), axis=1)
+    rows, places = np.nonzero((due > 0) & (beam.room > beam.unspent.sum(axis=2) + 1))
+    index = rows, places, due[rows, places]
+    return index, log_probs[index]
 
 
 def _extend(beam: _Beam, log_probs: Floats, beam_size: int) -> _Beam:
@@ -140,7 +175,8 @@ def _extend(beam: _Beam, log_probs: Floats, beam_size: int) -> _Beam:
     room = np.where((owed > 0) & (log_probs[:, :, END] > _EVEN_ODDS), owed + 1, beam.room)
     log_probs[:, :, _SLOTS][~beam.unspent] = -np.inf
     log_probs[:, :, END][owed > 0] = -np.inf
-    log_probs[:, :, _SLOTS.stop :][room <= owed + 1] = -np.inf
+    full = room <= owed + 1
+    log_probs[:, :, _SLOTS.stop :][full] = -np.inf
 
     debt = np.float32(_SLOT_DEBT if beam_size > 1 else 0)  # A beam of one is plain greedy search.
     log_probs[:, :, _SLOTS] += debt
@@ -149,7 +185,8 @@ def _extend(beam: _Beam, log_probs: Floats, beam_size: int) -> _Beam:
     origins = np.arange(len(parents))[:, None], parents
     unspent = beam.unspent[origins] & (pieces[:, :, None] != _SLOT_PIECES)
     totals = merits + debt * unspent.sum(axis=2, dtype=np.float32)
-    return _Beam(pieces, parents, totals, unspent, room[origins] - 1)
+    overlooked = (beam.overlooked + (full & (owed > 0)))[origins]
+    return _Beam(pieces, parents, totals, unspent, room[origins] - 1, overlooked)
 
 
 def _top(merits: Floats, count: int) -> tuple[Floats, Ints, Ints]:
@@ -170,14 +207,19 @@ def _top(merits: Floats, count: int) -> tuple[Floats, Ints, Ints]:
 
 def _walk_back(
     history: Sequence[_Trace], job: int, ending: _Ending, traced: bool
-) -> tuple[list[int], list[Floats]]:
-    """Follow the beam's pointers from an ending to the start: its pieces, and what was seen."""
-    pieces, seen = [END], []
-    place = ending.place
+) -> tuple[Hypothesis, list[Floats]]:
+    """Follow the beam's pointers from an ending to the start: the hypothesis, and what was seen."""
+    pieces, attended, seen = [END], [], []
+    last, place = history[ending.position], ending.place
+    overlooked = last.beam.overlooked.item(last.jobs.searchsorted(job), place)
     for step in history[ending.position :: -1]:
         row = step.jobs.searchsorted(job)
-        pieces.append(int(step.beam.pieces[row, place]))
+        pieces.append(step.beam.pieces.item(row, place))
+        attended.append(step.attended.item(row, place))
         if traced:
             seen.append([part[row, place] for part in step.seen])
-        place = step.beam.parents[row, place]
-    return pieces[-2::-1], [np.array(part) for part in zip(*seen[::-1], strict=True)]
+        place = step.beam.parents.item(row, place)
+    found = Hypothesis(
+        pieces[-2::-1], ending.log_prob, attended=attended[::-1], overlooked=overlooked
+    )
+    return found, [np.array(part) for part in zip(*seen[::-1], strict=True)]

@@ -1,15 +1,18 @@
 """Choose which tokens of a training pair are shown as slots, so that the model learns to copy."""
 
 import random
-from collections import defaultdict
+import re
 from collections.abc import Iterator, Mapping, Sequence, Set
 
+from model.text.pairs import matching_spans
 from model.text.tokens import Kind, Token
 from model.text.vocabulary import SLOTS
 
 TERM_RATE = 0.06
 """The share of pairs in which names and dictionary nouns become slots too."""
 MAX_TERMS = 3
+
+_DIGITS_AND_SEPARATORS = re.compile(r"[\d\s.,:'’–-]")
 
 Dictionary = Mapping[str, Set[str]]
 Slots = dict[int, int]
@@ -40,18 +43,14 @@ def choose_slots(
 def _protected_matches(
     source: Sequence[Token], target: Sequence[Token]
 ) -> Iterator[tuple[Kind, int, int]]:
-    """Equal spans, paired in order. Numbers are equal when their digits are: 1,500 and 1.500."""
+    """A slot for both `£9` and the `9` of `9 Pfund` would teach the model to invent the word."""
 
-    def key(token: Token) -> str:
-        return "".join(filter(str.isdigit, token.text)) if token.kind is Kind.NUMBER else token.text
+    def signs(token: Token) -> list[str]:
+        return sorted(_DIGITS_AND_SEPARATORS.sub("", token.text))
 
-    waiting = defaultdict(list)
-    for j, token in enumerate(target):
-        if token.protected:
-            waiting[token.kind, key(token)].append(j)
-    for i, token in enumerate(source if waiting else ()):
-        if token.protected and (places := waiting[token.kind, key(token)]):
-            yield token.kind, i, places.pop(0)
+    for kind, i, j in matching_spans(source, target):
+        if signs(source[i]) == signs(target[j]):
+            yield kind, i, j
 
 
 def _term_matches(

@@ -3,12 +3,18 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
+from operator import itemgetter
 
-from model.text.case import opening_word
+import regex
+
+from model.text import spans
+from model.text.case import Case, TrueCaser, opening_word
 from model.text.glossary import Glossary
+from model.text.marks import pair_marks
 from model.text.numbers import check_localizable, localize_numbers
-from model.text.sentences import split_sentences
-from model.text.tokens import Kind, Token
+from model.text.sentences import split_lines, split_sentences
+from model.text.tokens import Kind, Token, merged
 from model.text.vocabulary import END, SLOTS, SLOTS_PER_KIND, Vocabulary
 
 MAX_PIECES = 150
@@ -16,6 +22,11 @@ MAX_PIECES = 150
 
 _CUTS = (".!?…。！？", ";:；：", ",–—、，")
 """What a long sentence is best cut after, best first."""
+_STOPS = regex.compile(r"[!?]{2,}|\.{4,}")
+_ORNAMENT = regex.compile(
+    rf"(?V1){spans.ITEM}|(?![\p{{Sc}}%{spans.EMBEDDED}])"
+    rf"(?:{spans.EMOTICON}|{spans.EMOJI_CODE}|{spans.SIGN}|[-–—·])++"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +40,8 @@ class Sentence:
     """For each slot, the index of the token that it stands for."""
     capitalised: bool
     """Whether its translation begins with a capital."""
+    case: Case = Case.ORDINARY
+    """That of its translation."""
 
     @property
     def start(self) -> int:
@@ -71,38 +84,75 @@ def read_sentences(
     target = target or language
     if localize:
         check_localizable(language, target)
-    for found in split_sentences(text, language, split):
-        vocabulary.cases[language].apply(found)
-        tokens = glossary.apply(text, found) if glossary else found
-        if localize:
-            localize_numbers(text, tokens, language, target)
-        sizes = _sizes(tokens, vocabulary)
-        if unreadable := _unreadable(tokens, sizes, vocabulary):
-            for token in unreadable:
-                token.kind = Kind.VERBATIM
-            sizes = _sizes(tokens, vocabulary)
-        word = opening_word(tokens)
-        capitalised = not (word and word.text.islower())
-        for part in _parts(tokens, sizes):
-            yield _encode(part, vocabulary, capitalised)
-            capitalised = False
+    cases = vocabulary.cases[language]
+    for tokenized in split_lines(text):
+        line = glossary.keep_whole(text, tokenized) if glossary else tokenized
+        pair_marks(line, None if target == language else target)
+        for found in split_sentences(line, language, cases) if split else [line]:
+            for tokens in _peel(found, cases):
+                case = cases.recase(tokens, vocabulary.is_piece)
+                word = opening_word(tokens)
+                capitalised = not (word and word.text.islower())
+                if glossary:
+                    tokens[:] = glossary.apply(text, tokens, any_case=case is Case.TITLE)
+                if localize:
+                    localize_numbers(text, tokens, language, target)
+                if case is Case.TITLE and target != "en":  # Titles are an English habit.
+                    case = Case.ORDINARY
+                for part in _parts(*_readable(text, tokens, vocabulary)):
+                    yield _encode(part, vocabulary, capitalised, case)
+                    capitalised = False
+
+
+def _peel(tokens: list[Token], cases: TrueCaser) -> Iterator[list[Token]]:
+    """Set apart what stands beside a sentence and is no part of it, so that it stays there.
+
+    That is a sign at either end, and anything before a capital that shows where the sentence
+    begins: a heading's number, a log's timestamp.
+    """
+    words = [index for index, token in enumerate(tokens) if token.kind is Kind.WORD]
+    start, end = 0, len(tokens)
+    if words and words[0]:
+        while start < words[0] and _ORNAMENT.fullmatch(tokens[start].text):
+            start += 1
+        first = tokens[words[0]].form
+        if cases.is_raised(first) or first == "I":
+            lead = max((i for i in range(words[0] + 1) if tokens[i].spaced), default=0)
+            start = max(start, lead)
+    while words and tokens[end - 1].protected and _ORNAMENT.fullmatch(tokens[end - 1].text):
+        last = tokens[end - 1]
+        if _STOPS.fullmatch(last.text):  # The model sees one mark, and the whole run comes out.
+            last.kind, last.form = Kind.PUNCTUATION, "..." if "." in last.text else last.text[0]
+        else:
+            end -= 1
+    yield from filter(None, (tokens[:start], tokens[start:end], tokens[end:]))
+
+
+def _readable(
+    text: str, tokens: list[Token], vocabulary: Vocabulary
+) -> tuple[list[Token], list[int]]:
+    """The tokens and their sizes, with each run of words that the model cannot read made a name.
+
+    Those are words in a foreign script, or too long for any sentence to hold.
+    """
+    sizes = _sizes(tokens, vocabulary)
+    unreadable = [
+        token.kind is Kind.WORD and (size >= MAX_PIECES or not vocabulary.can_read(token.form))
+        for token, size in zip(tokens, sizes, strict=True)
+    ]
+    if not any(unreadable):
+        return tokens, sizes
+    result: list[Token] = []
+    for foreign, run in groupby(zip(tokens, unreadable, strict=True), key=itemgetter(1)):
+        found = [token for token, _ in run]
+        result += [merged(text, found, Kind.VERBATIM)] if foreign else found
+    return result, _sizes(result, vocabulary)
 
 
 def _sizes(tokens: Sequence[Token], vocabulary: Vocabulary) -> list[int]:
     """Pieces in each token."""
     slots = {index: END for index, token in enumerate(tokens) if token.protected}
     return [len(pieces) for pieces in vocabulary.encode(tokens, slots)]
-
-
-def _unreadable(
-    tokens: Sequence[Token], sizes: Sequence[int], vocabulary: Vocabulary
-) -> list[Token]:
-    """Words in a foreign script, or too long for any sentence to hold: to be copied like names."""
-    return [
-        token
-        for token, size in zip(tokens, sizes, strict=True)
-        if token.kind is Kind.WORD and (size >= MAX_PIECES or not vocabulary.can_read(token.form))
-    ]
 
 
 def _parts(tokens: list[Token], sizes: Sequence[int]) -> Iterator[list[Token]]:
@@ -134,11 +184,11 @@ def _best_cut(tokens: Sequence[Token], start: int, end: int) -> int:
     return max(range(start + (end - start) // 3 + 1, end + 1), key=rank)
 
 
-def _encode(tokens: list[Token], vocabulary: Vocabulary, capitalised: bool) -> Sentence:
+def _encode(tokens: list[Token], vocabulary: Vocabulary, capitalised: bool, case: Case) -> Sentence:
     tokens[0] = replace(tokens[0], spaced=True)
     supply = {kind: iter(slots) for kind, slots in SLOTS.items()}
     slots = {
         index: next(supply[token.kind]) for index, token in enumerate(tokens) if token.protected
     }
     tokens_of = {slot: index for index, slot in slots.items()}
-    return Sentence(tokens, vocabulary.encode(tokens, slots), tokens_of, capitalised)
+    return Sentence(tokens, vocabulary.encode(tokens, slots), tokens_of, capitalised, case)

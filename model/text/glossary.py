@@ -13,7 +13,7 @@ from model.errors import DataError, RequestError, SizeError
 from model.languages import language_of
 from model.text.case import opens
 from model.text.lines import read_lines
-from model.text.tokens import Kind, Token, normalise, tokenize
+from model.text.tokens import Kind, Token, merged, normalise, tokenize
 
 MAX_TERMS = 5_000
 MAX_TERM_LENGTH = 200
@@ -21,6 +21,7 @@ MAX_TERM_LENGTH = 200
 MAX_FILE_LINES = 100_000
 
 _NOT_TEXT = regex.compile(r"[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\ufffc]")
+_INNER_STOP = regex.compile(r"\p{Sentence_Terminal}\s")
 _HYPHENS = frozenset("-‐‑")
 
 
@@ -36,23 +37,38 @@ class Glossary:
         # Of entries that differ only in case, the last in order is the one in lower case.
         self._folded = {key.casefold(): self._exact[key] for key in sorted(self._exact)}
         self._keys = sorted(self._folded)
+        self._has_stops = any(map(_INNER_STOP.search, self._keys))
 
     def __len__(self) -> int:
         return len(self._exact)
 
     def apply(self, text: str, tokens: Sequence[Token], any_case: bool = False) -> list[Token]:
         """The tokens of a sentence in `text`, with each match made one protected token."""
-        result, start = [], 0
+        return [token for token, _ in self._matched(text, tokens, any_case)]
+
+    def keep_whole(self, text: str, tokens: list[Token]) -> list[Token]:
+        """A line's tokens, with only those matches made one that a sentence could end inside."""
+        if not self._has_stops:
+            return tokens
+        return [
+            token
+            for match, parts in self._matched(text, tokens, any_case=False)
+            for token in ([match] if _INNER_STOP.search(match.text) else parts)
+        ]
+
+    def _matched(
+        self, text: str, tokens: Sequence[Token], any_case: bool
+    ) -> Iterator[tuple[Token, Sequence[Token]]]:
+        """Each match, or token outside one, with the tokens that it is made of."""
+        start = 0
         while start < len(tokens):
             token, end = tokens[start], start + 1
             if match := self._longest(tokens, start, any_case):
                 end, term = match
-                first, last = token.start, tokens[end - 1].end
-                found = text[first:last]
-                token = Token(first, last, found, found, Kind.VERBATIM, token.spaced, term)
-            result.append(token)
+                token = merged(text, tokens[start:end], Kind.VERBATIM)
+                token.replacement = term
+            yield token, tokens[start:end]
             start = end
-        return result
 
     def _longest(
         self, tokens: Sequence[Token], start: int, any_case: bool
@@ -135,6 +151,9 @@ def read_glossary(path: Path, source: str, target: str, encoding: str = "utf-8")
 
 def _entries(path: Path, source: str, target: str, encoding: str) -> Iterator[tuple[int, str, str]]:
     rows = list(_rows(path, encoding))
+    # DeepL's files name the two languages after each entry.
+    if all([*map(language_of, cells[2:])] == [source, target] for _, cells in rows):
+        rows = [(number, cells[:2]) for number, cells in rows]
     for index, (_, header) in enumerate(rows[:_PREAMBLE]):
         if columns := _columns(header, source, target):
             for number, cells in rows[index + 1 :]:
@@ -145,8 +164,10 @@ def _entries(path: Path, source: str, target: str, encoding: str) -> Iterator[tu
                     yield number, padded[columns[0]], padded[columns[1]]
             return
     for number, cells in rows:
-        # DeepL's files name the two languages after each entry.
-        if len(cells) < 2 or [*map(language_of, cells[2:])] not in ([], [source, target]):
+        if number == rows[0][0] and {source, target} & {*cells} and all(len(c) == 2 for c in cells):
+            found = " and ".join(cells)
+            raise DataError(f"{path}, line {number}: has {found}, not {source} and {target}")
+        if len(cells) != 2:
             raise DataError(
                 f"{path}, line {number}: expected a term and its translation, separated by a tab, "
                 f"comma or semicolon, and found {len(cells)} column{'s' * (len(cells) > 1)}. "

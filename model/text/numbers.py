@@ -25,6 +25,7 @@ _LABEL = regex.compile(
     r"(?i)(?:v|ver|version|release|update|build|section|sec|chapter|article|paragraph|clause|item"
     r"|rule|step|figure|fig|table|annex|appendix|no)s?"
 )
+_HEADING = regex.compile(r"\.?[ \t]+\p{Lu}")
 _CLOCK = regex.compile(r"(?i)[01]?\d\.[0-5]\d ?(?:[ap]\.?m\b|o.clock)")
 
 
@@ -45,18 +46,20 @@ def localize_numbers(text: str, tokens: Sequence[Token], source: str, target: st
         return digits[0].translate(table) if _QUANTITY[ours].fullmatch(digits[0]) else digits[0]
 
     for index, token in enumerate(tokens):
-        if token.kind is Kind.NUMBER and not _is_no_quantity(text, tokens, index):
+        if token.kind is Kind.NUMBER and not (ours[1] == "." and _is_label(text, tokens, index)):
             token.replacement = _DIGITS.sub(localized, token.text)
 
 
-def _is_no_quantity(text: str, tokens: Sequence[Token], index: int) -> bool:
-    """`3.10` is a time before `pm`, and a version or a heading after `section` or a name."""
+def _is_label(text: str, tokens: Sequence[Token], index: int) -> bool:
+    """`3.10` is a time before `pm`, a version after a name, and a heading's number before one."""
     token = tokens[index]
     if _CLOCK.match(text, token.start) or token.text.startswith(("§", "#")):
         return True
-    before = [other for other in tokens[max(0, index - 2) : index] if other.text != "."]
-    if not before or not _BARE.fullmatch(token.text):
+    if not _BARE.fullmatch(token.text):
         return False
+    before = [other for other in tokens[max(0, index - 2) : index] if other.text != "."]
+    if not before:
+        return bool(_HEADING.match(text, token.end))
     word = before[-1]
     named = word.kind is not Kind.PUNCTUATION and word.form != word.form.lower()
     return named or bool(_LABEL.fullmatch(word.text))

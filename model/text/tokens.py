@@ -2,9 +2,13 @@
 
 import enum
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import regex
+
+from model.text import spans
+from model.text.spans import EMBEDDED
 
 
 class Kind(enum.Enum):
@@ -30,7 +34,7 @@ class Token:
     spaced: bool
     """Whether whitespace, or nothing at all, comes before it."""
     replacement: str | None = None
-    """What comes out in its place: a glossary's term, or a number with other separators."""
+    """What comes out in its place: a glossary's term, or the target's form of a number or quote."""
 
     @property
     def output(self) -> str:
@@ -41,43 +45,38 @@ class Token:
         return self.kind in _PROTECTED
 
 
-_IN_URL = r"""[^\s\ufffc<>"“”„«»‹›()\[\]\p{Cc}\u3000-\u303f\uff00-\uff0f]"""
-_LABEL = r"[\p{Latin}\p{Cyrillic}\p{Greek}\p{M}0-9-]{1,63}+"
-_URL = (
-    r"(?:[A-Za-z][A-Za-z0-9+]{1,15}+://|[Ww]{3}\.|mailto:)"
-    rf"(?:{_IN_URL}|\({_IN_URL}{{0,200}}+\)|\[{_IN_URL}{{0,200}}+\])+"  # Brackets come in pairs,
-    r"(?<![.,;:!?'‘’…*])"  # and what ends a clause is no part of it.
-)
-_EMAIL = rf"[\p{{Latin}}0-9_][\p{{Latin}}\p{{M}}0-9_.%+'-]{{0,63}}+@{_LABEL}(?:\.{_LABEL})+"
-_CODE = r"\p{Latin}{1,64}+[0-9][\p{Latin}0-9]*+(?:[.,:][0-9]+)*+"  # A380, v2.1
-_FLAG = r"\p{Regional_Indicator}{1,2}"  # `\X` would count back through a whole run of them.
-# An emoji or another sign, whole; also a fraction or a power, which `\d` does not match.
-_SIGN = r"(?=[0-9#*]\ufe0f?\u20e3|(?![©®°™])[\p{So}\p{No}\p{Nl}\p{Co}\p{Cn}\p{Cc}])\X"
-_GROUPED = r"\d{1,3}(?:[ \u00a0\u2009\u202f]\d{3}(?!\d))+(?:[.,]\d+)?"  # 10 000,50
-_NUMBER = r"\d+(?:[.,:]\d+)*+"
-# Scripts that are written without spaces. A word ends where they begin or end, or it would
-# swallow the start of an address that touches it.
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_LETTER = rf"[\p{{L}}\p{{M}}--{_UNSPACED}]"
-_WORD = (
-    rf"{_LETTER}++(?:(?:['’]|\p{{Cf}}++){_LETTER}++)*+"
-    rf"|[\p{{L}}\p{{M}}&&{_UNSPACED}][[\p{{L}}&&{_UNSPACED}]\p{{M}}]*+"
-)
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+"""Scripts that are written without spaces.
 
-# A repeat that can fail is bounded, so that no text makes the scan quadratic.
+A word ends where they begin or end, or it would swallow the start of an address that touches it.
+"""
+_LETTER = rf"[\p{{L}}\p{{M}}--{UNSPACED}]"
+_WORD = (
+    rf"{_LETTER}++(?:(?:['’´]|\p{{Cf}}++){_LETTER}++)*+"
+    rf"|[\p{{L}}\p{{M}}&&{UNSPACED}][[\p{{L}}&&{UNSPACED}]\p{{M}}]*+"
+)
+_PAUSE = r"""[.,;:!?"”“]{0,3}+(?:\s|\Z)"""
+
 _TOKEN = regex.compile(
     r"(?sV1)[\s\p{Cf}]*+(?:"
-    r"(?P<word>[A-Za-zÄÖÜäöüß]{1,64}+(?=[ ,]))"  # Most tokens, without trying all that follows.
-    rf"|(?P<verbatim>{_URL}|{_EMAIL}|{_CODE}|{_FLAG}|\ufffc|{_SIGN})"
-    rf"|(?P<number>{_GROUPED}|{_NUMBER})"
+    # Most tokens, without trying all that follows.
+    rf"(?P<word>[A-Za-zÄÖÜäöü][a-zäöüß]{{0,63}}+(?<![a-f]{{12}})(?={_PAUSE}))"
+    r"|(?P<punctuation>[.,](?=\s|\Z))"
+    rf"|(?P<verbatim>{EMBEDDED}|{spans.ADDRESS}|{spans.PLACEHOLDER})"
+    rf"|(?P<number>(?:{spans.NUMBER})(?![\p{{Latin}}_]|\.[a-z]))"
+    rf"|(?P<verbatim>{spans.NAME})"
+    rf"|(?P<number>{spans.NUMBER})"
+    rf"|(?P<verbatim>{spans.SIGN})"
     rf"|(?P<word>{_WORD})"
-    r"|(?P<punctuation>\.{2,3}|.)"
+    r"|(?P<punctuation>\.{2,3}|--|.)"
     r"|\Z)"
 )
 _KINDS = {kind.value: kind for kind in Kind}
+_GLUE = frozenset("-‐‑–/:.,&?")
+_SEPARATE = regex.compile(rf"{EMBEDDED}|{spans.LINK}|[!?]{{2}}|\.{{4}}|\*|\\[nrt]")
 
 # Soft hyphens and zero-width spaces only steer line breaks. Joiners are spelling, and stay.
-_PLAIN = str.maketrans({"’": "'", "\u00ad": None, "\u200b": None, "\u2060": None, "\ufeff": None})
+_PLAIN = str.maketrans("’´", "''", "\u00ad\u200b\u2060\ufeff")
 
 
 def normalise(text: str) -> str:
@@ -87,12 +86,46 @@ def normalise(text: str) -> str:
 def tokenize(text: str, start: int = 0, end: int | None = None) -> list[Token]:
     """The tokens of `text[start:end]`. Only whitespace and invisible marks lie between them."""
     tokens: list[Token] = []
+    protected = False
     for match in _TOKEN.finditer(text, start, end):
         if group := match.lastgroup:
             first, last = match.span(group)
-            gap, found = text[start:first], text[first:last]
+            gap, found, kind = text[start:first], text[first:last], _KINDS[group]
             spaced = gap == " " or not tokens or any(map(str.isspace, gap))
             form = normalise(found) if group == "word" else found
-            tokens.append(Token(first, last, found, form, _KINDS[group], spaced))
+            tokens.append(Token(first, last, found, form, kind, spaced))
+            protected |= not spaced and kind in _PROTECTED
             start = last
-    return tokens
+    return _join_protected(text, tokens) if protected else tokens
+
+
+def merged(text: str, tokens: Sequence[Token], kind: Kind) -> Token:
+    """One token for a run of them."""
+    start, end = tokens[0].start, tokens[-1].end
+    return Token(start, end, text[start:end], text[start:end], kind, tokens[0].spaced)
+
+
+def _join_protected(text: str, tokens: list[Token]) -> list[Token]:
+    """Protected spans that touch, or that one mark ties, are one: `10–20`, `%d/%d`, `-->`."""
+
+    def joins(token: Token, last: Token) -> bool:
+        if token.text == last.text == "*":
+            return True
+        return token.protected and not (_SEPARATE.match(token.text) or _SEPARATE.match(last.text))
+
+    result, start = [], 0
+    while start < len(tokens):
+        end = start + 1
+        while tokens[start].protected and end < len(tokens) and not tokens[end].spaced:
+            after = end + (tokens[end].text in _GLUE and end + 1 < len(tokens))
+            if tokens[after].spaced or not joins(tokens[after], tokens[end - 1]):
+                break
+            end = after + 1
+        run = tokens[start:end]
+        if len(run) > 1:
+            named = any(t.kind is Kind.VERBATIM and len(t.text) > 1 for t in run)
+            numeric = not named and any(token.kind is Kind.NUMBER for token in run)
+            run = [merged(text, run, Kind.NUMBER if numeric else Kind.VERBATIM)]
+        result += run
+        start = end
+    return result

@@ -16,6 +16,7 @@ import regex
 from sentencepiece import SentencePieceProcessor
 
 from model.text.case import TrueCaser
+from model.text.spans import SYMBOL
 from model.text.tokens import Kind, Token
 
 PIECES_FILE = "pieces.model"
@@ -31,17 +32,24 @@ SLOTS = {
 }
 ALL_SLOTS = range(FIRST_SLOT, FIRST_SLOT + len(SLOTS) * SLOTS_PER_KIND)
 
-UNWRITABLE = regex.compile(r"[\p{N}\p{Cc}\ufffc]")
+UNWRITABLE = regex.compile(
+    rf"(?V1)[[\p{{N}}\p{{C}}\p{{Zl}}\p{{Zp}}\ufffc{SYMBOL}]--[{JOINER}\u200c\u200d]]"
+)
+"""Digits, signs and control characters, which come from slots alone."""
 
 
 def spellings(tokens: Sequence[Token], slots: Mapping[int, int]) -> Iterator[str]:
-    """What SentencePiece is given for each token. For a slot, that is its joiner at most."""
+    """What SentencePiece is given for each token. For a slot, that is what follows it.
+
+    A percentage is followed by its sign, which changes the grammar around it.
+    """
     for index, token in enumerate(tokens):
         after = tokens[index + 1] if index + 1 < len(tokens) else None
         joins = after and not after.spaced and after.kind is not Kind.PUNCTUATION
         joiner = JOINER if joins else ""
         if index in slots:
-            yield joiner
+            percent = token.kind is Kind.NUMBER and token.text.endswith("%")
+            yield "%" + joiner if percent else joiner
         elif token.spaced or token.kind is not Kind.PUNCTUATION:
             yield f" {token.form}{joiner}"
         else:
@@ -76,6 +84,10 @@ class Vocabulary:
             for index, spelling in enumerate(spellings(tokens, slots))
         ]
 
+    def is_piece(self, word: str) -> bool:
+        """Whether it was so common in training, in just this case, that one piece spells it."""
+        return len(self._spell(f" {word}")) == 1
+
     def can_read(self, word: str) -> bool:
         """Whether most of its letters have a piece. If not, its script is foreign to the model."""
         return 2 * sum(map(self._alphabet.__contains__, word)) >= len(word)
@@ -91,7 +103,7 @@ class Vocabulary:
 
     @cached_property
     def unwritable(self) -> list[int]:
-        """Banned from search: control characters, and digits, which come from slots alone."""
+        """The pieces that are banned from search."""
         return [
             piece
             for piece, surface in enumerate(self.surfaces)

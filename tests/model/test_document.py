@@ -4,12 +4,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from model.jobs import Hypothesis
 from model.text.document import MAX_PIECES, read_sentences
 from model.text.render import render, source_spans
 from model.text.vocabulary import ALL_SLOTS, END, SLOTS_PER_KIND
 
 FRAGMENTS = [
-    "The",
+    "the",
     "dog",
     "naïve",
     "港",
@@ -18,8 +19,6 @@ FRAGMENTS = [
     "A4",
     "www.example.org/a",
     "👍",
-    "▁",
-    "￭",
 ]
 FRAGMENTS += [*".,-()\"'/", " ", " ", " "]
 
@@ -37,7 +36,9 @@ def read(text, vocabulary):
 def test_rendering_undoes_reading(vocabulary, fragments):
     text = " ".join(fragments.split())
     for sentence in read(text, vocabulary):
-        rendering = render(sentence.source, sentence, vocabulary)
+        if not sentence.has_words:
+            continue
+        rendering = render(Hypothesis(sentence.source, 0), sentence, vocabulary)
         assert rendering.text == text[sentence.start : sentence.end]
         shifted = [(sentence.start + a, sentence.start + b) for a, b in rendering.spans]
         spans = source_spans(sentence, vocabulary)
@@ -81,23 +82,6 @@ def test_every_part_fits_whatever_the_text(vocabulary, text):
     assert "".join(token.text for part in parts for token in part.tokens) == text.replace(" ", "")
 
 
-@pytest.mark.parametrize(
-    ("model_writes", "expected"),
-    [("1.2", "3 . 4"), ("1-2", "3-4"), ("No1 2", "No 3 4"), ("1st 2", "3st 4")],
-)
-def test_slots_that_would_fuse_are_kept_apart(vocabulary, model_writes, expected):
-    [sentence] = read("go 3 or 4", vocabulary)
-    first, second = sentence.slots
-    spell = vocabulary._processor.encode
-    pieces = {
-        "1.2": [first, *spell(".￭"), second],
-        "1-2": [first, *spell("-￭"), second],
-        "No1 2": [*spell(" No￭"), first, second],
-        "1st 2": [first, *spell("￭ st"), second],
-    }[model_writes]
-    assert render([*pieces, END], sentence, vocabulary).text == expected
-
-
 def test_no_digit_can_be_written_but_through_a_slot(vocabulary):
     writable = set(range(len(vocabulary))) - set(vocabulary.unwritable)
     assert writable > {END, *ALL_SLOTS}
@@ -105,4 +89,30 @@ def test_no_digit_can_be_written_but_through_a_slot(vocabulary):
         b"0123456789\n\t"
     )
     [sentence] = read("go", vocabulary)
-    assert render([*vocabulary._processor.encode(" go٣"), END], sentence, vocabulary).text == "go"
+    pieces = [*vocabulary._processor.encode(" go٣€\ufffc"), END]
+    assert render(Hypothesis(pieces, 0), sentence, vocabulary).text == "go"
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "😀 |The dog sleeps |👋👋",
+        "## |Getting started",
+        "- |milk",
+        "(a) |the end",
+        "12:00:01 [INFO] |Starting the server",
+        "Nice day! |#sun",
+        "%s is here",
+        "3 dogs",
+        "It costs 5 or 6 €",
+    ],
+)
+def test_what_is_no_part_of_a_sentence_is_set_apart(vocabulary, marked):
+    text = marked.replace("|", "")
+    assert [text[s.start : s.end] for s in read(text, vocabulary)] == marked.split(" |")
+
+
+def test_without_splitting_only_a_line_break_ends_a_sentence(vocabulary):
+    text = "Go. Run!\nStop."
+    found = read_sentences(text, "en", vocabulary, split=False)
+    assert [text[s.start : s.end] for s in found] == ["Go. Run!", "Stop."]

@@ -56,7 +56,7 @@ def forced(job, pieces):
 def jobs(draw):
     slots = draw(st.lists(st.sampled_from(ALL_SLOTS), unique=True, max_size=3))
     words = draw(st.lists(st.sampled_from(WORDS), min_size=1, max_size=5))
-    return Job([*slots, *words, END], max_length=len(slots) + draw(st.integers(2, 7)))
+    return Job([*words, *slots, END], max_length=len(slots) + draw(st.integers(2, 7)))
 
 
 @settings(max_examples=40)
@@ -76,6 +76,7 @@ def test_hypotheses(batch, beam_size):
             assert hypothesis.log_prob == pytest.approx(forced(job, hypothesis.pieces)[0], abs=1e-4)
         attention = np.array(forced(job, hypotheses[0].pieces)[1])
         np.testing.assert_allclose(hypotheses[0].attention, attention, atol=1e-6)
+        assert hypotheses[0].attended == attention.argmax(axis=1).tolist()
         np.testing.assert_allclose(hypotheses[0].centers, attention[:, 0], atol=1e-6)
         [alone] = beam_search(Scripted(), [job], beam_size, banned=[WORDS[0]])
         assert [(h.pieces, h.log_prob) for h in alone] == [
@@ -123,6 +124,20 @@ def test_a_model_that_ignores_a_slot_writes_it_where_it_wanted_to_end():
 
     [[best]] = beam_search(Terse(), [Job([ALL_SLOTS[0], END], max_length=50)], 1)
     assert best.pieces == [WORDS[0], WORDS[0], ALL_SLOTS[0], END]
+    assert best.overlooked == 1
+
+
+def test_a_sign_that_follows_a_slot_is_written_after_it_and_nowhere_else():
+    slot, sign = ALL_SLOTS[0], WORDS[0]
+    job = Job([slot, sign, WORDS[1], END], max_length=9)
+    found = beam_search(Scripted(), [job, Job([slot, END], 9)], 6, banned=[sign])
+    roomy = [h for h in found[0] if not h.overlooked]
+    assert roomy
+    for hypothesis in roomy:
+        pieces = hypothesis.pieces
+        assert (pieces.count(sign), pieces[pieces.index(slot) + 1]) == (1, sign)
+        assert hypothesis.log_prob == pytest.approx(forced(job, pieces)[0], abs=1e-4)
+    assert not any(sign in hypothesis.pieces for hypothesis in found[1])
 
 
 def test_a_finished_sentence_leaves_the_batch():

@@ -41,6 +41,11 @@ def test_spans_on_both_sides_become_slots_and_every_slot_is_taught():
     }
 
 
+def test_a_number_is_a_slot_only_if_its_signs_are_on_both_sides():
+    pair = "£9 is 5% of €1,500", "9 Pfund sind 5 % von 1.500 €"
+    assert set(slotted(*pair, {}, 0).values()) == {("5%", "5 %"), ("€1,500", "1.500 €")}
+
+
 def test_now_and_then_a_slot_stands_for_a_name_or_a_noun():
     dictionary = {"bench": {"Bank", "Werkbank"}, "clean": {"sauber"}}
     pair = "the bench in Paris is clean", "die Werkbank in Paris ist sauber"

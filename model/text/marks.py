@@ -1,0 +1,138 @@
+"""Quotation marks and brackets. The model says where they go, and the source which there are."""
+
+import unicodedata
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+import regex
+
+from model.text import spans
+from model.text.tokens import Kind, Token
+from model.text.words import Word, place, space_like_source
+
+QUOTE = '"'
+_DOUBLE = frozenset('"“”„«»「」')
+_SINGLE = frozenset("'‘’‚‹›『』")
+_BRACKETS = frozenset("()[]（）【】")
+_EMPHASIS = frozenset(["*", "**", "***", "~~"])
+_LINK = regex.compile(spans.LINK)
+_CANDIDATES = _DOUBLE | _SINGLE | _EMPHASIS
+_MARKS = _DOUBLE | _SINGLE | _BRACKETS
+
+_STYLES = {  # Double marks, opening and closing, then single ones.
+    "“”‘’": "en ko nl pt tr zh",
+    "„“‚‘": "bg cs de et is lt sk sl",
+    "„”‚’": "hr hu pl ro",
+    "«»‹›": "ca el es fr it nb no ru uk",
+    "「」『』": "ja",
+}
+_STYLE_OF = {tag: style for style, tags in _STYLES.items() for tag in tags.split()}
+
+
+def pair_marks(tokens: Sequence[Token], target: str | None) -> None:
+    """Give a line's pairs of typographic quotes the target's style. Straight ones stay straight.
+
+    Markdown's emphasis and links enclose words too, so the model is shown them as marks.
+    """
+    style = (
+        _STYLE_OF.get(target or "") if any(token.kind is Kind.WORD for token in tokens) else None
+    )
+    waiting: dict[str, Token] = {}
+    for index, token in enumerate(tokens):
+        if token.kind is Kind.VERBATIM and _LINK.fullmatch(token.text):
+            token.kind, token.form = Kind.PUNCTUATION, "]"
+        if token.text not in _CANDIDATES:
+            continue
+        family = "'" if token.text in _SINGLE else '"' if token.text in _DOUBLE else token.text
+        if family in waiting and (not token.spaced or token.text in "»›"):
+            pair = waiting.pop(family), token
+            for side, mark in enumerate(pair):
+                if family in _EMPHASIS or mark.text in "«»‹›‚":
+                    mark.kind, mark.form = Kind.PUNCTUATION, QUOTE
+                if style and not (pair[0].text.isascii() or pair[1].text.isascii()):
+                    mark.replacement = style[side + 2 * (family == "'")]
+        elif _may_open(tokens, index):
+            waiting[family] = token
+
+
+def _may_open(tokens: Sequence[Token], index: int) -> bool:
+    token = tokens[index]
+    if token.text in "«‹「『“„":
+        return True
+    free = token.spaced or tokens[index - 1].kind is Kind.PUNCTUATION
+    return free and index + 1 < len(tokens) and not tokens[index + 1].spaced
+
+
+def keep_marks(words: list[Word], source: Sequence[Token]) -> list[Word]:
+    """Have exactly the source's marks, in the source's order, where the model has put its own."""
+    wanted, written = _find(source), _find(words)
+    if not wanted and not written:
+        return words
+    placed = {}
+    matcher = SequenceMatcher(None, [*wanted.values()], [*written.values()], autojunk=False)
+    for i, j, size in matcher.get_matching_blocks():
+        for origin, index in zip([*wanted][i : i + size], [*written][j : j + size], strict=True):
+            placed[origin] = words[index] = Word.copy_of(source, origin, words[index])
+    surplus = [index for index in written if not words[index].copied]
+    for index in surplus:
+        if words[index].spaced and index + 1 < len(words):
+            words[index + 1].spaced = True
+    words = [word for index, word in enumerate(words) if index not in surplus]
+
+    first = 0
+    for origin, mark in wanted.items():
+        if origin not in placed:
+            last = min((words.index(placed[o]) for o in placed if o > origin), default=len(words))
+            placed[origin] = Word.copy_of(source, origin)
+            words.insert(_place(words, source, origin, mark, first, last), placed[origin])
+        first = words.index(placed[origin]) + 1
+    for origin in wanted:
+        space_like_source(words, words.index(placed[origin]), source)
+    return words
+
+
+class _Mark(NamedTuple):
+    family: str
+    opens: bool
+
+
+def _find(tokens: Sequence[Token]) -> dict[int, _Mark]:
+    """The marks, by index. The apostrophes of `the dogs' bowls` and `the 90's` are none."""
+    marks, quoting = {}, False
+    for index, token in enumerate(tokens):
+        if token.form not in _MARKS or token.kind is not Kind.PUNCTUATION:
+            continue
+        if token.form in _BRACKETS:
+            bracket = unicodedata.normalize("NFKC", token.form)
+            marks[index] = _Mark(bracket, bracket in "([【")
+            continue
+        before = tokens[index - 1] if index and not token.spaced else None
+        after = next((t for t in tokens[index + 1 : index + 2] if not t.spaced), None)
+        if token.form in _SINGLE:
+            possessive = before and (
+                (after and after.text in "sS") or (not quoting and before.text[-1] in "sSxzß")
+            )
+            if possessive and not token.replacement:
+                continue
+            quoting = not quoting
+        leans = after and (not before or after.kind is not Kind.PUNCTUATION)
+        marks[index] = _Mark(QUOTE, bool(leans) or (token.text == "«" and not before))
+    return marks
+
+
+def _place(
+    words: Sequence[Word], source: Sequence[Token], origin: int, mark: _Mark, first: int, last: int
+) -> int:
+    """Where a mark that the model left out goes. It encloses a word, if there is one to enclose."""
+    if all(token.kind is Kind.PUNCTUATION for token in source[:origin]):
+        return first
+    free = [index for index in range(first, last) if words[index].kind is not Kind.PUNCTUATION]
+    if not free:
+        return first
+    if mark.opens:
+        return place(words, origin, first, free[-1], late=True)
+    if all(token.kind is Kind.PUNCTUATION for token in source[origin:]):
+        after_stop = source[origin - 1].kind is Kind.PUNCTUATION and origin + 1 == len(source)
+        return last if after_stop else free[-1] + 1
+    return place(words, origin, free[0] + 1, last)

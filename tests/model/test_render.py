@@ -1,0 +1,86 @@
+"""What becomes of a model's mistakes, with the model's part written out by hand."""
+
+import pytest
+
+from model.jobs import Hypothesis
+from model.text.document import read_sentences
+from model.text.render import render
+from model.text.vocabulary import END
+
+
+def rendered(vocabulary, source, writes, overlooked=0, target="de"):
+    """`<0>` is the first slot and `+` the joiner. `Hund@1` attends to token 1 of the source."""
+    [sentence] = read_sentences(source, "en", vocabulary, target=target)
+    pieces, attended = [], []
+    for part in writes.split():
+        word, _, origin = part.partition("@")
+        if word.startswith("<"):
+            spelled = [[*sentence.slots][int(word[1])]]
+            spelled += vocabulary._processor.encode(word[3:].replace("+", "￭"))
+        else:
+            spelling = word.removeprefix("+").replace("+", "￭")
+            spelled = vocabulary._processor.encode(" " * (word[0] not in "+.,") + spelling)
+        pieces += spelled
+        attended += [sum(map(len, sentence.pieces[: int(origin or 999)]))] * len(spelled)
+    hypothesis = Hypothesis([*pieces, END], 0, attended=[*attended, 0], overlooked=overlooked)
+    return render(hypothesis, sentence, vocabulary)
+
+
+@pytest.mark.parametrize(
+    ("source", "writes", "expected"),
+    [
+        # Loops and excess.
+        ("the dog", "der Hund Hund Hund Hund", "der Hund Hund"),
+        ("in town", "in der Stadt , in der Stadt , in der Stadt", "in der Stadt"),
+        ("very very very good", "sehr sehr sehr sehr gut", "sehr sehr sehr gut"),
+        ("go", "geh +en +en +en +en +en", "gehenen"),
+        ("go", "a b c d e f g h i", "a b c d e f"),
+        ("my iPhone", "mein iPhone <0>", "mein iPhone"),
+        # The ending.
+        ("Save", "speichern .", "Speichern"),
+        ("Name:", "Name", "Name:"),
+        ("Really?!", "wirklich .", "Wirklich?!"),
+        ('It is "red."', 'es ist "+ rot +" .', 'Es ist "rot".'),
+        ("3rd", "<0> .", "3."),
+        # Quotes and brackets.
+        ("a “red” car", 'ein "+ rotes +" Auto', "ein „rotes“ Auto"),
+        ('a "red" car', "ein „+ rotes +“ Auto", 'ein "rotes" Auto'),
+        ('a "red" car', 'ein@0 "+ rotes@2 Auto@4', 'ein "rotes" Auto'),
+        ("a (red) car", "ein@0 rotes@2 Auto@4", "ein (rotes) Auto"),
+        ("a red car", 'ein (+ rotes "+ Auto', "ein rotes Auto"),
+        ("the dogs' food", "das Futter der Hunde", "das Futter der Hunde"),
+        ("a **red** car", 'ein "+ rotes +" Auto', "ein **rotes** Auto"),
+        ("a [red](http://a.b) car", "ein [+ rotes +] Auto", "ein [rotes](http://a.b) Auto"),
+        # Copies.
+        ("go 3 or 4", "geh <0> .+ <1>", "geh 3 . 4"),
+        ("go 3 or 4", "No+ <0> <1>", "No 3 4"),
+        ("go 3 or 12", "<0>+ th <1>+ nd", "3rd 12th"),
+        ("see www.a.de now", "sieh <0> +-+ Seite", "sieh www.a.de Seite"),
+        ("%s has %d", "<1> hat <0>", "%s hat %d"),
+        ("{a} has {b}", "<1> hat <0>", "{b} hat {a}"),
+        ("a <b>red</b> car", "ein <0> rotes <1> Auto", "ein <b>rotes</b> Auto"),
+        # Capitals.
+        ("A BIG DOG AT www.a.de", "ein großer Hund bei <0>", "EIN GROSSER HUND BEI www.a.de"),
+        ("Do NOT go", "geh@2 da@1 nicht@1", "Geh da NICHT"),
+    ],
+)
+def test_repairs(en_de, source, writes, expected):
+    rendering = rendered(en_de.vocabulary, source, writes)
+    assert rendering.text == expected
+    assert all(rendering.text[t.start : t.end] == t.text for t in rendering.tokens)
+    assert all(0 <= start <= end <= len(expected) for start, end in rendering.spans)
+
+
+def test_an_overlooked_number_goes_beside_its_neighbours_and_its_span_follows(en_de):
+    rendering = rendered(en_de.vocabulary, "We have 12 dogs.", "wir@0 haben@1 Hunde@3 . <0>", 1)
+    assert rendering.text == "Wir haben 12 Hunde."
+    assert rendering.spans[-3:] == [(18, 19), (10, 12), (19, 19)]
+
+
+def test_a_title_comes_back_in_english(en_de):
+    rendering = rendered(en_de.vocabulary, "Open The Door", "open the door", target="en")
+    assert rendering.text == "Open the Door"
+
+
+def test_a_hypothesis_without_a_word_is_no_translation(en_de):
+    assert rendered(en_de.vocabulary, "Take 3.", "<0> .") is None
