@@ -47,9 +47,10 @@ _RAW = _names("iframe noembed noframes plaintext script style xmp")
 _ONLY_TEXT = _RAW | _names("textarea title")
 _KEEPS_LINES = _names("listing pre textarea")
 _CONTROLS = _names("a button label")
+_TABLE_PARTS = _CELLS | _ROW_GROUPS | {"tr"}
 
 _FOREIGN = _names("math svg")
-_SVG_INLINE = _names("a svg textpath tspan")
+_FOREIGN_INLINE = _FOREIGN | _names("a textpath tspan")
 _HOLDS_HTML = _names("annotation-xml desc foreignobject mi mn mo ms mtext title")
 _LEAVES_FOREIGN = _HEADINGS | _names(
     "b big blockquote body br center code dd div dl dt em embed head hr i img li listing menu meta "
@@ -58,6 +59,8 @@ _LEAVES_FOREIGN = _HEADINGS | _names(
 
 _TABLE = _names("table template")
 _SCOPE = _TABLE | _names("applet caption desc foreignobject marquee object td th")
+_END_SCOPES = dict.fromkeys(_TABLE_PARTS | _TABLE, _TABLE) | {"li": _SCOPE | _names("ol ul")}
+_CONTAINERS = _BLOCKS | _FOREIGN | _OBJECTS
 _LIST = (_SECTIONS | _SCOPE) - _names("address div p")
 # A start tag of the first kind ends an open element of the second, unless one of the third is
 # open inside that.
@@ -66,7 +69,7 @@ _IMPLIED = (
     (_names("dd dt"), _names("dd dt"), _LIST),
     (_SECTIONS, _names("p"), _SCOPE | {"button"}),
     (_HEADINGS, _HEADINGS, _BLOCKS),
-    (_CELLS | _ROW_GROUPS | {"tr"}, _CELLS, _TABLE),
+    (_TABLE_PARTS, _CELLS, _TABLE),
     (_ROW_GROUPS | {"tr"}, _names("tr"), _TABLE),
     (_ROW_GROUPS, _ROW_GROUPS, _TABLE),
     (_names("optgroup option"), _names("option"), _names("datalist select")),
@@ -78,8 +81,8 @@ _IMPLIED = (
 )
 
 _NEWLINE = re.compile(r"\r\n?|\n")
-_DROPPED = re.compile(r"</>|</?[A-Za-z].*", re.DOTALL)
-"""What yields no token: an end tag without a name, and a tag that the document ends in."""
+_NOT_TEXT = re.compile(r"<!\[CDATA\[(?P<cdata>.*?)\]\]>|</>|<(?:/?[A-Za-z]|!).*", re.DOTALL)
+"""What is left among the text: CDATA in SVG, a nameless end tag, a tag that never ends."""
 
 
 def read_html(document: str, rules: TagRules) -> Element:
@@ -98,7 +101,7 @@ def _tokens(document: str, start: int, end: int) -> Iterator[tuple[Token, Span]]
     """All but text. The tokeniser counts in lines and columns, and folds CR LF into one."""
     lines = [start, *(match.end() for match in _NEWLINE.finditer(document, start, end))]
     for token in tokenize(document[start:end], capture_source=True):
-        if source := token.source:
+        if token.type != TokenType.TEXT and (source := token.source):
             first = lines[token.line - 1] + token.col
             if breaks := source.count("\n"):
                 last = lines[token.line - 1 + breaks] + len(source.rpartition("\n")[2])
@@ -120,19 +123,12 @@ class _Reader:
 
     def read(self, position: int, end: int) -> None:
         for token, tag in _tokens(self.document, position, end):
-            if tag[0] < position:
-                continue
             self._text(position, tag[0])
             position = tag[1]
             if token.type == TokenType.START_TAG:
                 self._start(token, tag)
             elif token.type == TokenType.END_TAG:
                 self._end(token.tag or "", tag)
-            elif self.stack[-1] in self.foreign and self.document.startswith("<![CDATA[", tag[0]):
-                # The tokeniser takes it for a comment, which would end at the first `>`.
-                found = self.document.find("]]>", tag[0], end)
-                position = end if found < 0 else found + len("]]>")
-                self.stack[-1].add(Role.OBJECT, tag[0], position)
             else:
                 self.stack[-1].add(Role.HIDDEN, *tag)
         self._text(position, end)
@@ -141,10 +137,16 @@ class _Reader:
 
     def _text(self, start: int, end: int) -> None:
         parent = self.stack[-1]
-        if parent.name not in _ONLY_TEXT:
-            for match in _DROPPED.finditer(self.document, start, end):
+        if parent.name not in _ONLY_TEXT or self.foreign.intersection(self.stack[-2:]):
+            for match in _NOT_TEXT.finditer(self.document, start, end):
                 parent.children.append(Text.of(self.document, start, match.start(), Syntax.HTML))
-                parent.add(Role.HIDDEN, *match.span())
+                if match["cdata"]:
+                    first, last = match.span("cdata")
+                    section = parent.open_cdata((match.start(), first))
+                    section.children.append(Text.of(self.document, first, last, Syntax.CDATA))
+                    section.close(last, (last, match.end()))
+                else:
+                    parent.add(Role.HIDDEN, *match.span())
                 start = match.end()
         if start < end:
             parent.children.append(Text.of(self.document, start, end, Syntax.HTML))
@@ -179,26 +181,27 @@ class _Reader:
             return Role.OBJECT
         if name in self.rules.non_splitting and name not in _ONLY_TEXT:
             return Role.OBJECT if name in _VOID else Role.INLINE
-        block = name not in _SVG_INLINE | _FOREIGN if foreign else name in _BLOCKS
+        block = name not in _FOREIGN_INLINE if foreign else name in _BLOCKS
         return Role.BLOCK if block else Role.INLINE
 
     def _end(self, name: str, tag: Span) -> None:
-        if name in _CELLS | _ROW_GROUPS | _TABLE | {"tr"}:
-            within = _TABLE
-        else:
-            within = _SCOPE | _names("ol ul") if name == "li" else _SCOPE
-        index = self._find(_HEADINGS if name in _HEADINGS else frozenset({name}), within)
+        names = _HEADINGS if name in _HEADINGS else frozenset({name})
+        index = self._find(names, _END_SCOPES.get(name, _SCOPE))
         if not index:
             self.stack[-1].add(Role.BLOCK if name in _BLOCKS else Role.STRAY, *tag)
-        elif name not in _BLOCKS | _FOREIGN | _OBJECTS and any(
-            inner.name in _SECTIONS or (self.stack[index].translate and not inner.translate)
-            for inner in self.stack[index + 1 :]
-        ):
-            # As in `<b><p>one</b> two</p>` and `<b><code>one</b> two</code>`.
+        elif self._is_outlived(index):
             self.ended.add(self.stack[index])
             self.stack[-1].add(Role.STRAY, *tag)
         else:
             self._close_from(index, tag[0], tag)
+
+    def _is_outlived(self, index: int) -> bool:
+        """By something that matters, as in `<b><p>one</b> two` and `<b><code>one</b> two`."""
+        element = self.stack[index]
+        return element.name not in _CONTAINERS and any(
+            inner.name in _SECTIONS or (element.translate and not inner.translate)
+            for inner in self.stack[index + 1 :]
+        )
 
     def _find(self, names: frozenset[str], within: frozenset[str]) -> int:
         """The depth of the innermost open element of these names, or 0."""

@@ -195,6 +195,8 @@ def _flatten(parent: Element, document: str, pieces: list[_Piece]) -> None:
                 pieces += _read_text(child, document, parent.keeps_lines)
             continue
         if whole := _as_a_whole(child):
+            if not parent.translate:  # No sentence may form around what is kept.
+                whole = _Item.BREAK
             shows = {_Item.BREAK: "\n", Kind.ATOM: OBJECT}.get(whole, "")
             pieces.append(_Piece(whole, child.opening[0], child.end, shows))
             continue

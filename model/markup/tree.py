@@ -8,6 +8,9 @@ from model.errors import SizeError
 
 MAX_DEPTH = 200
 
+CDATA = "#cdata"
+"""The name of the element that stands for a CDATA section."""
+
 Span = tuple[int, int]
 
 _CODE = frozenset({"code", "kbd", "listing", "math", "pre", "samp", "tt", "var"})
@@ -99,6 +102,12 @@ class Element:
             child.translate = False
         elif asked not in ("yes", ""):
             child.translate = self.translate and name not in _CODE
+        self.children.append(child)
+        return child
+
+    def open_cdata(self, marker: Span) -> "Element":
+        child = Element(CDATA, Role.INLINE, marker, marker[1], depth=self.depth)
+        child.translate, child.sealed = self.translate, self.sealed
         self.children.append(child)
         return child
 

@@ -43,7 +43,8 @@ class Side:
     def cut(self, offsets: Iterable[int]) -> tuple["Side", list[int]]:
         """With units that also end at these offsets, and the old unit of each new one."""
         cuts = sorted(set(offsets))
-        units, origins = [], []
+        units: list[Span] = []
+        origins: list[int] = []
         for index, (start, end) in enumerate(self.units):
             inside = cuts[bisect_right(cuts, start) : bisect_left(cuts, end)]
             units += pairwise([start, *inside, end])
@@ -107,15 +108,20 @@ def _carry_over(
     free = sorted(set(range(len(words.target))).difference(taken))
     if not free:
         return None
-    best = max(free, key=lambda index: (words.target[index] == text, weights[index]))
+    copies = [index for index in free if _same_but_for_case(words.target[index], text)]
+    best = max(copies or free, key=weights.__getitem__)
     start, end = words.target.units[best]
-    if words.target[best] == text:
+    if copies:
         shift = start - parts[0][0]
         return best, [(first + shift, last + shift) for first, last in parts]
     initial = len(parts) == 2 and parts[0][1] - parts[0][0] == 1
     if initial and weights[best] and end - start > 1 and words.target[best].isalpha():
         return best, [(start, start + 1), (start + 1, end)]
     return None
+
+
+def _same_but_for_case(one: str, other: str) -> bool:
+    return len(one) == len(other) and one.lower() == other.lower()
 
 
 def _compounds(words: Links, contents: Sequence[Span]) -> Iterator[tuple[int, list[Span]]]:

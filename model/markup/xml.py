@@ -12,10 +12,7 @@ from xml.parsers import expat
 
 from model.errors import RequestError
 from model.markup.html import read_html_into
-from model.markup.tree import Element, Role, Span, Syntax, TagRules, Text
-
-CDATA = "#cdata"
-"""The name of the element that stands for a CDATA section."""
+from model.markup.tree import CDATA, Element, Role, Span, Syntax, TagRules, Text
 
 _ASIDE = r"<!--(?>.*?-->)|<\?(?>.*?\?>)"
 _QUOTED = r""""[^"]*+"|'[^']*+'"""
@@ -58,9 +55,7 @@ def read_xml(document: str, rules: TagRules) -> Element:
                 inherited = parent is not root and parent.keeps_lines
                 stack[-1].keeps_lines = space == "preserve" if space else inherited
             case "StartCdataSection":
-                stack.append(Element(CDATA, Role.INLINE, span, span[1], depth=parent.depth))
-                stack[-1].translate, stack[-1].sealed = parent.translate, parent.sealed
-                parent.children.append(stack[-1])
+                stack.append(parent.open_cdata(span))
             case "EndElement" | "EndCdataSection":
                 stack.pop().close(span[0], span)
             case "CharacterData" if parent.name != CDATA:
