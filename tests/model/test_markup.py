@@ -1,0 +1,316 @@
+"""HTML and XML, case by case. Links are given, so that the right result is known."""
+
+import html
+import re
+
+import pytest
+
+from model.errors import RequestError, SizeError
+from model.markup import TagRules, read_markup
+from model.markup.placement import MAX_MARKS
+from model.markup.tree import MAX_DEPTH
+from model.options import Options
+from tests.markup import scripted, shout, through, translate
+
+
+def plain(document, format="html", **rules):
+    rules = TagRules(**{name: frozenset(names) for name, names in rules.items()})
+    return read_markup(document, format, rules).plain.replace("\ufffc", "_").lstrip()
+
+
+@pytest.mark.parametrize(
+    ("document", "expected"),
+    [
+        ("<h1>One</h1>\n<p>The cat\r\n   sleeps <b> here</b>.", "One\nThe cat sleeps here."),
+        ("<ul><li>One<li>Two<ol><li>Three</ol></ul>Four<br>Five", "One\nTwo\nThree\nFour\nFive"),
+        ("<table><tr><td>One<td translate=no>x<td>Two</table>", "One\nTwo"),
+        ("<p translate=no>x<p>One<dl><dt class='a notranslate'>x<dd>Two", "One\nTwo"),
+        ("<title>A &amp; <b></title><textarea>One\n two</textarea>", "A & <b>\nOne\n two"),
+        ("Show <select><option>One<option>Two</select>", "Show\nOne\nTwo"),
+        ("a < b & c &lt; &copy2031 &#x1F600; &unknown;", "a < b & c < ©2031 😀 &unknown;"),
+        ("Press <kbd>Ctrl</kbd> or <code>run <b>it</b></code>.", "Press _ or _."),
+        ("<pre>one\ntwo</pre><pre translate=yes>One\n  two</pre>", "One\n  two"),
+        ("<div translate=NO>x <p translate=yes>One <i translate=no>x</i></p>x</div>", "One _"),
+        ("One <b translate=no>x <i translate>two</i> x</b> three", "One\ntwo\nthree"),
+        ("The <script>a<b</script>d<!-- x -->og<style translate=yes>p{}</style>", "The dog"),
+        ("<xmp translate=yes>x</xmp><iframe><b>x</b></iframe><plaintext>x", ""),
+        ("<img src=a> Press <img src=b> or <i class=icon></i>.", "Press _ or _."),
+        ("One<img>two th<wbr>ree f<a id=x></a>our", "One_two three four"),
+        ("It ended.<sup><a>[1]</a></sup> The 1<sup>st</sup> came.", "It ended. The 1st came."),
+        ("<ruby>港<rt>minato</rt></ruby>です", "港です"),
+        ("If <math><mi>x</mi><mo>=</mo><mtext>one</mtext></math> holds", "If _ holds"),
+        ("Press <svg><title>Save</title><path d='M0'/></svg> now", "Press _ now"),
+        ("<svg><g/><text>One <tspan>two</tspan></text><text>Three</text></svg>", "One two\nThree"),
+        ("<svg><style><![CDATA[a>b{}]]></style><text><![CDATA[a<b]]> One</text></svg>", "a<b One"),
+        ("<svg><script href=a.js /><path><p>One", "One"),
+        (
+            "<nav><a>Home</a> <a>About us</a></nav><p>See <a>A</a> <a>B</a>",
+            "Home\nAbout us\nSee A B",
+        ),
+        ("<span>Price</span><span>Total</span> of <b>Java</b>Script", "Price\nTotal of JavaScript"),
+        ("<span>example.org/a</span><span>Bc</span>", "example.org/aBc"),
+        ("<b><code>x</b> x</code> One <span translate=no><b>x</span> two", "One\ntwo"),
+        ("One</> two <a href='three", "One two"),
+        ("One \ufffc two &#xFFFC;", "One _ two _"),
+    ],
+)
+def test_what_the_model_sees_of_html(document, expected):
+    assert plain(document) == expected
+
+
+@pytest.mark.parametrize(
+    ("document", "expected"),
+    [
+        ("<a>\n <b>One</b>\n <b>Two\n  <c>three</c></b>\n</a>", "One\nTwo three"),
+        ("<a>One</a><a>two</a>", "One\ntwo"),
+        ("Say <b><i>good</i> <u>morning</u></b>.", "Say good morning."),
+        ("<p>Buy: <ul>\n<li>milk</li>\n<li>tea</li>\n</ul></p>", "Buy:\nmilk\ntea"),
+        ("One\ntwo <g>three\nfour</g>", "One\ntwo three\nfour"),
+        ("<a xml:space='preserve'><b>One\n two</b></a><a>x&#10;y</a>", "One\n two\nx\ny"),
+        ("Hello <x/>, see the law<x/>.<x/>Then go<ex/>", "Hello _, see the law.\nThen go"),
+        ("<bx/> The <m:x/> sleeps", "The _ sleeps"),
+        ("Run <code>it</code> <g translate='no'>x</g> <g its:translate='no'>x</g>", "Run _ _ _"),
+        ("<a>Salt <![CDATA[& <pepper>]]></a>", "Salt & <pepper>"),
+        ("<a><![CDATA[<p>One &amp; <b>two</b><p>Three]]></a>", "One & two\nThree"),
+        ('\ufeff<?xml version="1.0" encoding="latin-1"?>\r\n<a>Café &#233;</a>', "Café é"),
+    ],
+)
+def test_what_the_model_sees_of_xml(document, expected):
+    assert plain(document, "xml") == expected
+
+
+def test_rules_override_what_is_assumed():
+    document = "<a><p>It had </p><p>begun <x>Acme <y translate='yes'>x</y></x> <q>Go</q></p></a>"
+    assert plain(document, "xml") == "It had\nbegun Acme x Go"
+    rules = {"ignore": ["x"], "splitting": ["q"], "non_splitting": ["p"]}
+    assert plain(document, "xml", **rules) == "It had begun _\nGo"
+    assert (
+        plain(document, **{k: map(str.upper, v) for k, v in rules.items()}) == "It had begun _\nGo"
+    )
+
+
+READ = scripted("Sie hat das alte Buch gelesen.", "0-0 1-1 2-5 3-2 4-3 5-4 6-6")
+
+
+@pytest.mark.parametrize(
+    ("document", "expected"),
+    [
+        (
+            "She has <b>read</b> the <i><u>old</u> book</i>.",
+            "Sie hat das <i><u>alte</u> Buch</i> <b>gelesen</b>.",
+        ),
+        ("She has <b>read the old</b> book.", "Sie hat <b>das alte</b> Buch gelesen."),
+        ("<b>She has read the old book</b>.", "<b>Sie hat das alte Buch gelesen</b>."),
+        (
+            "<b>She</b> has<i> read </i>the old book.",
+            "<b>Sie</b> hat das alte Buch <i>gelesen</i>.",
+        ),
+        (
+            "She has read<sup>1</sup> the <!--a-->old book.",
+            "Sie hat das <sup>1</sup>alte Buch gelesen<!--a-->.",
+        ),
+        (
+            "<b>S</b>he has re<i>ad</i> the old book.",
+            "<b>S</b>ie hat das alte Buch <i>gelesen</i>.",
+        ),
+        (
+            "She <b>has <i>read</b> the</i> old book.",
+            "Sie <b>hat <i>das</b> alte</i> Buch gelesen.",
+        ),
+        ("She has read the <b>old book.", "Sie hat das <b>alte Buch gelesen."),
+    ],
+)
+def test_elements_follow_their_words(document, expected):
+    assert through(document, READ) == expected
+
+
+def test_an_element_around_whole_sentences_needs_no_links():
+    document = "<p> <a>One two. <b>Three four.</b></a> <i>Five six</i>.</p>"
+    assert (
+        through(document, scripted("Ja und nein.", ""))
+        == "<p> <a>Ja und nein. <b>Ja und nein.</b></a> <i>Ja und nein</i>.</p>"
+    )
+
+
+def test_an_element_may_begin_in_one_sentence_and_end_in_another():
+    assert through("One <b>two. Three</b> four.", shout) == "ONE <b>TWO. THREE</b> FOUR."
+
+
+def test_an_element_without_links_goes_between_its_neighbours():
+    translation = scripted("So so der große Hund", "0-2 2-4")
+    assert through("the <b>big</b> dog", translation) == "So so der <b>große</b> Hund"
+
+
+def test_elements_that_became_one_word_share_it():
+    translation = scripted("Ein Apfelbaum", "0-0 1-1 2-1")
+    assert through("An <a>apple</a> <b>tree</b>", translation) == "Ein <a>Apfel</a><b>baum</b>"
+
+
+def test_a_copied_word_keeps_its_tags_and_references_to_the_letter():
+    link = "<a><span>https://</span><span>example.org/?a&#38;b</span><span>=1</span></a>"
+    translation = scripted("H2O: https://example.org/?a&b=1 Café & so", "")
+    assert (
+        through(f"Caf&eacute; {link} is H<sub>2</sub>O", translation)
+        == f"H<sub>2</sub>O: {link} Caf&eacute; &amp; so"
+    )
+
+
+def test_kept_elements_change_places_by_their_links():
+    document = 'Give <x id="1"></x> to <g><x id="2"/></g>'
+    translation = scripted("Gib \ufffc das \ufffc", "0-0 1-3 3-1")
+    assert (
+        through(document, translation, "xml", ignore=["x"])
+        == 'Gib <g><x id="2"/></g> das <x id="1"></x>'
+    )
+
+
+def test_a_sentence_with_very_many_tags_keeps_them_in_order():
+    tags = "".join(f"<i id={n}></i>" for n in range(MAX_MARKS))
+    assert through(f"One{tags} <b>two</b> six", shout) == f"ONE{tags} <b>TWO</b> SIX"
+
+
+def test_unchanged_text_is_copied_with_its_wrapping_and_references():
+    document = "<p>1 &#43;\n 2 < 4.&nbsp;\n  One &\n two</p>"
+    assert through(document, shout) == "<p>1 &#43;\n 2 < 4.&nbsp;\n  ONE &amp; TWO</p>"
+
+
+def test_cdata_is_not_escaped_and_cannot_be_ended():
+    result = through("<a><![CDATA[x]]></a>", scripted("a < b ]]> c", ""), "xml")
+    assert result == "<a><![CDATA[a < b ]]]]><![CDATA[> c]]></a>"
+
+
+def test_spans_index_the_markup():
+    document = "<p>😀 Caf&eacute;\r\n <b>sl</b>eeps</p>"
+    markup = read_markup(document, "html")
+    text, alignment = translate(markup.plain, scripted("😀 R&D schläft", "0-0 1-1 2-4"))
+    restored = markup.restore(text, alignment)
+    sent = [document[slice(*markup.span(w.start, w.end))] for w in alignment.source_words]
+    returned = [
+        restored.text[slice(*restored.span(w.start, w.end))] for w in alignment.target_words
+    ]
+    assert sent == ["😀", "Caf&eacute;", "sl</b>eeps"]
+    assert returned == ["😀", "R", "&amp;", "D", "schläft"]
+    assert markup.span(6, 6) == (16, 16)
+
+
+def test_entities_of_a_dtd_are_neither_expanded_nor_fetched(tmp_path):
+    secret = tmp_path / "secret.txt"
+    secret.write_text("secret")
+    laughs = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(12))
+    prolog = (
+        f'<?xml version="1.0"?><!-- a --><!DOCTYPE a SYSTEM "{secret.as_uri()}" [<!-- ]> it\'s -->'
+        f'<!ENTITY e0 "ha ]>">{laughs}<!ENTITY file SYSTEM "{secret.as_uri()}">]>'
+    )
+    document = prolog + '<a b="&e12;">One &e12; two &file;</a>'
+    assert plain(document, "xml") == "One _ two _"
+    assert through(document, shout, "xml") == prolog + '<a b="&e12;">ONE &e12; TWO &file;</a>'
+
+
+@pytest.mark.parametrize(
+    ("document", "message"),
+    [
+        ("<a>é\r\n😀 <b>x</a>", "mismatched tag at line 2, column 9"),
+        ("One\n <b>two", "<b> is never closed at line 2, column 2"),
+        ("One</_>", "mismatched tag at line 1, column 4"),
+        ("Salt & pepper", "a character that cannot stand there at line 1, column 7"),
+        ("a \ud800", "a character that cannot stand there at line 1, column 3"),
+        ("One&nbsp;two", "undefined entity at line 1, column 4"),
+        ('<?xml version="1.0"?><a b="1" b="2"/>', "duplicate attribute at line 1, column 31"),
+        ("<!DOCTYPE a [<!ENTITY e 'x'><a/>", "line 1, column 3"),
+    ],
+)
+def test_malformed_xml_is_refused_with_its_place(document, message):
+    with pytest.raises(RequestError, match=f"not well-formed XML: .*{re.escape(message)}"):
+        read_markup(document, "xml")
+
+
+@pytest.mark.parametrize("format", ["html", "xml"])
+def test_depth_is_limited(format):
+    def nested(depth):
+        return "a " + "<b>b " * depth + "</b>" * depth
+
+    assert through(nested(MAX_DEPTH), shout, format).count("B") == MAX_DEPTH
+    with pytest.raises(SizeError, match="200 levels"):
+        read_markup(nested(MAX_DEPTH + 1), format)
+
+
+@pytest.mark.parametrize(
+    "item",
+    [
+        "<p>x",
+        "<li><p><b>x",
+        "<dt>x<dd>",
+        "<tr><td>x",
+        "<option>x",
+        "<a href=a>x<br>",
+        "<h1>x</h2>",
+        "<font><p>x</font></p>",
+        "<b><i>x</b></i><br>",
+    ],
+)
+def test_omitted_and_misplaced_end_tags_add_no_depth(item):
+    assert plain(item * 1000).split() == ["x"] * 1000
+
+
+def translated(translator, text, format="html", **options):
+    return translator.translate([text], Options(format=format, **options))[0]
+
+
+def without_tags(document):
+    return html.unescape(re.sub("<[^>]*>", "", document))
+
+
+def test_tags_and_attributes_do_not_reach_the_model(en_de):
+    tag = '<a href="/red/car" class="big dog">'
+    expected = translated(en_de, "Open the door", "text").text
+    assert "Tür" in expected
+    assert translated(en_de, f"{tag}Open the door</a>").text == f"{tag}{expected}</a>"
+
+
+@pytest.mark.parametrize("format", ["html", "xml"])
+def test_inline_tags_do_not_cut_a_sentence_or_its_alternatives(en_de, format):
+    document = "She has <b>read</b> the <i><u>old</u> book</i>."
+    result = translated(en_de, document, format, n_best=3)
+    expected = translated(en_de, without_tags(document), "text", n_best=3)
+    assert result.alternatives
+    for ours, theirs in zip(
+        [result, *result.alternatives], [expected, *expected.alternatives], strict=True
+    ):
+        assert without_tags(ours.text) == theirs.text
+        assert "".join(re.findall("<[^>]*>", ours.text)) in (
+            "<b></b><i><u></u></i>",
+            "<i><u></u></i><b></b>",
+        )
+    assert re.search("<i>.*Buch.*</i>", result.text)
+
+
+def test_source_wrapping_does_not_cut_a_sentence(en_de):
+    wrapped = translated(en_de, "<p>The cat\n   sleeps here.</p>")
+    assert wrapped.text == translated(en_de, "<p>The cat sleeps here.</p>").text
+
+
+def test_text_is_escaped_once_in_markup_and_never_outside(en_de):
+    assert not re.search(r"&\S", translated(en_de, "It's salt & pepper.", "text").text)
+    expected = translated(en_de, "Type <b> & wait.", "text").text
+    result = translated(en_de, "Type &lt;b&gt; &amp; wait.")
+    assert result.text == html.escape(expected, quote=False)
+
+
+def test_a_post_keeps_its_mentions_hashtags_and_emoji_codes(en_de):
+    kept = [
+        '<span class="h-card" translate="no"><a href="/@a">@<span>garden_bot</span></a></span>',
+        '<a href="/tags/springtime" rel="tag">#<span>springtime</span></a>',
+        '<span translate="no">:red_apple:</span>',
+    ]
+    result = translated(en_de, "<p>Thanks {} for {} {}</p>".format(*kept))
+    assert "Dank" in result.text
+    assert [result.text.count(each) for each in kept] == [1, 1, 1]
+
+
+def test_words_are_found_in_the_markup_as_sent_and_as_returned(en_de):
+    document = "<p>😀 The <b>na&iuml;ve</b>\r\n dog &amp; the cat.</p>"
+    result = translated(en_de, document, alignment=True)
+    sent = [document[word.start : word.end] for word in result.alignment.source_words]
+    returned = [result.text[word.start : word.end] for word in result.alignment.target_words]
+    assert sent == ["😀", "The", "na&iuml;ve", "dog", "&amp;", "the", "cat", "."]
+    assert html.unescape("".join(returned)) == without_tags(result.text).replace(" ", "")
