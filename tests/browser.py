@@ -30,13 +30,13 @@ def chromium():
 def visiting(browser, url, *, refusals=(), **options):
     """A fresh tab. Fails on any error in it, on a policy violation, and on a request elsewhere.
 
-    `refusals` are the HTTP statuses that the visit may meet.
+    `refusals` are the HTTP statuses and network errors that the visit may meet.
     """
     faults = []
     origin = "{}://{}/".format(*urlsplit(url))
 
     def on_console(message):
-        if message.type == "error" and not any(f"status of {s}" in message.text for s in refusals):
+        if message.type == "error" and not any(each in message.text for each in refusals):
             faults.append(f"{message.text} ({message.location['url']})")
 
     def on_request(request):
@@ -93,3 +93,13 @@ def proxying(client, prefix):
             yield f"http://127.0.0.1:{proxy.server_port}{prefix}"
         finally:
             proxy.shutdown()
+
+
+def enter(page, text, side="source"):
+    page.fill(f"#{side}", text)
+    settled(page)
+
+
+def settled(page):
+    """Wait until the page has no request waiting or under way."""
+    expect(page.locator("#inspector")).to_have_attribute("aria-busy", "false")

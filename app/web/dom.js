@@ -1,0 +1,55 @@
+// Making elements, and moving among them by keyboard. Text only ever goes in as text.
+
+export const byId = (id) => document.getElementById(id);
+
+export function html(tag, attributes = {}, ...children) {
+  return fill(document.createElement(tag), attributes, children);
+}
+
+export function svg(tag, attributes = {}, ...children) {
+  return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+}
+
+function fill(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    // The content security policy allows no style attribute, but it allows this.
+    if (name.startsWith("--")) element.style.setProperty(name, value);
+    else element.setAttribute(name, value);
+  }
+  element.append(...children);
+  return element;
+}
+
+const STEPS = {
+  ArrowLeft: [0, -1],
+  ArrowRight: [0, 1],
+  ArrowUp: [-1, 0],
+  ArrowDown: [1, 0],
+  Home: [0, -Infinity],
+  End: [0, Infinity],
+};
+
+/**
+ * Make rows of elements one stop for Tab, with the arrow keys moving inside it. While `turned()`,
+ * the rows are shown as columns.
+ */
+export function rove(container, rows, turned = () => false) {
+  const clamp = (index, list) => list[Math.max(0, Math.min(index, list.length - 1))];
+  const all = rows.flat();
+  let current = all[0];
+  for (const element of all) element.tabIndex = element === current ? 0 : -1;
+
+  container.addEventListener("focusin", ({ target }) => {
+    if (!all.includes(target)) return;
+    current.tabIndex = -1;
+    (current = target).tabIndex = 0;
+  });
+  container.addEventListener("keydown", (event) => {
+    const step = STEPS[event.key];
+    if (!step || event.altKey || event.metaKey || event.target !== current) return;
+    event.preventDefault();
+    const [down, along] = turned() && event.key.startsWith("Arrow") ? step.toReversed() : step;
+    const row = rows.findIndex((elements) => elements.includes(current));
+    clamp(rows[row].indexOf(current) + along, clamp(row + down, rows))?.focus();
+  });
+}
