@@ -9,6 +9,7 @@ import turbohtml
 from lxml import etree
 
 from model.markup import placement, read_markup
+from model.options import Options
 from tests.markup import OBJECT, Documents, erratic, shout, translate
 
 SEEDS = range(250)
@@ -134,3 +135,12 @@ def test_word_for_word_links_leave_each_element_its_words(format, parse):
         markup = read_markup(document, format)
         restored = markup.restore(*translate(markup.plain, shout))
         assert contents(restored.text) == contents(document), seed
+
+
+@pytest.mark.parametrize(("format", "parse"), [("html", html_tree), ("xml", xml_tree)])
+def test_a_real_model_changes_no_structure(en_de, format, parse):
+    documents = [getattr(Documents(Random(seed)), format)() for seed in SEEDS[:30]]
+    results = en_de.translate(documents, Options(format=format, beam_size=2, n_best=2))
+    for document, result in zip(documents, results, strict=True):
+        for each in (result, *result.alternatives):
+            assert shape(parse(each.text)) == shape(parse(document))

@@ -1,0 +1,151 @@
+"""How well inline elements are put back: by the links, beside the same tags placed by position.
+
+python benchmarks/markup.py DATA [--model en-de]    # NAME.tsv.xz: source<TAB>reference, as XML
+"""
+
+import argparse
+import lzma
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from html import escape, unescape
+from pathlib import Path
+from xml.etree import ElementTree
+
+from sacrebleu.metrics.chrf import CHRF
+
+from model.bundle import Bundle
+from model.options import Options
+from model.translator import Translator
+
+TAG = re.compile(r"(<[^>]*>)")
+WORD = re.compile(r"\w+|\S")
+SENTENCE_END = re.compile(r"(?:\A|[.!?:])\W*\Z")
+
+Key = tuple[str, str, int]
+"""An element's name and id, and how many with the same came before it."""
+
+
+@dataclass
+class Pool:
+    """The content of elements in the references, and in each system's translations."""
+
+    references: list[str] = field(default_factory=list)
+    by_links: list[str] = field(default_factory=list)
+    by_position: list[str] = field(default_factory=list)
+    lines: int = 0
+    intact: int = 0
+
+    def __add__(self, other: "Pool") -> "Pool":
+        return Pool(*(ours + vars(other)[name] for name, ours in vars(self).items()))
+
+
+def parse(line: str) -> ElementTree.Element:
+    return ElementTree.fromstring(f"<line>{line}</line>")
+
+
+def structure(element: ElementTree.Element) -> object:
+    """All but the text and the order of siblings."""
+    return element.tag, sorted(element.attrib.items()), sorted(map(str, map(structure, element)))
+
+
+def contents(line: str) -> dict[Key, str]:
+    seen: Counter[tuple[str, str]] = Counter()
+    found = {}
+    for element in list(parse(line).iter())[1:]:
+        kind = element.tag, element.get("id", "")
+        found[*kind, seen[kind]] = "".join(element.itertext()).strip()
+        seen[kind] += 1
+    return found
+
+
+def partial(line: str) -> Iterator[Key]:
+    """The elements that have words, but do not both begin and end with a sentence."""
+    pieces = TAG.split(line)
+    keys, opened = iter(contents(line)), []
+    for index in range(1, len(pieces), 2):
+        if not pieces[index].startswith("</"):
+            opened.append((next(keys), index))
+        if pieces[index].startswith("</") or pieces[index].endswith("/>"):
+            key, start = opened.pop()
+            before, inside, after = (
+                unescape("".join(texts))
+                for texts in (
+                    pieces[:start:2],
+                    pieces[start + 1 : index : 2],
+                    pieces[index + 1 :: 2],
+                )
+            )
+            ends = not re.search(r"\w", after) or SENTENCE_END.search(inside)
+            if re.search(r"\w", inside) and not (SENTENCE_END.search(before) and ends):
+                yield key
+
+
+def by_position(source: str, translation: str) -> str:
+    """The source's tags in the text of `translation`, each after the same share of the words."""
+    pieces = TAG.split(source)
+    text = unescape(TAG.sub("", translation))
+    words = [match.span() for match in WORD.finditer(text)] or [(0, 0)]
+    counts = [len(WORD.findall(unescape(piece))) for piece in pieces[::2]]
+    result, written = "", 0
+    for index, tag in enumerate(pieces[1::2], 1):
+        before = round(sum(counts[:index]) * len(words) / max(sum(counts), 1))
+        at = max(written, words[before - 1][1] if before else 0)
+        result, written = result + escape(text[written:at], quote=False) + tag, at
+    return result + escape(text[written:], quote=False)
+
+
+def score(pairs: Sequence[Sequence[str]], translations: Sequence[str]) -> Pool:
+    pool = Pool(lines=len(pairs))
+    for (source, reference), translation in zip(pairs, translations, strict=True):
+        same_tags = Counter(TAG.findall(translation)) == Counter(TAG.findall(source))
+        pool.intact += same_tags and structure(parse(translation)) == structure(parse(source))
+        expected = contents(reference)
+        linked, positioned = contents(translation), contents(by_position(source, translation))
+        for key in partial(source):
+            if key in expected:
+                pool.references.append(expected[key])
+                pool.by_links.append(linked.get(key, ""))
+                pool.by_position.append(positioned[key])
+    return pool
+
+
+def read_pairs(path: Path) -> list[list[str]]:
+    with lzma.open(path, "rt", encoding="utf-8", newline="\n") as lines:
+        pairs = [line.removesuffix("\n").split("\t") for line in lines]
+    return [pair for pair in pairs if TAG.search(pair[0])]
+
+
+def report(name: str, pool: Pool, metric: CHRF) -> None:
+    links, position = (
+        metric.corpus_score(texts, [pool.references]).score
+        for texts in (pool.by_links, pool.by_position)
+    )
+    print(
+        f"{name:16} {pool.lines:6,} {pool.intact:6,} {len(pool.references):8,} "
+        f"{position:8.1f} {links:6.1f} {links - position:+6.1f}"
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--model", default="en-de")
+    arguments = parser.parse_args()
+    translator, metric = Translator.load(Bundle.open(arguments.model)), CHRF()
+    print(f"{'':16}  lines intact elements position  links   gain")
+    for part in ("dev", "test"):
+        pools = []
+        for path in sorted(arguments.data.glob(f"*-{part}.tsv.xz")):
+            pairs = read_pairs(path)
+            results = translator.translate((source for source, _ in pairs), Options(format="xml"))
+            pools.append(score(pairs, [result.text for result in results]))
+            report(path.name.removesuffix(".tsv.xz"), pools[-1], metric)
+        if pools:
+            report(f"all {part}", sum(pools, Pool()), metric)
+    print(f"model {translator.version}, chrF {metric.get_signature()}")
+
+
+if __name__ == "__main__":
+    main()
