@@ -1,7 +1,7 @@
 """Word links and attention maps for a translated text."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -28,8 +28,28 @@ def align(draft: Draft) -> Alignment:
         if sentence.tokens and rendering.tokens:
             written = offset + rendering.tokens[0].start, offset + rendering.tokens[-1].end
             pairs.append(SentencePair((sentence.start, sentence.end), written))
-    pharaoh = " ".join(f"{link.source_index}-{link.target_index}" for link in links)
-    return Alignment(source_words, target_words, links, pharaoh, pairs)
+    return Alignment(source_words, target_words, links, _pharaoh(links), pairs)
+
+
+def joined(alignments: Iterable[Alignment]) -> Alignment:
+    """As if each text had followed the last word of the one before, on a line of its own."""
+    sources: list[Word] = []
+    targets: list[Word] = []
+    links: list[Link] = []
+    pairs: list[SentencePair] = []
+    for each in alignments:
+        i, j = len(sources), len(targets)
+        s, t = (words[-1].end + 1 if words else 0 for words in (sources, targets))
+        links += (Link(i + x.source_index, j + x.target_index, x.weight) for x in each.links)
+        sources += (Word(word.text, s + word.start, s + word.end) for word in each.source_words)
+        targets += (Word(word.text, t + word.start, t + word.end) for word in each.target_words)
+        for (a, b), (c, d) in ((pair.source_span, pair.target_span) for pair in each.sentences):
+            pairs.append(SentencePair((s + a, s + b), (t + c, t + d)))
+    return Alignment(sources, targets, links, _pharaoh(links), pairs)
+
+
+def _pharaoh(links: Iterable[Link]) -> str:
+    return " ".join(f"{link.source_index}-{link.target_index}" for link in links)
 
 
 def _links(translated: Translated) -> dict[tuple[int, int], float]:

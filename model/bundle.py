@@ -20,6 +20,8 @@ MANIFEST_FILE = "manifest.json"
 WEIGHTS_FILE = "weights.safetensors"
 CORE_FILES = (PIECES_FILE, CASES_FILE, WEIGHTS_FILE)
 """What every bundle has, whichever graphs come with it."""
+HEAD_FILES = HEAD_RECORD_FILE, HEAD_WEIGHTS_FILE = "head.json", "head.safetensors"
+"""The alignment head, which comes with a graph for each runtime. A bundle may have none."""
 PRETRAINED = Path(__file__).parent / "pretrained"
 
 RuntimeName = Literal["onnx", "torchscript"]
@@ -33,8 +35,11 @@ log = logging.getLogger(__name__)
 
 def graph_files(runtime: RuntimeName) -> tuple[str, str]:
     """The encoder's file and the step's."""
-    suffix = {"onnx": "onnx", "torchscript": "pt"}[runtime]
-    return f"encoder.{suffix}", f"step.{suffix}"
+    return graph_file("encoder", runtime), graph_file("step", runtime)
+
+
+def graph_file(graph: Literal["encoder", "step", "head"], runtime: RuntimeName) -> str:
+    return f"{graph}.{'pt' if runtime == 'torchscript' else runtime}"
 
 
 class _Record(BaseModel):
@@ -46,7 +51,7 @@ class Score(_Record):
     metric: str
     value: float
     signature: str
-    """sacreBLEU's, so that the figure can be compared."""
+    """sacreBLEU's, so that the figure can be compared. For AER, its precision and recall."""
     decoding: str
 
 
@@ -62,6 +67,15 @@ class History(_Record):
     steps: int = 0
     pieces: int = 0
     data: list[Credit] = []
+
+
+class HeadRecord(_Record):
+    teacher: str
+    """Whose links it learned, directly or through the head of the model that this one came from."""
+    size: int
+    channels: int
+    threshold: float
+    """The least weight of a link."""
 
 
 class Manifest(_Record):
@@ -88,6 +102,8 @@ class Bundle:
         folder = _locate(model)
         bundle = cls(folder, _read_manifest(folder))
         graphs = [file for runtime in bundle.manifest.graphs for file in graph_files(runtime)]
+        if bundle.has_head:
+            graphs += *HEAD_FILES, *(graph_file("head", each) for each in bundle.manifest.graphs)
         for file in dict.fromkeys([*CORE_FILES, *graphs, *bundle.manifest.checksums]):
             try:
                 intact = _checksum(folder / file) == bundle.manifest.checksums.get(file)
@@ -99,9 +115,13 @@ class Bundle:
 
     @property
     def version(self) -> str:
-        """Changes whenever a file that can change a translation does."""
+        """Changes whenever a file that can change a result does."""
         checksums = json.dumps(self.manifest.checksums, sort_keys=True)
         return hashlib.sha256(checksums.encode()).hexdigest()[:8]
+
+    @property
+    def has_head(self) -> bool:
+        return any(file in self.manifest.checksums for file in HEAD_FILES)
 
     def vocabulary(self) -> Vocabulary:
         return Vocabulary.load(self.folder)

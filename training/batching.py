@@ -15,6 +15,13 @@ from model.text.vocabulary import BEGIN, PAD
 Indices = NDArray[np.int64]
 
 
+def weighted_order(
+    weights: Sequence[float] | NDArray[np.float64], rng: np.random.Generator
+) -> Indices:
+    """The order in which a weighted draw without replacement would take them all."""
+    return (rng.exponential(size=len(weights)) / np.asarray(weights)).argsort()
+
+
 class Ragged:
     """Many short rows of pieces in one flat array."""
 
@@ -22,6 +29,13 @@ class Ragged:
         self.lengths: Indices = np.fromiter(map(len, rows), np.int64, len(rows))
         self.pieces = np.fromiter(chain.from_iterable(rows), np.int32, self.lengths.sum())
         self._starts = self.lengths.cumsum() - self.lengths
+
+    def __iter__(self) -> Iterator[list[int]]:
+        return map(self.__getitem__, range(len(self.lengths)))
+
+    def __getitem__(self, row: int) -> list[int]:
+        pieces: list[int] = self.pieces[self._starts[row] :][: self.lengths[row]].tolist()
+        return pieces
 
     def padded(self, rows: Indices) -> Tensor:
         columns = np.arange(self.lengths[rows].max())
@@ -62,6 +76,15 @@ class Examples:
         if not copies.any():
             copies[self.weights.argmax()] = 1
         return rng.permutation(np.repeat(np.arange(len(self)), copies))
+
+    def sample(self, rng: np.random.Generator, pieces: int) -> "Examples":
+        """Distinct pairs in random order, by their weights, with about so many target pieces."""
+        rows = weighted_order(self.weights, rng)
+        rows = rows[: self.target.lengths[rows].cumsum().searchsorted(pieces) + 1]
+        source, target = (
+            Ragged([side[row] for row in rows]) for side in (self.source, self.target)
+        )
+        return Examples(source, target, self.weights[rows])
 
     def epoch(self, rng: np.random.Generator, pieces: int, sentences: int) -> list[Indices]:
         """Shuffled batches of pairs that are alike in length, so that little is padding."""

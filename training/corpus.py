@@ -14,7 +14,7 @@ from model.errors import DataError
 from model.languages import language_of
 from model.text.lines import read_lines
 from model.text.vocabulary import Vocabulary
-from training.table import read_table
+from training.table import Row, read_table
 
 Pair = tuple[str, str]
 
@@ -50,15 +50,25 @@ class Corpus:
         """`news` for `data/news.en.gz`."""
         return _plain(self.paths[0]).stem
 
-    @cached_property
+    @property
     def pairs(self) -> list[Pair]:
+        return self._content[0]
+
+    @property
+    def linked(self) -> list[Row]:
+        """Its rows, if it has gold links. Those are for scoring; training never reads them."""
+        return self._content[1]
+
+    @cached_property
+    def _content(self) -> tuple[list[Pair], list[Row]]:
         """Read once, so that a pipe serves as well as a file."""
         if len(self.paths) == 2:
-            return list(self._parallel_lines())
+            return list(self._parallel_lines()), []
         [path], layout = self.paths, self.layout
-        return list(
+        rows = list(
             read_table(self._lines(path), str(path), layout.source, layout.target, layout.columns)
         )
+        return [row.pair for row in rows], [row for row in rows if row.gold]
 
     def _parallel_lines(self) -> Iterator[Pair]:
         sources, targets = ([line.strip() for line in self._lines(path)] for path in self.paths)

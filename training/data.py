@@ -15,7 +15,7 @@ from model.errors import DataError
 from model.text.document import MAX_PIECES
 from model.text.tokens import tokenize
 from model.text.vocabulary import END, Vocabulary
-from training.batching import Examples, Ragged
+from training.batching import Examples, Ragged, weighted_order
 from training.corpus import Corpus, Layout, Pair
 from training.recipe import Recipe
 from training.slots import Dictionary, choose_slots
@@ -40,6 +40,11 @@ class Data:
         drawn = compress(self.pairs, (rng.random() < weight * rate for weight in self.weights))
         sources, targets = zip(*drawn, strict=True)
         return {layout.source: sources, layout.target: targets}
+
+    def draw(self, count: int) -> list[Pair]:
+        """Distinct pairs in random order, by their weights."""
+        order = weighted_order(self.weights, np.random.default_rng(0))
+        return [self.pairs[index] for index in order[:count]]
 
     def dictionary(self) -> Dictionary:
         """Every pair of single words is an entry."""

@@ -1,27 +1,44 @@
-"""A network as graphs: an encoder and one decoder step, for ONNX and for TorchScript.
+"""A network as graphs: an encoder, one decoder step and the head, for ONNX and for TorchScript.
 
-Both are traced. That is safe because the modules branch on the architecture alone, never on a
+All are traced. That is safe because the modules branch on the architecture alone, never on a
 tensor, and search stays outside the graphs.
 """
 
 import io
 import shutil
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+from typing import Literal, NamedTuple
 
 import onnx
 import torch
 from torch import Tensor, nn
 
-from model.bundle import CORE_FILES, Bundle, Precision, RuntimeName, graph_files, write_manifest
+from model.bundle import (
+    CORE_FILES,
+    HEAD_FILES,
+    Bundle,
+    Precision,
+    RuntimeName,
+    graph_file,
+    write_manifest,
+)
 from model.errors import DataError
 from model.files import atomically, occupied
-from model.network.graphs import EncoderGraph, StepGraph
+from model.network.graphs import EncoderGraph, HeadGraph, StepGraph
 from model.network.network import Network
-from model.runtimes.base import ENCODER_INPUTS, ENCODER_OUTPUTS, STEP_INPUTS, STEP_OUTPUTS
+from model.runtimes.base import (
+    ENCODER_INPUTS,
+    ENCODER_OUTPUTS,
+    HEAD_INPUTS,
+    HEAD_OUTPUTS,
+    STEP_INPUTS,
+    STEP_OUTPUTS,
+)
+from model.text.vocabulary import END
 from training.quantize import quantize
-from training.weights import load_network
+from training.weights import FittedHead, load_head, load_network, save_head
 
 OPSET = 17
 
@@ -36,37 +53,82 @@ _AXES = {
         ("pieces", "state", "next_state", "log_probs", "centers"), ("sentences", "beam")
     ),
 }
+_HEAD_AXES = {
+    **dict.fromkeys(("source", "keys", "values"), ("source",)),
+    **dict.fromkeys(("target", "attentional"), ("target",)),
+    **dict.fromkeys(("attention", "links"), ("target", "source")),
+}
+
+Graphs = Mapping[RuntimeName, Precision]
 
 
-def export(bundle: Bundle, out: Path, graphs: Mapping[RuntimeName, Precision]) -> Bundle:
-    """`luong export`: a copy of `bundle` in a new folder, with these graphs and no others."""
+class _Graph(NamedTuple):
+    name: Literal["encoder", "step", "head"]
+    module: nn.Module
+    example: tuple[Tensor, ...]
+    inputs: Sequence[str]
+    outputs: Sequence[str]
+    axes: Mapping[str, Sequence[str]]
+    bound: Callable[[str], float] | None = None
+    """For `quantize`."""
+
+
+def check_free(out: Path) -> None:
     if occupied(out):
         raise DataError(f"{out} is in use; choose a new or empty --out")
+
+
+def export(bundle: Bundle, out: Path, graphs: Graphs, head: FittedHead | None = None) -> Bundle:
+    """A copy of `bundle` in a new folder, with these graphs alone, and perhaps a new head."""
+    check_free(out)
     out.parent.mkdir(parents=True, exist_ok=True)
+    scores = [s for s in bundle.manifest.scores if not head or s.metric in ("BLEU", "chrF")]
+    network, head = load_network(bundle), head or load_head(bundle)
     with atomically(out.resolve()) as draft:
         draft.mkdir()
         for file in CORE_FILES:
             shutil.copyfile(bundle.folder / file, draft / file)
-        written = write_graphs(load_network(bundle), draft, graphs)
-        write_manifest(
-            draft,
-            bundle.manifest.model_copy(update={"graphs": dict(graphs)}),
-            [*CORE_FILES, *written],
-        )
+        files = [*CORE_FILES, *write_graphs(network, draft, graphs)]
+        files += write_head(network, head, draft, graphs) if head else []
+        changes = {"graphs": dict(graphs), "scores": scores}
+        write_manifest(draft, bundle.manifest.model_copy(update=changes), files)
     return Bundle.open(out)
 
 
 @torch.no_grad()
-def write_graphs(
-    network: Network, folder: Path, graphs: Mapping[RuntimeName, Precision]
-) -> list[str]:
-    """Returns the names of the files written."""
+def write_graphs(network: Network, folder: Path, graphs: Graphs) -> list[str]:
+    """The encoder and the step. Returns the names of the files written."""
     encoder, step = EncoderGraph(network).eval(), StepGraph(network).eval()
     # No two axes of the example are alike, and none is 1, so none can be taken for another.
     source, lengths = torch.zeros(2, 5, dtype=torch.long), torch.tensor([5, 4])
     keys, values, state = encoder(source, lengths)
-    step_example = (source[:, :3], lengths - 4, state.repeat(1, 3, 1), keys, values, lengths)
+    example = (source[:, :3], lengths - 4, state.repeat(1, 3, 1), keys, values, lengths)
+    loudest = float(network.embed(torch.arange(len(network.output)), source=False).abs().max())
 
+    def bound(matrix: str) -> float:
+        return loudest if matrix.endswith("w_embedding") else 1.0
+
+    both = (
+        _Graph("encoder", encoder, (source, lengths), ENCODER_INPUTS, ENCODER_OUTPUTS, _AXES),
+        _Graph("step", step, example, STEP_INPUTS, STEP_OUTPUTS, _AXES, bound),
+    )
+    return [_write(graph, folder, *kind) for kind in graphs.items() for graph in both]
+
+
+@torch.no_grad()
+def write_head(network: Network, head: FittedHead, folder: Path, graphs: Graphs) -> list[str]:
+    """Its weights and its graphs. Returns the names of the files written."""
+    save_head(head, folder)
+    module = HeadGraph(network, head.module, head.record.threshold).eval()
+    hidden, attentional = network.architecture.hidden_size, network.architecture.attentional_size
+    shapes = (5, hidden), (5, attentional), (3, attentional), (3, 5)
+    example = (torch.full((5,), END), torch.full((3,), END), *map(torch.zeros, shapes))
+    graph = _Graph("head", module, example, HEAD_INPUTS, HEAD_OUTPUTS, _HEAD_AXES)
+    return [*HEAD_FILES, *(_write(graph, folder, *kind) for kind in graphs.items())]
+
+
+def _write(graph: _Graph, folder: Path, runtime: RuntimeName, precision: Precision) -> str:
+    path = folder / graph_file(graph.name, runtime)
     with warnings.catch_warnings():
         # Their successor, torch.export, can freeze the example's length into an LSTM.
         warnings.simplefilter("ignore", DeprecationWarning)
@@ -77,49 +139,31 @@ def write_graphs(
         warnings.filterwarnings(
             "ignore", category=torch.jit.TracerWarning, module=r"torch\.nn\.modules\.rnn"
         )
-        if "torchscript" in graphs:
-            examples = (source, lengths), step_example
-            for module, example, file in zip(
-                (encoder, step), examples, graph_files("torchscript"), strict=True
-            ):
-                torch.jit.trace(module, example, check_trace=False).save(folder / file)
-        if "onnx" in graphs:
-            models = (
-                _to_onnx(encoder, (source, lengths), ENCODER_INPUTS, ENCODER_OUTPUTS, fold=True),
-                # Folding would store tied embeddings twice: once as they are, once transposed.
-                _to_onnx(step, step_example, STEP_INPUTS, STEP_OUTPUTS, fold=False),
-            )
-            if graphs["onnx"] == "int8":
-                table = network.embed(torch.arange(len(network.output)), source=False)
-                loudest = float(table.abs().max())
-                quantize(models[0])
-                quantize(
-                    models[1], lambda matrix: loudest if matrix.endswith("w_embedding") else 1.0
-                )
-            for model, file in zip(models, graph_files("onnx"), strict=True):
-                onnx.save(model, folder / file)
-    return [file for runtime in graphs for file in graph_files(runtime)]
+        if runtime == "torchscript":
+            torch.jit.trace(graph.module, graph.example, check_trace=False).save(path)
+        else:
+            model = _to_onnx(graph)
+            if precision == "int8":
+                quantize(model, graph.bound)
+            onnx.save(model, path)
+    return path.name
 
 
-def _to_onnx(
-    module: nn.Module,
-    example: tuple[Tensor, ...],
-    inputs: Sequence[str],
-    outputs: Sequence[str],
-    *,
-    fold: bool,
-) -> onnx.ModelProto:
-    buffer = io.BytesIO()
+def _to_onnx(graph: _Graph) -> onnx.ModelProto:
+    buffer, axes = io.BytesIO(), graph.axes
     torch.onnx.export(
-        module,
-        example,
+        graph.module,
+        graph.example,
         buffer,  # type: ignore[arg-type]
         dynamo=False,
         opset_version=OPSET,
-        do_constant_folding=fold,
-        input_names=inputs,
-        output_names=outputs,
-        dynamic_axes={name: dict(enumerate(_AXES[name])) for name in (*inputs, *outputs)},
+        # In the step it would store tied embeddings twice: once as they are, once transposed.
+        do_constant_folding=graph.name != "step",
+        input_names=graph.inputs,
+        output_names=graph.outputs,
+        dynamic_axes={
+            name: dict(enumerate(axes[name])) for name in (*graph.inputs, *graph.outputs)
+        },
     )
     model = onnx.load_from_string(buffer.getvalue())
     # The exporter drops an input that this architecture ignores. Callers get one signature for all.
@@ -127,9 +171,9 @@ def _to_onnx(
         onnx.helper.make_tensor_value_info(
             name,
             onnx.helper.np_dtype_to_tensor_dtype(tensor.numpy().dtype),
-            [*_AXES[name], *tensor.shape[len(_AXES[name]) :]],
+            [*axes[name], *tensor.shape[len(axes[name]) :]],
         )
-        for name, tensor in zip(inputs, example, strict=True)
+        for name, tensor in zip(graph.inputs, graph.example, strict=True)
     ]
     del model.graph.input[:]
     model.graph.input.extend(declared)

@@ -1,12 +1,15 @@
 """`luong train`: from files to a bundle, or on from where an interrupted run stopped."""
 
 import logging
+import math
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from tqdm import tqdm
 
@@ -18,15 +21,23 @@ from training.batching import Examples
 from training.checkpoint import RunState
 from training.corpus import Corpus, Layout, check_directions, find_corpora
 from training.data import Data, encode_pairs, fingerprint, load_data, weighed
-from training.export import write_graphs
+from training.export import write_graphs, write_head
 from training.folder import RunFolder
+from training.head.fit import MAX_PIECES, READING, Effort, fit_head
+from training.head.teachers import BaseTeacher, StatisticalTeacher, Teacher
 from training.loop import Loop, make_optimizer
 from training.machine import has_bfloat16, prepare_machine
 from training.recipe import Recipe, load_recipe
 from training.schedule import Schedule
 from training.validation import Validation
 from training.vocabulary import learn_vocabulary
-from training.weights import initialise, load_network, save_weights
+from training.weights import FittedHead, initialise, load_head, load_network, save_weights
+
+HEAD_SHARE = 0.12
+"""Of a run's time or work, what goes to the alignment head."""
+MAX_HEAD_SECONDS = 600
+_HEAD_COST = 1.5
+"""Labelling, tracing and learning one piece costs about as much as training on this many."""
 
 log = logging.getLogger(__name__)
 
@@ -65,7 +76,7 @@ def train(run: Run, started: float) -> Bundle:
             if base:
                 check_directions(chain(*corpora), base.vocabulary())
             stage = _Stage(run, recipe, base, load_data(*corpora, recipe), folder)
-            stage.export(stage.fit(started))
+            stage.export(*stage.fit(started))
         folder.tidy()
     return Bundle.open(run.out)
 
@@ -93,7 +104,7 @@ class _Stage:
         )
         self.validation = Validation(data, self.manifest, self.vocabulary)
 
-    def fit(self, started: float) -> RunState:
+    def fit(self, started: float) -> tuple[RunState, FittedHead]:
         run, data, device = self.run, self.data, prepare_machine()
         # A later stage has another seed, and so does not replay the last one's batches.
         seed = (run.seed, self.manifest.training.steps)
@@ -110,12 +121,27 @@ class _Stage:
         numbers = "bfloat16" if bfloat16 else "float32"
         log.info("%s, on %s in %s; threads: %d", model, device, numbers, torch.get_num_threads())
 
-        schedule = Schedule(self.settings, run.steps, run.minutes and 60 * run.minutes)
+        seconds = run.minutes and 60 * run.minutes
+        for_head = min(HEAD_SHARE * seconds, MAX_HEAD_SECONDS) if seconds else math.inf
+        schedule = Schedule(self.settings, run.steps, seconds and seconds - for_head)
         loop = Loop(state, examples, schedule, self.validation, seed, bfloat16)
         loop.run(self.folder.checkpoint, started)
         if run.minutes and state.progress.step == 1 and run.steps != 1:
             log.warning("--minutes left time for one step only, between preparing and exporting")
-        return state
+        pieces = min(MAX_PIECES, math.ceil(HEAD_SHARE * state.progress.pieces / _HEAD_COST))
+        effort = Effort(pieces, time.monotonic() + for_head, run.seed)
+        return state, self._head(network, examples, effort)
+
+    def _head(self, network: Network, examples: Examples, effort: Effort) -> FittedHead:
+        """A base model's head teaches the new one and, unless it is turned round, starts it."""
+        teacher: Teacher = StatisticalTeacher(self.vocabulary)
+        start = None
+        if self.base and self.base.has_head:
+            turned = self.base.manifest.source != self.manifest.source
+            teacher = BaseTeacher(self.base, turned, network.output.device)
+            start = None if turned else load_head(self.base)
+        sample = examples.sample(np.random.default_rng(effort.seed), READING * effort.pieces)
+        return fit_head(network, self.vocabulary, sample, teacher, effort, start)
 
     def _network(self, examples: Examples) -> Network:
         torch.manual_seed(self.run.seed)
@@ -126,11 +152,12 @@ class _Stage:
             initialise(network, self.settings, examples, self.run.seed)
         return network
 
-    def export(self, state: RunState) -> None:
+    def export(self, state: RunState, head: FittedHead) -> None:
         out, network, before = self.run.out, state.network.cpu(), self.manifest.training
         self.vocabulary.save(out)
         save_weights(network, out)
         files = [*CORE_FILES, *write_graphs(network, out, self.manifest.graphs)]
+        files += write_head(network, head, out, self.manifest.graphs)
         bleu, chrf = scores = self.validation.score(Bundle(out, self.manifest))
         log.info("BLEU %.1f and chrF %.1f on %s", bleu.value, chrf.value, bleu.data)
         history = History(

@@ -1,16 +1,24 @@
 """Where a network's weights come from: a bundle, or a recipe's initialisation."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from safetensors.torch import load_file, save
+from torch import nn
 
-from model.bundle import WEIGHTS_FILE, Bundle
+from model.bundle import HEAD_RECORD_FILE, HEAD_WEIGHTS_FILE, WEIGHTS_FILE, Bundle, HeadRecord
+from model.network.head import Head
 from model.network.network import Network
 from training.batching import Examples
 from training.embeddings import counted_embeddings
 from training.recipe import Training
+
+
+class FittedHead(NamedTuple):
+    module: Head
+    record: HeadRecord
 
 
 @torch.no_grad()
@@ -33,10 +41,30 @@ def load_network(bundle: Bundle, dropout: float = 0.0) -> Network:
     return network
 
 
+def load_head(bundle: Bundle) -> FittedHead | None:
+    if not bundle.has_head:
+        return None
+    record = HeadRecord.model_validate_json((bundle.folder / HEAD_RECORD_FILE).read_bytes())
+    head = Head(bundle.manifest.architecture, record.size, record.channels)
+    head.load_state_dict(load_file(bundle.folder / HEAD_WEIGHTS_FILE))
+    return FittedHead(head.eval(), record)
+
+
 def save_weights(network: Network, folder: Path) -> None:
-    """As float16. The network is rounded too, so that what is exported next is what was stored."""
+    _save(network, folder / WEIGHTS_FILE)
+
+
+def save_head(head: FittedHead, folder: Path) -> None:
+    _save(head.module, folder / HEAD_WEIGHTS_FILE)
+    record = head.record.model_dump_json(indent=2) + "\n"
+    (folder / HEAD_RECORD_FILE).write_text(record, encoding="utf-8")
+
+
+def _save(module: nn.Module, path: Path) -> None:
+    """As float16. The module is rounded too, so that what is exported next is what was stored."""
     weights = {
-        name: weight.cpu().half().contiguous() for name, weight in network.state_dict().items()
+        name: (weight.half() if weight.is_floating_point() else weight).cpu().contiguous()
+        for name, weight in module.state_dict().items()
     }
-    (folder / WEIGHTS_FILE).write_bytes(save(weights))
-    network.load_state_dict(weights)
+    path.write_bytes(save(weights))
+    module.load_state_dict(weights)

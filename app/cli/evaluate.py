@@ -1,4 +1,4 @@
-"""Score a model against reference translations: BLEU and chrF."""
+"""Score a model against reference translations: BLEU, chrF and, given gold links, AER."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -16,7 +16,7 @@ def declare(parser: ArgumentParser) -> None:
         type=Path,
         nargs="+",
         metavar="FILE",
-        help="as for luong train; each is scored on its own",
+        help="as for luong train, perhaps with a third column of links; each is scored on its own",
     )
     parser.add_argument("--model", action="append", required=True, help=MODEL)
     add_layout(parser)

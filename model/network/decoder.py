@@ -66,7 +66,10 @@ class Decoder(nn.Module):
         to the value, so that the word attended to reaches the output layer directly.
         """
         if self.attention is None:
-            return states, states[:, :, : self.architecture.attentional_size]
+            width = self.architecture.attentional_size  # Only the alignment head reads these.
+            return states, torch.cat([states] * -(-width // self.architecture.hidden_size), -1)[
+                :, :, :width
+            ]
         if not self.architecture.lexical_shortcut:
             return self.attention.keys(states), states @ self.w_context
         width = self.architecture.embedding_size

@@ -1,9 +1,10 @@
-"""The network as two functions of plain tensors: what is exported, and what search runs."""
+"""The network as functions of plain tensors: what is exported, and what search runs."""
 
 import torch
 from torch import Tensor, nn
 
 from model.network.decoder import Memory, State
+from model.network.head import Head, Trace
 from model.network.network import Network
 
 
@@ -51,6 +52,25 @@ class StepGraph(nn.Module):
         layers = shape.decoder_layers
         parts = torch.split(state, [shape.hidden_size] * 2 * layers + [shape.attentional_size], -1)
         return State(list(parts[:layers]), list(parts[layers:-1]), parts[-1])
+
+
+class HeadGraph(nn.Module):
+    table: Tensor
+
+    def __init__(self, network: Network, head: Head, threshold: float) -> None:
+        super().__init__()
+        self.head, self.threshold = head, threshold
+        self.register_buffer("table", network.output.detach())
+
+    def forward(self, *trace: Tensor) -> tuple[Tensor]:
+        """One sentence's `Trace`, with no batch axis -> links (T, S).
+
+        Each piece has the links of its word, and a weight under the threshold is 0.
+        """
+        verdict = self.head(Trace._make(part[None] for part in trace), self.table)
+        weights = verdict.logits[0].sigmoid()
+        weights = weights * (weights >= self.threshold)
+        return (verdict.rows[0].T @ weights @ verdict.columns[0],)
 
 
 def _pack(state: State) -> Tensor:

@@ -1,26 +1,36 @@
 """onnxruntime on the CPU: the serving path."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import onnxruntime
 from numpy.typing import NDArray
 
-from model.bundle import Bundle, graph_files
+from model.bundle import Bundle, graph_file, graph_files
 from model.errors import BundleError
-from model.runtimes.base import ENCODER_INPUTS, STEP_INPUTS, Floats, Runtime
+from model.runtimes.base import ENCODER_INPUTS, HEAD_INPUTS, STEP_INPUTS, Floats, Runtime
 
 
 class OnnxRuntime(Runtime):
     def __init__(self, bundle: Bundle) -> None:
         self._encoder, self._step = (_open(bundle.folder / file) for file in graph_files("onnx"))
+        if bundle.has_head:
+            head = _open(bundle.folder / graph_file("head", "onnx"))
+            self.run_head = partial(_run, head, HEAD_INPUTS)
 
     def run_encoder(self, *inputs: NDArray[Any]) -> Sequence[Floats]:
-        return list(self._encoder.run(None, dict(zip(ENCODER_INPUTS, inputs, strict=True))))
+        return _run(self._encoder, ENCODER_INPUTS, *inputs)
 
     def run_step(self, *inputs: NDArray[Any]) -> Sequence[Floats]:
-        return list(self._step.run(None, dict(zip(STEP_INPUTS, inputs, strict=True))))
+        return _run(self._step, STEP_INPUTS, *inputs)
+
+
+def _run(
+    graph: onnxruntime.InferenceSession, names: Sequence[str], *inputs: NDArray[Any]
+) -> Sequence[Floats]:
+    return list(graph.run(None, dict(zip(names, inputs, strict=True))))
 
 
 def _open(path: Path) -> onnxruntime.InferenceSession:

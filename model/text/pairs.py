@@ -16,6 +16,8 @@ from model.text.vocabulary import SLOTS, Vocabulary
 
 MAX_PAIR_PIECES = 512
 """A side, without its end piece."""
+GIVEN_WORD = regex.compile(r"[^ \t\r\n\v\f]+")
+"""A word of pretokenized text. As for other aligners, a no-break space parts nothing."""
 
 _FIELDS = "source_text", "target_text"
 _NO_SPACE_BEFORE = regex.compile(r"[.,;:!?)\]}…%]+|(?i:['’](?:s|re|ve|ll|d|m|t)|n['’]t)")
@@ -89,7 +91,7 @@ def _our_words(text: str) -> list[tuple[Token, list[Token]]]:
 def _given_words(text: str) -> list[tuple[Token, list[Token]]]:
     """The model has only ever read running text, so a tokeniser's spaces and escapes are undone."""
     words = []
-    for match in regex.finditer(r"[^ \t\r\n\v\f]+", text):
+    for match in GIVEN_WORD.finditer(text):
         form = html.unescape(match[0]) or match[0]
         word = Token(*match.span(), match[0], form, Kind.WORD, spaced=True)
         words.append((word, tokenize(form) or [word]))

@@ -1,0 +1,99 @@
+"""Link the words of texts with those of their translations, line for line."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+
+from pydantic import TypeAdapter
+
+from app.cli.arguments import MODEL, add_encoding
+from app.cli.lines import arriving_lines, name_of
+from app.drawing import draw
+from model.alignment import joined
+from model.bundle import open_all, shipped
+from model.catalog import Catalog
+from model.cores import usable_cores
+from model.errors import DataError, RequestError
+from model.options import Options
+from model.pharaoh import is_links
+from model.routing import Result, Switchboard, Wanted
+from model.runtimes import RUNTIMES
+
+MAX_DRAWN_LINES = 500
+
+_OPTIONS = Options(alignment=True)
+
+
+def declare(parser: ArgumentParser) -> None:
+    parser.epilog = (
+        "Without --json or --svg, each line gets its links in Pharaoh form: 0-0 1-2 2-1."
+    )
+    parser.add_argument(
+        "file",
+        nargs="?",
+        default="-",
+        metavar="FILE",
+        help="source<TAB>target, or source ||| target (default: standard input)",
+    )
+    parser.add_argument("--source", metavar="LANGUAGE", help="default: detected, for each line")
+    parser.add_argument("--target", metavar="LANGUAGE")
+    parser.add_argument("--model", help=f"{MODEL} (default: the shipped one for the languages)")
+    parser.add_argument("--runtime", choices=RUNTIMES, default="onnx")
+    parser.add_argument(
+        "--pretokenized", action="store_true", help="the words are what lies between spaces"
+    )
+    output = parser.add_mutually_exclusive_group()
+    output.add_argument("--json", action="store_true", help="one result object for each line")
+    output.add_argument("--svg", action="store_true", help="one drawing of all lines")
+    add_encoding(parser)
+
+
+def run(arguments: Namespace) -> None:
+    out, result_type = sys.stdout.buffer, TypeAdapter(Result)
+    if arguments.svg:
+        results = list(islice(chain.from_iterable(_aligned(arguments)), MAX_DRAWN_LINES + 1))
+        if len(results) > MAX_DRAWN_LINES:
+            raise RequestError("svg", f"draws at most {MAX_DRAWN_LINES} lines")
+        out.write(draw(joined(r.alignment for r in results if r.alignment)).encode())
+        return
+    for results in _aligned(arguments):
+        for result in results:
+            assert result.alignment
+            if arguments.json:
+                out.write(result_type.dump_json(result, exclude_none=True) + b"\n")
+            else:
+                out.write(result.alignment.pharaoh.encode() + b"\n")
+        out.flush()
+
+
+def _aligned(arguments: Namespace) -> Iterator[list[Result]]:
+    bundles = open_all([arguments.model] if arguments.model else shipped())
+    catalog = Catalog(Catalog(bundles).fitting(arguments.source, arguments.target))
+    switchboard = Switchboard(catalog, arguments.runtime)
+    wanted, name, first = Wanted(arguments.source, arguments.target), name_of(arguments.file), 1
+    for lines in arriving_lines(arguments.file, arguments.encoding):
+        pairs = list(_pairs(lines, name, first))
+        try:
+            plan = switchboard.read_pairs(pairs, wanted, _OPTIONS, arguments.pretokenized)
+        except RequestError as error:
+            side, _, index = error.field.removesuffix("]").partition("[")
+            if not side.endswith("_text"):
+                raise
+            place = f"{name}, line {first + int(index or 0)}"
+            raise DataError(f"{place}: the {side.removesuffix('_text')} {error}") from error
+        yield plan.run(_OPTIONS, usable_cores())
+        first += len(lines)
+
+
+def _pairs(lines: Iterable[str], name: str, first: int) -> Iterator[tuple[str, str]]:
+    """A blank line is an empty pair, so that output and input stay level."""
+    for number, line in enumerate(lines, first):
+        text = line.rstrip("\r\n")
+        cells = text.split("\t" if "\t" in text else "|||") if text.strip() else ["", ""]
+        if len(cells) < 2 or not is_links(" ".join(cells[2:])):
+            raise DataError(
+                f"{name}, line {number}: expected a text and its translation with a tab or ||| "
+                f"between them, and found {len(cells)} column{'s' * (len(cells) > 1)}"
+            )
+        yield cells[0].strip(" "), cells[1].strip(" ")

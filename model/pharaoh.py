@@ -1,0 +1,29 @@
+"""Links in Pharaoh form: `0-0 1-2`, source first and from 0. `1p2` or `1?2` is only possible."""
+
+import re
+from typing import NamedTuple
+
+_LINK = re.compile(r"([0-9]{1,6})([-p?])([0-9]{1,6})")
+
+Links = frozenset[tuple[int, int]]
+
+
+class Gold(NamedTuple):
+    sure: Links
+    possible: Links
+    """The sure ones too."""
+
+    def turned(self) -> "Gold":
+        return Gold._make(frozenset((j, i) for i, j in links) for links in self)
+
+
+def is_links(text: str) -> bool:
+    return all(map(_LINK.fullmatch, text.split()))
+
+
+def read_links(text: str) -> Gold:
+    found = _LINK.findall(text)
+    return Gold(
+        frozenset((int(i), int(j)) for i, mark, j in found if mark == "-"),
+        frozenset((int(i), int(j)) for i, _, j in found),
+    )

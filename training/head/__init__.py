@@ -1,0 +1,1 @@
+"""The alignment head: its teachers, and how it is fitted."""
