@@ -54,7 +54,7 @@ class Sentence:
     @property
     def has_words(self) -> bool:
         """If not, it is returned as it is, and the model gets no chance to invent any."""
-        return any(token.kind is Kind.WORD for token in self.tokens)
+        return any(token.kind is Kind.WORD and not token.replacement for token in self.tokens)
 
     @property
     def source(self) -> list[int]:
@@ -94,7 +94,7 @@ def read_sentences(
                 word = opening_word(tokens)
                 capitalised = not (word and word.text.islower())
                 if glossary:
-                    tokens[:] = glossary.apply(text, tokens, any_case=case is Case.TITLE)
+                    tokens[:] = glossary.apply(text, tokens, cases, case is Case.TITLE)
                 if localize:
                     localize_numbers(text, tokens, language, target)
                 if case is Case.TITLE and target != "en":  # Titles are an English habit.
@@ -137,7 +137,9 @@ def _readable(
     """
     sizes = _sizes(tokens, vocabulary)
     unreadable = [
-        token.kind is Kind.WORD and (size >= MAX_PIECES or not vocabulary.can_read(token.form))
+        token.kind is Kind.WORD
+        and not token.replacement
+        and (size >= MAX_PIECES or not vocabulary.can_read(token.form))
         for token, size in zip(tokens, sizes, strict=True)
     ]
     if not any(unreadable):

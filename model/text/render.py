@@ -12,6 +12,7 @@ from model.text.document import Sentence
 from model.text.loops import cut_excess, cut_loops, stutters
 from model.text.marks import keep_marks
 from model.text.spans import EMBEDDED
+from model.text.terms import place_terms
 from model.text.tokens import Kind, Token, normalise, tokenize
 from model.text.vocabulary import JOINER, UNWRITABLE, Vocabulary
 from model.text.words import Word
@@ -39,10 +40,12 @@ def render(hypothesis: Hypothesis, sentence: Sentence, vocabulary: Vocabulary) -
         words = cut_loops([word for word in words if word not in overlooked], source)
         place_overlooked(words, overlooked)
     words = cut_loops(words, source)
-    if len(kept := cut_excess(words, source)) < len(words):
-        words = cut_loops(kept, source)
     if all(word.copied or word.kind is not Kind.WORD for word in words) and _has_words(source):
         return None
+    count = len(words)
+    words = cut_excess(place_terms(words, source), source)
+    if len(words) != count or any(token.replacement for token in source):
+        words = cut_loops(words, source)
     words = keep_ending(words, source)
     if sentence.slots:
         arrange(words, source)
@@ -174,7 +177,7 @@ def _restore_terms(words: Sequence[Word], sentence: Sentence) -> None:
     """A glossary's term takes capitals as a word does, unless it is there to be left alone."""
     opening = sentence.capitalised
     for word in words:
-        if word.copied and word.kind is Kind.VERBATIM:
+        if word.copied and word.kind in (Kind.WORD, Kind.VERBATIM):
             token = sentence.tokens[word.origin or 0]
             if token.replacement and token.replacement != token.text:
                 if sentence.case is Case.UPPER:

@@ -105,12 +105,13 @@ def test_words_never_come_back_empty_or_looping(translator, words):
 
 
 @settings(max_examples=15)
-@given(phrases(st.sampled_from(["bench", "BENCH", "bench press", "benchmark"])))
+@given(phrases(st.sampled_from(["bench", "BENCH", "bench press", "benchmark", "house"])))
 def test_each_match_of_a_glossary_yields_its_term_once(translator, source):
-    glossary = Glossary({"bench": "Werkbank", "bench press": "Drücken im Liegen"})
+    glossary = Glossary({"bench": "Werkbank", "bench press": "Drücken im Liegen", "house": "Hütte"})
     presses = source.count("bench press")
     for text in texts_of(translator, source, glossary=glossary):
         assert text.lower().count("drücken im liegen") == presses
+        assert text.lower().count("hütte") == source.count("house")
         benches = len(re.findall(r"(?i)\bbench\b", source)) - presses
         assert len(re.findall(r"(?i)\bwerkbank\b", text)) == benches
 

@@ -4,13 +4,14 @@ import pytest
 
 from model.jobs import Hypothesis
 from model.text.document import read_sentences
+from model.text.glossary import Glossary
 from model.text.render import render
 from model.text.vocabulary import END
 
 
-def rendered(vocabulary, source, writes, overlooked=0, target="de"):
+def rendered(vocabulary, source, writes, overlooked=0, target="de", glossary=None):
     """`<0>` is the first slot and `+` the joiner. `Hund@1` attends to token 1 of the source."""
-    [sentence] = read_sentences(source, "en", vocabulary, target=target)
+    [sentence] = read_sentences(source, "en", vocabulary, target=target, glossary=glossary)
     pieces, attended = [], []
     for part in writes.split():
         word, _, origin = part.partition("@")
@@ -75,6 +76,21 @@ def test_an_overlooked_number_goes_beside_its_neighbours_and_its_span_follows(en
     rendering = rendered(en_de.vocabulary, "We have 12 dogs.", "wir@0 haben@1 Hunde@3 . <0>", 1)
     assert rendering.text == "Wir haben 12 Hunde."
     assert rendering.spans[-3:] == [(18, 19), (10, 12), (19, 19)]
+
+
+@pytest.mark.parametrize(
+    ("writes", "expected"),
+    [
+        ("der@0 Plan@0 gilt@2", "der Plan gilt"),
+        ("der@0 Entwurf@1 gilt@2", "der Plan gilt"),
+        ("der@0 gilt@2", "der Plan gilt"),
+        ("des@0 Planes@2 gilt@2", "des Plan gilt"),
+        ("der@0 Plan@1 gilt@2 Plan@1", "der Plan gilt"),
+    ],
+)
+def test_a_term_for_a_known_word_takes_the_place_of_its_translation(en_de, writes, expected):
+    glossary = Glossary({"plan": "Plan"})
+    assert rendered(en_de.vocabulary, "the plan holds", writes, glossary=glossary).text == expected
 
 
 def test_a_title_comes_back_in_english(en_de):
