@@ -20,7 +20,8 @@ _LISTS = {  # Two spaces separate them.
         example.org/red-house  bbc.co.uk  t.co/abc  README.md  Node.js
     """,
     "identifiers": r"""
-        os.path.join  os.path.join(a, b)  System.Console  foo()  std::vector  max_retry_count
+        os.path.join  os.path.join(a, b)  System.Console  foo()  cron(8)
+        std::vector  max_retry_count
         MAX_SIZE  getUserName  iPhone  XMLHttpRequest  HTTPServer  key=value  localhost:8080
         550e8400-e29b-41d4-a716-446655440000  3f9c1a7e  a94a8fe5ccb19ba61c4c  0xFF  #ff0000
         1.2.3  v1.2.3  1.2.3-beta.1  2.x  v2.0-rc1  192.168.100.200  10.0.0.1:80  10.0.0.0/8

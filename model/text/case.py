@@ -105,8 +105,9 @@ class TrueCaser:
         case = Case.ORDINARY
         if len(shouted) == len(words) and any(len(word.form) > 1 for word in words):
             case = Case.UPPER
+            first = opening_word(tokens)
             for word in words:
-                word.form = self._from_capitals(word.form, word is opening_word(tokens))
+                word.form = self._from_capitals(word.form, word is first)
         elif shouted:
             self._lower_emphasis(words)
         if case is Case.ORDINARY and len(capitals) > 1 and self._is_title(tokens, words):

@@ -5,6 +5,8 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+import regex
+
 from model.jobs import Hypothesis
 from model.text.case import Case, capitalise, titled
 from model.text.copies import arrange, keep_ending, place_overlooked
@@ -19,6 +21,8 @@ from model.text.words import Word
 
 Span = tuple[int, int]
 
+_CLEAR = regex.compile(r"[.,]?(?: |$)")
+"""After a copy, what cannot be read as more of it."""
 _Utf8 = codecs.getincrementaldecoder("utf-8")
 
 
@@ -54,7 +58,8 @@ def render(hypothesis: Hypothesis, sentence: Sentence, vocabulary: Vocabulary) -
     text, tokens = _lay_out(words)
     if _separate(words, text, tokens):
         text, tokens = _lay_out(words)
-    return Rendering(text, tokens, _moved(spans, words, tokens))
+    unmoved = not sentence.slots and text[1:] == spelled[1:]
+    return Rendering(text, tokens, spans if unmoved else _moved(spans, words, tokens))
 
 
 def copy(text: str, sentence: Sentence) -> Rendering:
@@ -204,7 +209,7 @@ def _separate(words: list[Word], text: str, tokens: Sequence[Token]) -> bool:
         for index, word in enumerate(words)
         if word.copied
         and word.protected
-        and not all(token.spaced for token in tokens[index : index + 2])
+        and not (tokens[index].spaced and _CLEAR.match(text, tokens[index].end))
     ]
     if not touching:
         return False

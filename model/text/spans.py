@@ -134,7 +134,7 @@ _JOINED = (  # std::vector, a->b, key=value, localhost:8000, R&D
     rf"|{_IDENTIFIER}(?:\+{_ALNUM}++)++|(?:[a-z]{{1,32}}+-){{1,4}}[a-z]{{1,32}}+\d{_ALNUM}*+(?:-[a-z\d]++)*+"
 )
 _ARGUMENTS = r"""(?:\([\w$%&*=.,'" -]{0,80}+\)|\[[\w$'"-]{0,40}+\])"""
-_CALL = rf"{_IDENTIFIER}(?:\(\)|\[\d{{0,3}}\](?<=\[0?\])|<[A-Z][\w, ]{{0,40}}+>)"
+_CALL = rf"{_IDENTIFIER}(?:\(\)|(?<![A-Z]\w{{0,64}})\(\d[a-z]?\)|\[0?\]|<[A-Z][\w, ]{{0,40}}+>)"
 _MARKED = rf"\p{{Latin}}{{1,64}}+(?:[®™℠]|\+\+|(?<!\w\w)#){_ENDS}"  # Acme®, C++, C#
 _FLAG = (  # But not the second half of `Import und -export`.
     rf"{_ALONE}(?:--[A-Za-z]\w*+(?:-\w++)*+"

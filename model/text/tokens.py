@@ -72,7 +72,7 @@ _TOKEN = regex.compile(
     r"|\Z)"
 )
 _KINDS = {kind.value: kind for kind in Kind}
-_GLUE = frozenset("-‐‑–/:.,&?")
+_GLUE = frozenset("-‐‑–/:;.,&?")
 _SEPARATE = regex.compile(rf"{EMBEDDED}|{spans.LINK}|[!?]{{2}}|\.{{4}}|\*|\\[nrt]")
 
 # Soft hyphens and zero-width spaces only steer line breaks. Joiners are spelling, and stay.
