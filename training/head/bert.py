@@ -1,6 +1,6 @@
 """The better teacher: multilingual BERT, in whose middle layers translations lie close together.
 
-It knows 104 languages, and takes about a tenth of a second of a core for a pair.
+It knows 104 languages, and takes up to a tenth of a second of a core for a pair.
 """
 
 from collections.abc import Iterator, Sequence
@@ -14,6 +14,7 @@ from torch import Tensor
 from model.errors import SetupError
 from model.runtimes.base import Floats
 from training.head.words import WordPair
+from training.machine import has_bfloat16, precision
 
 NAME = "google-bert/bert-base-multilingual-cased"
 LAYER = 8
@@ -64,7 +65,9 @@ class Bert:
                 truncation=True,  # At 512 pieces, which only a line of rare signs comes to.
                 return_tensors="pt",
             )
-            states = self._model(**batch.to(self._model.device)).last_hidden_state.cpu()
+            device = self._model.device
+            with precision(device, has_bfloat16(device)):
+                states = self._model(**batch.to(device)).last_hidden_state.float().cpu()
             for row, index in enumerate(indices):
                 words = torch.tensor([-1 if n is None else n for n in batch.word_ids(row)])
                 vectors = states[row, words >= 0]
