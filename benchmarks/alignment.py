@@ -107,7 +107,7 @@ def main() -> None:
     torch.set_flush_denormal(True)
     layout = Layout(*arguments.columns.split(","))
     [corpus] = find_corpora([arguments.gold], layout)
-    gold: list[Gold] = [row.gold for row in corpus.linked if row.gold]
+    gold: list[Gold] = [row.gold for row in corpus.entries if row.gold]
     cut, size = arguments.tuned, len(gold)
     parts = [slice(0, size), *([slice(0, cut), slice(cut, size)] if cut else [])]
     print(" " * 28, *(f"{f'pairs {part.start + 1}-{part.stop}':>22}" for part in parts))

@@ -1,6 +1,10 @@
-"""Target pieces a second in training: our loop, beside the same model as one would first write it.
+"""Target pieces a second in training: our step beside Joey NMT's, on the same batches.
 
-python benchmarks/training_speed.py CORPUS.tsv    # English<TAB>German, a few thousand pairs
+    pip install --no-deps joeynmt==2.3.0 subword-nmt tensorboard absl-py
+    python benchmarks/training_speed.py CORPUS.tsv    # English<TAB>German, a few thousand pairs
+
+Joey NMT's LSTM cannot have a narrow attentional state or a tied output layer, so ours takes its
+shape. It trains in float32 on a CPU; where there is bfloat16, it is timed in that as well.
 """
 
 import argparse
@@ -8,105 +12,116 @@ import time
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from joeynmt.batch import Batch as JoeyBatch
+from joeynmt.model import build_model
+from joeynmt.vocabulary import Vocabulary as JoeyVocabulary
 
 from model.architecture import Architecture
 from model.bundle import Bundle
 from model.network.network import Network
-from model.text.vocabulary import PAD
+from model.text.vocabulary import BEGIN, END, PAD
 from training.batching import Batch
 from training.checkpoint import RunState
 from training.corpus import Corpus, Layout
-from training.data import encode_pairs
-from training.loop import make_optimizer, update
+from training.encoding import encode_pairs
+from training.loop import Stepper, make_optimizer
 from training.machine import has_bfloat16, precision, prepare_machine
-from training.recipe import load_recipe
+from training.recipe import Recipe, load_recipe
+from training.team import Team
 
 CPU = torch.device("cpu")
+JOEYS_SHAPE = {"attentional_size": 512, "tied_embeddings": False, "lexical_shortcut": False}
+RATE = 1e-4
+
+Step = Callable[[Batch], object]
 
 
-class Plain(nn.Module):
-    """The default architecture from stock modules. It is spared packing, which would slow it."""
+def joey(shape: Architecture, dropout: float, bfloat16: bool) -> tuple[int, Step]:
+    """Its number of weights, and the step of its `TrainManager`."""
+    names = "unk", "pad", "bos", "eos"
+    symbols: dict[str, object] = {f"{name}_token": name for name in names}
+    symbols |= {"sep_token": None, "lang_tags": []}
+    numbers = {f"{name}_id": number for number, name in enumerate(names)}
+    pieces = [*map(str, range(len(names), shape.vocabulary_size))]
+    vocabulary = JoeyVocabulary(pieces, SimpleNamespace(**symbols, **numbers))
+    part = {"type": "recurrent", "rnn_type": "lstm", "dropout": dropout}
+    part["embeddings"] = {"embedding_dim": shape.embedding_size}
+    encoder = {"hidden_size": shape.hidden_size // 2, "num_layers": shape.encoder_layers}
+    decoder = {"hidden_size": shape.hidden_size, "attention": "luong", "init_hidden": "last"}
+    model = build_model({"encoder": part | encoder, "decoder": part | decoder}, *[vocabulary] * 2)
+    model.loss_function = "crossentropy", 0.0
+    optimizer = torch.optim.AdamW(model.parameters(), RATE)
+    renumbered = torch.arange(shape.vocabulary_size)
+    renumbered[[PAD, BEGIN, END, 3]] = torch.tensor([1, 2, 3, 0])
 
-    def __init__(self, shape: Architecture) -> None:
-        super().__init__()
-        width, size = shape.embedding_size, shape.hidden_size
-        self.embedding = nn.Embedding(shape.vocabulary_size, width)
-        nn.init.normal_(self.embedding.weight, std=width**-0.5)
-        self.encoder = nn.LSTM(
-            width, size // 2, shape.encoder_layers, batch_first=True, bidirectional=True
-        )
-        self.decoder = nn.LSTMCell(2 * width, size)
-        self.w_a = nn.Linear(size, size, bias=False)
-        self.w_c = nn.Linear(2 * size, width, bias=False)
-
-    def forward(self, batch: Batch) -> Tensor:
-        embedded = self.embedding(batch.source)
-        width = embedded.shape[2]
-        states, last = self.encoder(embedded)
-        states = states + nn.functional.pad(embedded, (0, states.shape[2] - width))
-        keys, padding = self.w_a(states), (batch.source == PAD)[:, :, None]
-        h, c = (torch.cat([part[-2], part[-1]], -1) for part in last)
-        outputs = [torch.zeros_like(embedded[:, 0])]
-        for previous in self.embedding(batch.previous):
-            h, c = self.decoder(torch.cat([previous, outputs[-1]], -1), (h, c))
-            weights = (keys @ h[:, :, None]).masked_fill(padding, -1e9).softmax(1)
-            context = (weights.mT @ states)[:, 0]
-            outputs.append(torch.tanh(self.w_c(torch.cat([context, h], -1)) + context[:, :width]))
-        logits = torch.stack(outputs[1:]) @ self.embedding.weight.T
-        return nn.functional.cross_entropy(
-            logits.flatten(0, 1), batch.target.flatten(), ignore_index=PAD
-        )
-
-
-def speed(step: Callable[[Batch], object], batches: Sequence[Batch]) -> float:
-    step(batches[0])
-    start = time.perf_counter()
-    for batch in batches[1:]:
-        step(batch)
-    return sum(int((batch.target != PAD).sum()) for batch in batches[1:]) / (
-        time.perf_counter() - start
-    )
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpus", type=Path)
-    parser.add_argument("--steps", type=int, default=12)
-    arguments = parser.parse_args()
-    recipe, layout, bfloat16 = load_recipe("shipped"), Layout("en", "de"), has_bfloat16(CPU)
-    pairs = ((pair, 1.0) for pair in Corpus((arguments.corpus,), layout).pairs[:20_000])
-    examples = encode_pairs(pairs, layout, Bundle.open("en-de").vocabulary(), {}, "")
-    epoch = examples.epoch(
-        np.random.default_rng(0), recipe.training.batch_pieces, recipe.training.batch_sentences
-    )
-    batches = [examples.batch(rows, CPU) for rows in epoch[: arguments.steps + 1]]
-
-    plain = Plain(recipe.model)
-    optimizer = torch.optim.AdamW(plain.parameters(), 1e-4)
-
-    def plain_step(batch: Batch) -> None:
+    def step(batch: Batch) -> None:
+        source = renumbered[batch.source]
+        target = renumbered[torch.cat([batch.previous[:1], batch.target]).T]
+        rows = torch.arange(len(source))
+        theirs = JoeyBatch(source, batch.lengths, None, target, None, rows, CPU, 1, 3)
+        theirs.sort_by_src_length()
         with precision(CPU, bfloat16):
-            loss = plain(batch)
-        loss.backward()
-        nn.utils.clip_grad_norm_(plain.parameters(), 1.0)
+            loss = model(return_type="loss", **vars(theirs))[0]
+        (loss / theirs.ntokens).backward()
+        torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
         optimizer.step()
         optimizer.zero_grad()
 
-    speeds = {"plain eager": speed(plain_step, batches)}  # First: `prepare_machine` is for good.
-    prepare_machine()
-    network = Network(recipe.model)
-    settings = recipe.training.model_copy(update={"learning_rate": 1e-4})
+    return sum(weight.numel() for weight in model.parameters()), step
+
+
+def ours(recipe: Recipe, bfloat16: bool, sampled: bool) -> tuple[int, Step]:
+    network = Network(recipe.model, recipe.training.dropout)
+    settings = recipe.training.model_copy(update={"learning_rate": RATE})
     state = RunState(network, make_optimizer(network, settings))
-    for name, sampled in (("ours, whole softmax", False), ("ours, sampled softmax", True)):
-        step = partial(update, state, settings=settings, sampled=sampled, bfloat16=bfloat16)
-        speeds[name] = speed(step, batches)
-    print(f"{torch.get_num_threads()} threads, {'bfloat16' if bfloat16 else 'float32'}")
-    for name, value in speeds.items():
-        print(f"{name:22} {value:7,.0f} pieces/s {value / speeds['plain eager']:5.2f}x")
+    return network.size, partial(Stepper(state, settings, Team(), bfloat16).update, sampled=sampled)
+
+
+def speed(step: Step, batches: Sequence[Batch]) -> float:
+    step(batches[0])
+    start = time.perf_counter()
+    pieces = 0
+    for batch in batches[1:]:
+        step(batch)
+        pieces += int((batch.target != PAD).sum())
+    return pieces / (time.perf_counter() - start)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("corpus", type=Path)
+    parser.add_argument("--steps", type=int, default=12)
+    arguments = parser.parse_args()
+    recipe, layout, bfloat16 = (
+        load_recipe("default", JOEYS_SHAPE),
+        Layout("en", "de"),
+        has_bfloat16(CPU),
+    )
+    settings = recipe.training
+    pairs = ((pair, 1.0) for pair in Corpus((arguments.corpus,), layout).pairs[:20_000])
+    examples = encode_pairs(pairs, layout, Bundle.open("en-de").vocabulary(), {}, "")
+    epoch = examples.epoch(
+        np.random.default_rng(0), settings.batch_pieces, settings.batch_sentences
+    )
+    batches = [examples.batch(rows, CPU) for rows in epoch[: arguments.steps + 1]]
+    speeds: list[float] = []
+
+    def report(name: str, weights: int, step: Step) -> None:
+        speeds.append(speed(step, batches))
+        print(f"{name:34}{weights:12,} weights{speeds[-1]:7,.0f}/s{speeds[-1] / speeds[0]:6.2f}x")
+
+    print(f"{torch.get_num_threads()} threads; ours in {'bfloat16' if bfloat16 else 'float32'}")
+    report("Joey NMT", *joey(recipe.model, settings.dropout, bfloat16=False))
+    if bfloat16:
+        report("Joey NMT, made to use bfloat16", *joey(recipe.model, settings.dropout, bfloat16))
+    prepare_machine()  # Only now, since it is for good.
+    report("ours, whole softmax", *ours(recipe, bfloat16, sampled=False))
+    report("ours, sampled softmax", *ours(recipe, bfloat16, sampled=True))
+    report("ours, in the default shape", *ours(load_recipe("default"), bfloat16, sampled=True))
 
 
 if __name__ == "__main__":

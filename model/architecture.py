@@ -32,6 +32,11 @@ class Architecture(BaseModel):
     def local(self) -> bool:
         return self.attention_type in ("local-m", "local-p")
 
+    @property
+    def state_size(self) -> int:
+        """Of what one step hands to the next: each layer's `h` and `c`, and `ht`."""
+        return 2 * self.decoder_layers * self.hidden_size + self.attentional_size
+
     @model_validator(mode="after")
     def _sizes_fit(self) -> Self:
         if self.decoder_layers > self.encoder_layers:

@@ -13,6 +13,7 @@ from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError
 from model.architecture import Architecture
 from model.errors import BundleError, describe
 from model.files import atomically
+from model.lexicon import LEXICON_FILE, Tables
 from model.text.vocabulary import CASES_FILE, PIECES_FILE, Vocabulary
 
 FORMAT = 1
@@ -122,6 +123,13 @@ class Bundle:
     @property
     def has_head(self) -> bool:
         return any(file in self.manifest.checksums for file in HEAD_FILES)
+
+    @property
+    def has_lexicon(self) -> bool:
+        return LEXICON_FILE in self.manifest.checksums
+
+    def lexicon(self) -> Tables | None:
+        return Tables.load(self.folder) if self.has_lexicon else None
 
     def vocabulary(self) -> Vocabulary:
         return Vocabulary.load(self.folder)

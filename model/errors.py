@@ -38,7 +38,9 @@ class AccessError(LuongError):
 
 
 class BusyError(LuongError):
-    pass
+    def __init__(self, message: str, retry_after: int = 1) -> None:
+        super().__init__(f"{message}; try again in {retry_after} s")
+        self.retry_after = retry_after
 
 
 class RequestError(LuongError):

@@ -1,5 +1,6 @@
 """What a caller can ask of a translation."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -20,16 +21,35 @@ class Search:
     """The part of the options that the network sees. Jobs may share a batch if it is equal."""
 
     beam_size: int
-    traced: int = 0
-    """How many of a sentence's hypotheses come with their attention."""
+    traced: bool = False
+    """Whether hypotheses come with their attention."""
     linked: bool = False
-    """Whether the alignment head is run on those."""
+    """Whether they come with the alignment head's links too."""
+    alternatives: int = 0
+    """How many runners-up are wanted."""
+    marked_up: bool = False
+    """Whether those need links as well, for their tags."""
+
+    @property
+    def breadth(self) -> int:
+        """Roughly its time for a piece. Alternatives take a second search, and a wider one."""
+        return max(self.beam_size, 2) * (3 if self.alternatives else 1)
 
     def cost(self, job: Job) -> int:
         """Roughly its memory: a hypothesis's row of the output layer is worth 32 source pieces."""
         if job.target:
             return 2 * (max(len(job.source), len(job.target)) + 32)
         return (len(job.source) + 32) * max(self.beam_size, 2)
+
+    def batches(self, jobs: Sequence[Job], budget: int) -> list[list[int]]:
+        """The indices of `jobs`, in batches of sentences that are alike in length."""
+        waiting = sorted(range(len(jobs)), key=lambda index: -self.cost(jobs[index]))
+        batches, start = [], 0
+        while start < len(jobs):
+            end = start + max(1, budget // self.cost(jobs[waiting[start]]))
+            batches.append(waiting[start:end])
+            start = end
+        return batches
 
 
 @dataclass(frozen=True)
@@ -57,11 +77,7 @@ class Options:
             )
 
     @property
-    def trace(self) -> bool:
-        return self.alignment or self.attention
-
-    @property
     def search(self) -> Search:
-        if self.format != "text":  # Tags follow the links, in each alternative too.
-            return Search(self.beam_size, self.beam_size if self.n_best > 1 else 1, linked=True)
-        return Search(self.beam_size, int(self.trace), self.alignment)
+        marked_up = self.format != "text"
+        linked = self.alignment or marked_up
+        return Search(self.beam_size, linked or self.attention, linked, self.n_best - 1, marked_up)

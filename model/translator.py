@@ -3,10 +3,12 @@
 The three stages are separate so that a scheduler can batch the middle one across requests.
 """
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from itertools import chain, count, repeat
+from functools import partial
+from itertools import chain, count
 
 from model.alignment import align, attention_maps
 from model.bundle import Bundle, Manifest, RuntimeName
@@ -20,14 +22,16 @@ from model.options import Options, Search
 from model.results import Alternative, Translation
 from model.runtimes import load_runtime
 from model.runtimes.base import Runtime
-from model.search import beam_search
+from model.search import MARGIN, beam_search
 from model.text.document import Document, read_sentences
 from model.text.pairs import Pair, read_pair
 from model.text.vocabulary import Vocabulary
 
-BATCH_COST = 6144
+BATCH_COST = 8192
 """The most that one batch may cost, which bounds both its memory and how long others wait."""
 
+_SPARE_ALTERNATIVES = 4
+"""One is usually the best itself, and others may outscore it, or come to the same text."""
 _LINKS = Options(alignment=True)
 
 
@@ -48,6 +52,7 @@ class Translator:
     version: str
     vocabulary: Vocabulary
     runtime: Runtime
+    margin: float = MARGIN
 
     @classmethod
     def load(cls, bundle: Bundle, runtime: RuntimeName = "onnx") -> "Translator":
@@ -123,28 +128,26 @@ class Translator:
     def finish(
         self, documents: Sequence[Read], options: Options, threads: int
     ) -> list[Translation]:
-        """Search, in batches of sentences that are alike in length, and write."""
+        """Search and write."""
         jobs, search = self.jobs(documents), options.search
-        waiting = sorted(range(len(jobs)), key=lambda index: -search.cost(jobs[index]))
-        batches, start = [], 0
-        while start < len(jobs):
-            end = start + max(1, BATCH_COST // search.cost(jobs[waiting[start]]))
-            batches.append([jobs[index] for index in waiting[start:end]])
-            start = end
+        batches = search.batches(jobs, BATCH_COST)
         with ThreadPoolExecutor(threads) as pool:
-            results = pool.map(self.search, batches, repeat(search))
-            found = dict(zip(waiting, chain.from_iterable(results), strict=True))
+            results = pool.map(lambda batch: self.search([jobs[n] for n in batch], search), batches)
+            found = dict(zip(chain(*batches), chain(*results), strict=True))
         return self.write(documents, [found[index] for index in range(len(jobs))], options)
 
     def _beam_search(self, jobs: Sequence[Job], search: Search) -> list[list[Hypothesis]]:
-        return beam_search(
-            self.runtime,
-            jobs,
-            search.beam_size,
-            banned=self.vocabulary.unwritable,
-            trace=search.traced,
-            link=search.linked,
+        """Runners-up come from a second search that drops nothing, so asking changes no result."""
+        run = partial(
+            beam_search, self.runtime, jobs, search.beam_size, banned=self.vocabulary.unwritable
         )
+        found = run(margin=self.margin, trace=search.traced, link=search.linked)
+        if search.alternatives:
+            wanted, tags = search.alternatives + _SPARE_ALTERNATIVES, search.marked_up
+            wide = run(wanted=wanted, margin=math.inf, trace=tags, link=tags)
+            for ranked, others in zip(found, wide, strict=True):
+                ranked += [other for other in others if ranked and other.pieces != ranked[0].pieces]
+        return found
 
     def _draft(self, document: Read, found: Iterator[list[Hypothesis]]) -> Draft:
         if isinstance(document, Pair):

@@ -1,8 +1,9 @@
 """Encoded pairs, and the order in which they are trained on."""
 
-from collections.abc import Iterator, Sequence
+from array import array
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -19,16 +20,35 @@ def weighted_order(
     weights: Sequence[float] | NDArray[np.float64], rng: np.random.Generator
 ) -> Indices:
     """The order in which a weighted draw without replacement would take them all."""
-    return (rng.exponential(size=len(weights)) / np.asarray(weights)).argsort()
+    with np.errstate(divide="ignore"):  # A weight of 0 comes last.
+        return np.argsort(rng.exponential(size=len(weights)) / np.asarray(weights))
 
 
 class Ragged:
-    """Many short rows of pieces in one flat array."""
+    """Many short rows of pieces in one flat array, at two bytes a piece unless it is `wide`."""
 
-    def __init__(self, rows: Sequence[Sequence[int]]) -> None:
-        self.lengths: Indices = np.fromiter(map(len, rows), np.int64, len(rows))
-        self.pieces = np.fromiter(chain.from_iterable(rows), np.int32, self.lengths.sum())
-        self._starts = self.lengths.cumsum() - self.lengths
+    def __init__(self, rows: Iterable[Sequence[int]] = (), *, wide: bool = True) -> None:
+        self._pieces, self._lengths = array("i" if wide else "H"), array("h")
+        for row in rows:
+            self.append(row)
+
+    def append(self, row: Sequence[int]) -> None:
+        """Only until it is first read."""
+        self._pieces.extend(row)
+        self._lengths.append(len(row))
+
+    @cached_property
+    def pieces(self) -> NDArray[np.integer]:
+        return np.asarray(self._pieces)
+
+    @cached_property
+    def lengths(self) -> NDArray[np.int16]:
+        return np.asarray(self._lengths)
+
+    @cached_property
+    def _starts(self) -> Indices:
+        starts: Indices = self.lengths.cumsum(dtype=np.int64) - self.lengths
+        return starts
 
     def __iter__(self) -> Iterator[list[int]]:
         return map(self.__getitem__, range(len(self.lengths)))
@@ -39,8 +59,8 @@ class Ragged:
 
     def padded(self, rows: Indices) -> Tensor:
         columns = np.arange(self.lengths[rows].max())
-        pieces = self.pieces.take(self._starts[rows, None] + columns, mode="clip")
-        return torch.from_numpy(np.where(columns < self.lengths[rows, None], pieces, PAD)).long()
+        pieces = self.pieces.take(self._starts[rows, None] + columns, mode="clip").astype(np.int64)
+        return torch.from_numpy(np.where(columns < self.lengths[rows, None], pieces, PAD))
 
 
 class Batch(NamedTuple):
@@ -52,6 +72,12 @@ class Batch(NamedTuple):
     """(T, B): what the decoder reads."""
     target: Tensor
     """(T, B): what it should write."""
+
+    def share(self, rank: int, size: int) -> "Batch":
+        """Every `size`th row. If that is none, one row with nothing to learn."""
+        rows = slice(rank, None, size) if rank < len(self.lengths) else slice(1)
+        target = self.target[:, rows] * (rank < len(self.lengths))
+        return Batch(self.source[rows], self.lengths[rows], self.previous[:, rows], target)
 
 
 @dataclass(frozen=True)
@@ -67,7 +93,7 @@ class Examples:
     def batch(self, rows: Indices, device: torch.device) -> Batch:
         target = self.target.padded(rows).T
         previous = torch.cat([torch.full_like(target[:1], BEGIN), target[:-1]])
-        lengths = torch.from_numpy(self.source.lengths[rows])
+        lengths = torch.from_numpy(self.source.lengths[rows]).long()
         return Batch(*(t.to(device) for t in (self.source.padded(rows), lengths, previous, target)))
 
     def draw(self, rng: np.random.Generator) -> Indices:
@@ -77,13 +103,13 @@ class Examples:
             copies[self.weights.argmax()] = 1
         return rng.permutation(np.repeat(np.arange(len(self)), copies))
 
-    def sample(self, rng: np.random.Generator, pieces: int) -> "Examples":
-        """Distinct pairs in random order, by their weights, with about so many target pieces."""
-        rows = weighted_order(self.weights, rng)
+    def sample(
+        self, rng: np.random.Generator, *, pairs: int | None = None, pieces: int = 2**62
+    ) -> "Examples":
+        """Distinct pairs in random order, by their weights: so many, or so many target pieces."""
+        rows = weighted_order(self.weights, rng)[:pairs]
         rows = rows[: self.target.lengths[rows].cumsum().searchsorted(pieces) + 1]
-        source, target = (
-            Ragged([side[row] for row in rows]) for side in (self.source, self.target)
-        )
+        source, target = (Ragged(side[row] for row in rows) for side in (self.source, self.target))
         return Examples(source, target, self.weights[rows])
 
     def epoch(self, rng: np.random.Generator, pieces: int, sentences: int) -> list[Indices]:

@@ -21,7 +21,7 @@ class RunState:
     optimizer: Optimizer
     progress: Progress = field(default_factory=Progress)
     best: dict[str, Tensor] = field(default_factory=dict)
-    """The weights that validated best, in a run that only validation ends."""
+    """The weights that validated best, in a run that keeps those rather than its last."""
 
     def save(self, path: Path) -> None:
         groups = {"weights": self.network.state_dict(), "best": self.best}

@@ -1,46 +1,43 @@
-"""Read parallel text: TSV or a file for each language, plain or compressed."""
+"""Find the corpora among files and folders, and choose a reader for each."""
 
-import bz2
-import gzip
-import lzma
-import zlib
+import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import IO, Any
 
 from model.errors import DataError
 from model.languages import language_of
-from model.text.lines import read_lines
 from model.text.vocabulary import Vocabulary
-from training.table import Row, read_table
+from training.formats.catalogue import read_catalogue
+from training.formats.delimited import read_delimited
+from training.formats.entries import Entry, LanguageError, Layout, Pair, uncompressed
+from training.formats.memory import read_memory
+from training.formats.parallel import read_parallel
+from training.formats.workbook import read_workbook
+from training.recipe import Recipe
 
-Pair = tuple[str, str]
+__all__ = ["Corpus", "Layout", "Pair", "check_direction", "find_corpora", "weighed"]
 
-_OPENERS: dict[str, Callable[..., IO[Any] | gzip.GzipFile]] = {
-    ".gz": gzip.open,
-    ".bz2": bz2.open,
-    ".xz": lzma.open,
+_READERS: dict[str, Callable[[Path, Layout], Iterator[Entry]]] = {
+    **dict.fromkeys((".tsv", ".tab", ".csv", ".txt"), read_delimited),
+    **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), read_workbook),
+    **dict.fromkeys((".tmx", ".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".xml"), read_memory),
+    **dict.fromkeys((".po", ".pot"), read_catalogue),
 }
+_NOTES = ("readme", "license", "licence", "copying")
+DIRECTION_PAIRS = 200
 
-
-@dataclass(frozen=True)
-class Layout:
-    """How to read the files of one command."""
-
-    source: str
-    target: str
-    columns: Sequence[str] | None = None
-    """The language of each column of a table. By default the source, then the target."""
-    encoding: str = "utf-8"
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Corpus:
     paths: tuple[Path, ...]
-    """One table, or the source's file and the target's."""
-    layout: Layout
+    """One file, or the source's and the target's."""
+    layout: Layout = field(hash=False)
+    named: bool = True
+    """Whether the user named it. A folder may well hold other languages too."""
 
     def __str__(self) -> str:
         return " + ".join(map(str, self.paths))
@@ -48,93 +45,103 @@ class Corpus:
     @property
     def name(self) -> str:
         """`news` for `data/news.en.gz`."""
-        return _plain(self.paths[0]).stem
+        return uncompressed(self.paths[0]).stem
+
+    def read(self) -> Iterator[Entry]:
+        """Call it once, so that a pipe serves as well as a file."""
+        try:
+            if len(self.paths) == 2:
+                yield from read_parallel(self.paths[0], self.paths[1], self.layout)
+            else:
+                suffix = uncompressed(self.paths[0]).suffix.lower()
+                yield from _READERS.get(suffix, read_delimited)(self.paths[0], self.layout)
+        except LanguageError as error:
+            if self.named:
+                raise
+            log.info("%s", error)
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        """All of a test set, uncleaned."""
+        return [entry for entry in self.read() if not entry.flaw]
 
     @property
     def pairs(self) -> list[Pair]:
-        return self._content[0]
-
-    @property
-    def linked(self) -> list[Row]:
-        """Its rows, if it has gold links. Those are for scoring; training never reads them."""
-        return self._content[1]
-
-    @cached_property
-    def _content(self) -> tuple[list[Pair], list[Row]]:
-        """Read once, so that a pipe serves as well as a file."""
-        if len(self.paths) == 2:
-            return list(self._parallel_lines()), []
-        [path], layout = self.paths, self.layout
-        rows = list(
-            read_table(self._lines(path), str(path), layout.source, layout.target, layout.columns)
-        )
-        return [row.pair for row in rows], [row for row in rows if row.gold]
-
-    def _parallel_lines(self) -> Iterator[Pair]:
-        sources, targets = ([line.strip() for line in self._lines(path)] for path in self.paths)
-        if len(sources) != len(targets):
-            raise DataError(
-                f"{self.paths[0]} has {len(sources):,} lines and {self.paths[1]} has "
-                f"{len(targets):,}, so they cannot be paired"
-            )
-        return zip(sources, targets, strict=True)
-
-    def _lines(self, path: Path) -> Iterator[str]:
-        try:
-            with _OPENERS.get(path.suffix.lower(), open)(path, "rb") as file:
-                for number, line in enumerate(read_lines(file, str(path), self.layout.encoding)):
-                    if not number and "\r" in line.strip() and not line.endswith("\n"):
-                        raise DataError(
-                            f"{path} ends its lines with CR alone; save it with LF or CRLF"
-                        )
-                    yield line.rstrip("\r\n")
-        except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
-            raise DataError(
-                f"cannot read {path}: {getattr(error, 'strerror', None) or error}"
-            ) from error
+        return [entry.pair for entry in self.entries]
 
 
 def find_corpora(paths: Iterable[Path], layout: Layout) -> list[Corpus]:
-    """A corpus for each table, and one for each two files like `news.en` and `news.de.gz`."""
+    """A corpus for each file, and one for each two like `news.en` and `news.de.gz`."""
+    given = list(paths)
     found: dict[Path, dict[str | None, Path]] = {}
-    for path in paths:
-        plain = _plain(path)
-        language = language_of(plain.suffix[1:])
-        if language not in (layout.source, layout.target):
-            found[path] = {None: path}
-        elif (
-            first := found.setdefault(plain.with_suffix(".*"), {}).setdefault(language, path)
-        ) != path:
+    for path in (file for each in given for file in _files(each, layout)):
+        language, stem = _side(path, layout)
+        if (first := found.setdefault(stem, {}).setdefault(language, path)) != path:
             raise DataError(f"{first} and {path} are both the {language} side of one corpus")
     corpora = []
     for sides in found.values():
-        if None in sides:
-            corpora.append(Corpus((sides[None],), layout))
-        elif len(sides) == 2:
+        (language, path), *partner = sides.items()
+        if partner:
             corpora.append(Corpus((sides[layout.source], sides[layout.target]), layout))
+        elif language is None or uncompressed(path).suffix.lower() == ".txt":
+            corpora.append(Corpus((path,), layout, named=path in given))
         else:
-            [(language, path)] = sides.items()
             other = layout.target if language == layout.source else layout.source
             raise DataError(f"{path} has no partner: list the file that ends in .{other} as well")
     return corpora
 
 
-def check_directions(corpora: Iterable[Corpus], vocabulary: Vocabulary) -> None:
-    """Refuse a corpus that is plainly the wrong way round, by the words that a model knows."""
+def weighed(corpora: Iterable[Corpus], recipe: Recipe) -> list[Corpus]:
+    """Those that the recipe gives any weight. The others are not even read."""
+    kept = []
     for corpus in corpora:
-        source, target = corpus.layout.source, corpus.layout.target
-        lean = words = 0
-        for pair in corpus.pairs[:200]:
-            for text, (own, other) in zip(pair, ((source, target), (target, source)), strict=True):
-                for word in text.split():
-                    lean += vocabulary.cases[other].knows(word) - vocabulary.cases[own].knows(word)
-                    words += 1
-        if lean > 5 + words / 10:
-            raise DataError(
-                f"{corpus} seems to have {target} where {source} is expected. For a table whose "
-                f"first column is {target}, add --columns {target},{source}"
-            )
+        if recipe.rule(corpus.paths[0])[1].weight:
+            kept.append(corpus)
+        else:
+            log.info("%s: left out, since the recipe gives it no weight", corpus)
+    return kept
 
 
-def _plain(path: Path) -> Path:
-    return path.with_suffix("") if path.suffix.lower() in _OPENERS else path
+def _side(path: Path, layout: Layout) -> tuple[str | None, Path]:
+    """Its language, if it is one side of a corpus, and what it shares with the other."""
+    plain = uncompressed(path)
+    plain = plain.with_suffix("") if plain.suffix.lower() == ".txt" else plain
+    language = language_of(plain.name.rpartition(".")[2])
+    if language in (layout.source, layout.target):
+        return language, plain.with_name(plain.name.rpartition(".")[0] + ".*")
+    return None, path
+
+
+def _files(path: Path, layout: Layout) -> Iterator[Path]:
+    """Of a folder, those at any depth that can be corpora. Hidden and lock files cannot."""
+    if not path.is_dir():
+        yield path
+        return
+    found = False
+    for file in sorted(path.rglob("*")):
+        if file.is_dir() or any(part[0] in ".~" for part in file.relative_to(path).parts):
+            continue
+        readable = uncompressed(file).suffix.lower() in _READERS or _side(file, layout)[0]
+        if readable and file.stem.lower() not in _NOTES:
+            found = True
+            yield file
+        else:
+            log.info("%s: left out, since its name is that of no corpus", file)
+    if not found:
+        raise DataError(f"{path} holds no corpus: no file ends in {', '.join(_READERS)}")
+
+
+def check_direction(corpus: Corpus, pairs: Sequence[Pair], vocabulary: Vocabulary) -> None:
+    """Refuse a corpus that is plainly the wrong way round, by the words that a model knows."""
+    source, target = corpus.layout.source, corpus.layout.target
+    lean = words = 0
+    for pair in pairs[:DIRECTION_PAIRS]:
+        for text, (own, other) in zip(pair, ((source, target), (target, source)), strict=True):
+            for word in text.split():
+                lean += vocabulary.cases[other].knows(word) - vocabulary.cases[own].knows(word)
+                words += 1
+    if lean > 5 + words / 10:
+        raise DataError(
+            f"{corpus} seems to have {target} where {source} is expected. For a table whose "
+            f"first column is {target}, add --columns {target},{source}"
+        )

@@ -1,24 +1,28 @@
-"""From corpora to examples: weigh, hold out, and encode, counting whatever is left out."""
+"""The cleaned text of a run, weighed, with some of it held out.
+
+It is kept in a temporary file. In memory, ten million pairs would take 5 GB.
+"""
 
 import hashlib
 import logging
 import random
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from itertools import chain, compress
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import compress
+from types import TracebackType
+from typing import Self
 
 import numpy as np
 
 from model.bundle import Credit
 from model.errors import DataError
-from model.text.document import MAX_PIECES
-from model.text.tokens import tokenize
-from model.text.vocabulary import END, Vocabulary
-from training.batching import Examples, Ragged, weighted_order
-from training.corpus import Corpus, Layout, Pair
+from model.text.vocabulary import Vocabulary
+from training.batching import Indices, weighted_order
+from training.cleaning import Cleaner
+from training.corpus import DIRECTION_PAIRS, Corpus, Pair, check_direction
+from training.formats.entries import Entry
 from training.recipe import Recipe
-from training.slots import Dictionary, choose_slots
 
 MAX_VALIDATION_PAIRS = 500
 _VOCABULARY_PAIRS = 200_000
@@ -26,135 +30,123 @@ _VOCABULARY_PAIRS = 200_000
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
 class Data:
-    pairs: list[Pair]
-    weights: list[float]
-    validation: list[Pair]
-    validation_name: str
-    credits: list[Credit]
+    def __init__(
+        self,
+        train: Sequence[Corpus],
+        valid: Sequence[Corpus],
+        recipe: Recipe,
+        known: Vocabulary | None = None,
+    ) -> None:
+        """`known` is a vocabulary by which to tell that a corpus is the wrong way round."""
+        self.credits: list[Credit] = []
+        self.fingerprints: dict[Corpus, str] = {}
+        """Of each file's content, so that a run can tell whether it was given the same data."""
+        self.dictionary: dict[str, set[str]] = defaultdict(set)
+        """Every pair of single words is an entry."""
+        self._known = known
+        # The validation set is read first, so that its pairs count as duplicates in training.
+        cleaner = Cleaner(recipe.training.max_words)
+        offered = [pair for corpus in valid for pair in self._clean(corpus, cleaner)]
+        if valid and not offered:
+            raise DataError("--valid has no usable pair")
+        if {*train} & {*valid}:
+            cleaner = Cleaner(recipe.training.max_words)
+        self._file = tempfile.TemporaryFile("w+", encoding="utf-8", newline="\n")  # noqa: SIM115
+        try:
+            self.weights = np.concatenate([[], *(self._add(c, cleaner, recipe) for c in train)])
+            """How often a pass holds each pair; 0 if it is held out."""
+            self.size = self._file.tell()
+            """In bytes."""
+            if len(self.weights) < 2:
+                raise DataError(
+                    f"training needs at least 2 usable pairs, and --train has {len(self.weights)}"
+                )
+        except BaseException:
+            self._file.close()
+            raise
+        self.validation = self._hold_out(offered)
+        origin = ", ".join(corpus.name for corpus in valid) or "the training data, held out"
+        self.validation_name = f"{len(self.validation):,} pairs of {origin}"
+        # Nothing else can show the user that the columns are the wrong way round.
+        layout, first = train[0].layout, next(self._pairs())
+        log.info(
+            "the first pair: %s %.60r, %s %.60r", layout.source, first[0], layout.target, first[1]
+        )
+        log.info("training on %s pairs; validating on %s", f"{len(self):,}", self.validation_name)
 
-    def sample(self, layout: Layout) -> dict[str, Sequence[str]]:
-        """Each language's text in the proportions that training will see, for the vocabulary."""
-        rate, rng = _VOCABULARY_PAIRS / sum(self.weights), random.Random(0)
-        drawn = compress(self.pairs, (rng.random() < weight * rate for weight in self.weights))
-        sources, targets = zip(*drawn, strict=True)
-        return {layout.source: sources, layout.target: targets}
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: type[BaseException] | BaseException | TracebackType | None) -> None:
+        self._file.close()
+
+    def __len__(self) -> int:
+        return int(np.count_nonzero(self.weights))
+
+    def __iter__(self) -> Iterator[tuple[Pair, float]]:
+        """Each pair to train on, with its weight."""
+        return compress(zip(self._pairs(), map(float, self.weights), strict=True), self.weights)
+
+    def sample(self) -> list[Pair]:
+        """Text in the proportions that training will see, for the vocabulary."""
+        chances = self.weights * (_VOCABULARY_PAIRS / self.weights.sum())
+        return self._pick(np.flatnonzero(np.random.default_rng(0).random(len(chances)) < chances))
 
     def draw(self, count: int) -> list[Pair]:
         """Distinct pairs in random order, by their weights."""
         order = weighted_order(self.weights, np.random.default_rng(0))
-        return [self.pairs[index] for index in order[:count]]
+        return self._pick(order[: min(count, len(self))])
 
-    def dictionary(self) -> Dictionary:
-        """Every pair of single words is an entry."""
-        entries = defaultdict(set)
-        for source, target in self.pairs:
-            if source.isalpha() and target.isalpha():
-                entries[source].add(target)
-        return entries
+    def _clean(self, corpus: Corpus, cleaner: Cleaner) -> Iterator[Pair]:
+        digest = hashlib.sha256()
+        first: list[Pair] = []
 
+        def digested(entries: Iterable[Entry]) -> Iterator[Entry]:
+            for entry in entries:
+                digest.update(b"" if entry.flaw else "\t".join(entry.pair).encode() + b"\n")
+                yield entry
 
-def weighed(corpora: Iterable[Corpus], recipe: Recipe) -> list[Corpus]:
-    """Those that the recipe gives any weight. The others are not even read."""
-    kept = []
-    for corpus in corpora:
-        if recipe.rule(corpus.paths[0])[1].weight:
-            kept.append(corpus)
-        else:
-            log.info("%s: left out, since the recipe gives it no weight", corpus)
-    return kept
+        for pair in cleaner.clean(corpus, digested(corpus.read())):
+            if len(first) < DIRECTION_PAIRS:
+                first.append(pair)
+            yield pair
+        self.fingerprints[corpus] = digest.hexdigest()[:16]
+        if self._known:
+            check_direction(corpus, first, self._known)
 
-
-def load_data(train: Sequence[Corpus], valid: Sequence[Corpus], recipe: Recipe) -> Data:
-    pairs: list[Pair] = []
-    weights: list[float] = []
-    credits = []
-    for corpus in train:
+    def _add(self, corpus: Corpus, cleaner: Cleaner, recipe: Recipe) -> np.ndarray:
+        """Returns the weight of each pair."""
         name, rule = recipe.rule(corpus.paths[0])
-        usable = _usable(corpus, recipe.training.max_words)
-        pairs += usable
-        weights += [rule.weight] * len(usable)
-        credits.append(Credit(corpus=name, pairs=len(usable), credit=rule.credit))
-    if len(pairs) < 2:
-        raise DataError(f"training needs at least 2 usable pairs, and --train has {len(pairs)}")
+        count = 0
+        for source, target in self._clean(corpus, cleaner):
+            count += 1
+            self._file.write(f"{source}\t{target}\n")
+            if source.isalpha() and target.isalpha():
+                self.dictionary[source].add(target)
+        if count:
+            self.credits.append(Credit(corpus=name, pairs=count, credit=rule.credit))
+        return np.full(count, rule.weight)
 
-    layout = train[0].layout  # Nothing else can show the user that the columns are the wrong way.
-    log.info(
-        "the first pair: %s %.60r, %s %.60r", layout.source, pairs[0][0], layout.target, pairs[0][1]
-    )
+    def _hold_out(self, offered: Sequence[Pair]) -> list[Pair]:
+        rng, size = random.Random(0), len(self.weights)
+        if offered:
+            return rng.sample(offered, min(len(offered), MAX_VALIDATION_PAIRS))
+        held = np.sort(rng.sample(range(size), min(size // 20 + 1, MAX_VALIDATION_PAIRS)))
+        self.weights[held] = 0
+        return self._pick(held)
 
-    rng = random.Random(0)
-    if valid:
-        offered = [pair for corpus in valid for pair in _usable(corpus, recipe.training.max_words)]
-        if not offered:
-            raise DataError("--valid has no usable pair")
-        validation = rng.sample(offered, min(len(offered), MAX_VALIDATION_PAIRS))
-        origin = ", ".join(corpus.name for corpus in valid)
-    else:
-        held = set(rng.sample(range(len(pairs)), min(len(pairs) // 20 + 1, MAX_VALIDATION_PAIRS)))
-        validation = [pairs[index] for index in sorted(held)]
-        weights = [weight for index, weight in enumerate(weights) if index not in held]
-        pairs = [pair for index, pair in enumerate(pairs) if index not in held]
-        origin = "the training data, held out"
-    name = f"{len(validation):,} pairs of {origin}"
-    log.info("training on %s pairs; validating on %s", f"{len(pairs):,}", name)
-    return Data(pairs, weights, validation, name, credits)
+    def _pairs(self) -> Iterator[Pair]:
+        self._file.seek(0)
+        return map(_pair, self._file)
 
-
-def _usable(corpus: Corpus, max_words: int) -> list[Pair]:
-    pairs = []
-    skipped: Counter[str] = Counter()
-    for pair in corpus.pairs:
-        if not all(pair):
-            skipped["with an empty side"] += 1
-        elif max(len(side.split()) for side in pair) > max_words:
-            skipped[f"of over {max_words} words"] += 1
-        else:
-            pairs.append(pair)
-    skips = "".join(f"; skipped {count:,} {reason}" for reason, count in skipped.items())
-    log.info("%s: %s pairs%s", corpus, f"{len(pairs):,}", skips)
-    return pairs
+    def _pick(self, indices: Indices) -> list[Pair]:
+        self._file.seek(0)
+        wanted = set(indices.tolist())
+        found = {index: line for index, line in enumerate(self._file) if index in wanted}
+        return [_pair(found[index]) for index in indices.tolist()]
 
 
-def encode_pairs(
-    weighted: Iterable[tuple[Pair, float]],
-    layout: Layout,
-    vocabulary: Vocabulary,
-    dictionary: Dictionary,
-    seed: str,
-) -> Examples:
-    rng = random.Random(seed)
-    sources, targets, weights = [], [], []
-    overlong = 0
-    for pair, weight in weighted:
-        sides = [tokenize(text) for text in pair]
-        for language, tokens in zip((layout.source, layout.target), sides, strict=True):
-            vocabulary.cases[language].apply(tokens)
-        source, target = (
-            [*chain.from_iterable(vocabulary.encode(tokens, slots)), END]
-            for tokens, slots in zip(
-                sides, choose_slots(sides[0], sides[1], dictionary, rng), strict=True
-            )
-        )
-        if len(source) > MAX_PIECES or len(target) > 2 * MAX_PIECES:
-            overlong += 1
-            continue
-        sources.append(source)
-        targets.append(target)
-        weights.append(weight)
-    if not weights:
-        raise DataError(
-            f"every pair is over the limit of {MAX_PIECES} pieces; split them into sentences"
-        )
-    if overlong:
-        log.info("skipped %s pairs of over %d pieces", f"{overlong:,}", MAX_PIECES)
-    return Examples(Ragged(sources), Ragged(targets), np.array(weights))
-
-
-def fingerprint(corpus: Corpus) -> str:
-    """Of the files' content, so that a run can tell whether it was given the same data."""
-    digest = hashlib.sha256()
-    for pair in corpus.pairs:
-        digest.update("\t".join(pair).encode() + b"\n")
-    return digest.hexdigest()[:16]
+def _pair(line: str) -> Pair:
+    source, _, target = line[:-1].partition("\t")
+    return source, target

@@ -11,18 +11,18 @@ import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
-from training.batching import Examples, Indices
+from model.text.vocabulary import END
+from training.batching import Examples
+from training.lexicon import translation_counts
 
-_MAX_PAIRS = 200_000
 _MAX_PIECES = 8192
 """The tables are square in this. Rarer pieces start at random."""
-_CHUNK = 256
 _LENGTH = 2.5
 """Of a row. At 1, the first steps wash out much of what was counted."""
 
 
-def counted_embeddings(examples: Examples, rows: Indices, size: int, width: int) -> Tensor:
-    """(size, width), from the pairs in `rows`."""
+def counted_embeddings(examples: Examples, size: int, width: int) -> Tensor:
+    """(size, width)"""
     counts = np.bincount(
         np.concatenate([examples.source.pieces, examples.target.pieces]), minlength=size
     )
@@ -31,7 +31,8 @@ def counted_embeddings(examples: Examples, rows: Indices, size: int, width: int)
     )
     # Place 0 takes padding and the rare pieces, and is then cut off.
     place = torch.zeros(size, dtype=torch.long).index_copy(0, common, torch.arange(len(common)) + 1)
-    follows, translates = (table[1:, 1:] for table in _count(examples, rows[:_MAX_PAIRS], place))
+    follows = _neighbours(examples, place)[1:, 1:]
+    translates = translation_counts(examples, len(common) + 1, place=place)[1:, 1:]
 
     def noise(scale: float) -> Tensor:
         return scale * normalize(torch.randn(len(common), width))
@@ -51,27 +52,15 @@ def counted_embeddings(examples: Examples, rows: Indices, size: int, width: int)
     return _LENGTH * normalize(torch.randn(size, width).index_copy(0, common, vectors))
 
 
-def _count(examples: Examples, rows: Indices, place: Tensor) -> tuple[Tensor, Tensor]:
-    """How often one piece follows another, and how often one faces another across a pair."""
+def _neighbours(examples: Examples, place: Tensor) -> Tensor:
+    """How often one piece follows another."""
     size = int(place.max()) + 1
-    follows, translates = torch.zeros(size * size), torch.zeros(size * size)
-    rows = rows[np.argsort(examples.target.lengths[rows], kind="stable")]
-    for chunk in np.split(rows, range(_CHUNK, len(rows), _CHUNK)):
-        sides = []
-        for side in (examples.source, examples.target):
-            pieces = place[side.padded(chunk)]
-            bigrams = (pieces[:, :-1] * size + pieces[:, 1:]).flatten()
-            follows.index_add_(0, bigrams, torch.ones(len(bigrams)))
-            lengths = torch.from_numpy(side.lengths[chunk])
-            sides.append((pieces, (torch.arange(pieces.shape[1]) + 0.5) / lengths[:, None]))
-        (source, source_at), (target, target_at) = sides
-        # Each target piece shares one count among the source's, most of it near the diagonal.
-        shares = torch.exp(-4 * (source_at[:, :, None] - target_at[:, None]).abs())
-        shares = normalize(shares * (source > 0)[:, :, None], p=1, dim=1)
-        translates.index_add_(
-            0, (source[:, :, None] * size + target[:, None]).flatten(), shares.flatten()
-        )
-    return follows.view(size, size), translates.view(size, size)
+    follows = torch.zeros(size * size)
+    for side in (examples.source, examples.target):
+        pieces = torch.from_numpy(side.pieces.astype(np.int64))
+        bigrams = (place[pieces[:-1]] * size + place[pieces[1:]])[pieces[:-1] != END]
+        follows.index_add_(0, bigrams, torch.ones(len(bigrams)))
+    return follows.view(size, size)
 
 
 def _reduce(counts: Tensor, width: int) -> Tensor:

@@ -5,37 +5,38 @@ from collections.abc import Iterator, Sequence
 from sacrebleu.metrics.bleu import BLEU
 from sacrebleu.metrics.chrf import CHRF
 
-from model.bundle import Bundle, RuntimeName, Score
+from model.bundle import Score
 from model.cores import usable_cores
 from model.errors import DataError, SizeError
 from model.options import Options
 from model.text.pairs import GIVEN_WORD
 from model.translator import Translator
 from training.aer import accuracy, find_links
-from training.corpus import Corpus, Pair, check_directions
+from training.corpus import Corpus, Pair, check_direction
 
 _UNSPACED = ("ja", "zh", "th")
 
 
 def evaluate_corpora(
-    bundle: Bundle, runtime: RuntimeName, corpora: Sequence[Corpus], options: Options
+    translator: Translator, engine: str, corpora: Sequence[Corpus], options: Options
 ) -> Iterator[Score]:
-    translator = Translator.load(bundle, runtime)
+    """`engine` names what runs the model."""
     sets = [(corpus, [pair for pair in corpus.pairs if any(pair)]) for corpus in corpora]
     for corpus, pairs in sets:
         if not pairs:
             raise DataError(f"{corpus} has no pairs to score")
         _check_links(corpus)
-    check_directions(corpora, translator.vocabulary)
+        check_direction(corpus, pairs, translator.vocabulary)
     for corpus, pairs in sets:
-        engine = f"{runtime} {bundle.manifest.graphs[runtime]}"
-        yield from evaluate(translator, pairs, corpus.name, engine, options, usable_cores())
-        if corpus.linked:
+        texts = translate_all(translator, pairs, options, usable_cores())
+        decoding = f"{engine}, beam {options.beam_size}"
+        yield from score_texts(texts, pairs, translator.manifest.target, corpus.name, decoding)
+        if any(entry.gold for entry in corpus.entries):
             yield _score_links(translator, corpus, engine)
 
 
 def _check_links(corpus: Corpus) -> None:
-    for number, pair, gold in corpus.linked:
+    for pair, _, number, gold in corpus.entries:
         sources, targets = (len(GIVEN_WORD.findall(side)) for side in pair)
         if gold and any(i >= sources or j >= targets for i, j in gold.possible):
             raise DataError(
@@ -45,11 +46,12 @@ def _check_links(corpus: Corpus) -> None:
 
 
 def _score_links(translator: Translator, corpus: Corpus, engine: str) -> Score:
+    linked = [(entry.pair, entry.gold) for entry in corpus.entries if entry.gold]
     try:
-        found = find_links(translator, corpus.pairs, usable_cores())
+        found = find_links(translator, [pair for pair, _ in linked], usable_cores())
     except SizeError as error:
         raise DataError(f"{corpus} has a side that {error}") from error
-    aer, precision, recall = accuracy(found, [row.gold for row in corpus.linked if row.gold])
+    aer, precision, recall = accuracy(found, [gold for _, gold in linked])
     return Score(
         data=corpus.name,
         metric="AER",
@@ -59,25 +61,25 @@ def _score_links(translator: Translator, corpus: Corpus, engine: str) -> Score:
     )
 
 
-def evaluate(
-    translator: Translator,
-    pairs: Sequence[Pair],
-    data: str,
-    engine: str,
-    options: Options,
-    threads: int = 1,
+def translate_all(
+    translator: Translator, pairs: Sequence[Pair], options: Options, threads: int = 1
+) -> list[str]:
+    return [each.text for each in translator.translate((s for s, _ in pairs), options, threads)]
+
+
+def score_texts(
+    outputs: Sequence[str], pairs: Sequence[Pair], language: str, data: str, decoding: str
 ) -> list[Score]:
-    """BLEU, then chrF. `data` and `engine` name what was translated and what ran the model."""
-    sources, references = zip(*pairs, strict=True)
-    outputs = [result.text for result in translator.translate(sources, options, threads)]
-    bleu = BLEU(tokenize="char" if translator.manifest.target in _UNSPACED else "13a")
+    """BLEU, then chrF. `data` and `decoding` name what was translated, and how."""
+    references = [reference for _, reference in pairs]
+    bleu = BLEU(tokenize="char" if language in _UNSPACED else "13a", force=True)
     return [
         Score(
             data=data,
             metric=name,
             value=round(metric.corpus_score(outputs, [references]).score, 2),
             signature=str(metric.get_signature()),
-            decoding=f"{engine}, beam {options.beam_size}",
+            decoding=decoding,
         )
         for name, metric in (("BLEU", bleu), ("chrF", CHRF()))
     ]

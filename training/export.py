@@ -26,8 +26,16 @@ from model.bundle import (
 )
 from model.errors import DataError
 from model.files import atomically, occupied
-from model.network.graphs import EncoderGraph, HeadGraph, StepGraph
+from model.lexicon import LEXICON_FILE, Tables
+from model.network.graphs import (
+    EncoderGraph,
+    HeadGraph,
+    PrunedEncoderGraph,
+    PrunedStepGraph,
+    StepGraph,
+)
 from model.network.network import Network
+from model.runtimes import pruned
 from model.runtimes.base import (
     ENCODER_INPUTS,
     ENCODER_OUTPUTS,
@@ -52,6 +60,15 @@ _AXES = {
     **dict.fromkeys(
         ("pieces", "state", "next_state", "log_probs", "centers"), ("sentences", "beam")
     ),
+}
+_PRUNED_AXES = _AXES | {
+    "origins": ("sentences", "beam"),
+    "state": ("sentences before", "beam before"),
+    "position": ("one",),
+    "bias": ("tables", "rows", "own"),
+    "table": ("tables", "width", "own"),
+    "log_probs": ("sentences", "beam", "columns"),
+    "own": ("own",),
 }
 _HEAD_AXES = {
     **dict.fromkeys(("source", "keys", "values"), ("source",)),
@@ -88,7 +105,7 @@ def export(bundle: Bundle, out: Path, graphs: Graphs, head: FittedHead | None = 
         draft.mkdir()
         for file in CORE_FILES:
             shutil.copyfile(bundle.folder / file, draft / file)
-        files = [*CORE_FILES, *write_graphs(network, draft, graphs)]
+        files = [*CORE_FILES, *write_graphs(network, draft, graphs, bundle.lexicon())]
         files += write_head(network, head, draft, graphs) if head else []
         changes = {"graphs": dict(graphs), "scores": scores}
         write_manifest(draft, bundle.manifest.model_copy(update=changes), files)
@@ -96,8 +113,23 @@ def export(bundle: Bundle, out: Path, graphs: Graphs, head: FittedHead | None = 
 
 
 @torch.no_grad()
-def write_graphs(network: Network, folder: Path, graphs: Graphs) -> list[str]:
-    """The encoder and the step. Returns the names of the files written."""
+def write_graphs(
+    network: Network, folder: Path, graphs: Graphs, lexicon: Tables | None = None
+) -> list[str]:
+    """The encoder and the step, and the lexicon that prunes them in int8. Returns their names."""
+    files = []
+    if lexicon:
+        lexicon.save(folder)
+        files.append(LEXICON_FILE)
+    for runtime, precision in graphs.items():
+        both = _plain(network.eval())
+        if lexicon and precision == "int8":
+            both = _pruned(network, torch.from_numpy(lexicon.common), *both)
+        files += [_write(graph, folder, runtime, precision) for graph in both]
+    return files
+
+
+def _plain(network: Network) -> tuple[_Graph, _Graph]:
     encoder, step = EncoderGraph(network).eval(), StepGraph(network).eval()
     # No two axes of the example are alike, and none is 1, so none can be taken for another.
     source, lengths = torch.zeros(2, 5, dtype=torch.long), torch.tensor([5, 4])
@@ -108,11 +140,30 @@ def write_graphs(network: Network, folder: Path, graphs: Graphs) -> list[str]:
     def bound(matrix: str) -> float:
         return loudest if matrix.endswith("w_embedding") else 1.0
 
-    both = (
+    return (
         _Graph("encoder", encoder, (source, lengths), ENCODER_INPUTS, ENCODER_OUTPUTS, _AXES),
         _Graph("step", step, example, STEP_INPUTS, STEP_OUTPUTS, _AXES, bound),
     )
-    return [_write(graph, folder, *kind) for kind in graphs.items() for graph in both]
+
+
+def _pruned(
+    network: Network, common: Tensor, encoder: _Graph, step: _Graph
+) -> tuple[_Graph, _Graph]:
+    encoder = encoder._replace(
+        module=PrunedEncoderGraph(network).eval(),
+        example=(*encoder.example, torch.arange(7)),
+        inputs=pruned.ENCODER_INPUTS,
+        outputs=pruned.ENCODER_OUTPUTS,
+        axes=_PRUNED_AXES,
+    )
+    pieces, position, state, *source = step.example
+    own = [part.repeat(2, 1, 1) for part in encoder.module(*encoder.example)[3:]]
+    return encoder, step._replace(
+        module=PrunedStepGraph(network, common).eval(),
+        example=(pieces + 1, position[:1], pieces, state, *source, *own),
+        inputs=pruned.STEP_INPUTS,
+        axes=_PRUNED_AXES,
+    )
 
 
 @torch.no_grad()

@@ -23,17 +23,20 @@ class RunFolder:
         self.work = path / "run"
         self.checkpoint = self.work / "checkpoint.safetensors"
         self.vocabulary = self.work / "vocabulary"
+        self.curve = self.work / "curve.tsv"
         self._settings = self.work / "settings.json"
 
     @property
     def finished(self) -> bool:
         return (self.path / MANIFEST_FILE).exists()
 
+    def check(self) -> None:
+        if not self.work.exists() and occupied(self.path):
+            raise DataError(f"{self.path} is in use and holds no run; choose a new or empty --out")
+
     @contextmanager
     def claim(self, settings: dict[str, Any]) -> Iterator[None]:
         """Hold the folder for the run that `settings` describe, unless it belongs to another."""
-        if not self.work.exists() and occupied(self.path):
-            raise DataError(f"{self.path} is in use and holds no run; choose a new or empty --out")
         self.work.mkdir(parents=True, exist_ok=True)
         try:
             with filelock.FileLock(self.work / "lock", blocking=False):
@@ -62,16 +65,18 @@ class RunFolder:
             stored = json.loads(self._settings.read_bytes())
         except (OSError, ValueError) as error:
             raise DataError(f"{self._settings} is damaged: {error}") from error
-        if differences := list(_differences(stored, settings)):
+        if differences := list(find_differences(stored, settings)):
             raise DataError(
                 f"{self.path} holds a run with other settings: {'; '.join(differences)}. "
                 "Choose a new --out; to train a finished model further, add --init"
             )
 
 
-def _differences(stored: Any, given: Any, name: str = "") -> Iterator[str]:
+def find_differences(stored: Any, given: Any, name: str = "") -> Iterator[str]:
+    """A recipe's key that is newer than the stored run is no difference while it is off."""
     if isinstance(stored, dict) and isinstance(given, dict):
         for key in stored | given:
-            yield from _differences(stored.get(key), given.get(key), f"{name} {key}")
+            if key in stored or given[key]:
+                yield from find_differences(stored.get(key), given.get(key), f"{name} {key}")
     elif stored != given:
         yield f"{name.strip()} was {json.dumps(stored)} and is now {json.dumps(given)}"

@@ -1,12 +1,13 @@
 """The training loop: steps, validation and checkpoints."""
 
+import copy
 import logging
 import math
 import signal
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -18,11 +19,12 @@ from model.network.network import Network
 from model.text.vocabulary import PAD
 from training.batching import Batch, Examples
 from training.checkpoint import RunState
-from training.loss import summed_loss
+from training.loss import Loss, sample_pieces
 from training.machine import precision
 from training.meter import Meter
 from training.recipe import Training
-from training.schedule import Schedule
+from training.schedule import Point, Schedule
+from training.team import Team
 from training.validation import Validation
 
 CHECKPOINT_SECONDS = 60
@@ -39,33 +41,48 @@ def make_optimizer(network: Network, settings: Training) -> Optimizer:
     return AdamW(network.parameters(), rate, (0.9, 0.98), weight_decay=decay, fused=True)
 
 
-def update(
-    state: RunState, batch: Batch, settings: Training, *, sampled: bool, bfloat16: bool
-) -> tuple[float, int]:
-    """One step. Returns the batch's summed loss and its number of target pieces."""
-    pieces = int((batch.target != PAD).sum())
-    negatives = settings.negatives if sampled else 0
-    with precision(batch.source.device, bfloat16):
-        loss = summed_loss(state.network, batch, settings.label_smoothing, negatives)
-    (loss / (pieces if settings.loss_per == "piece" else len(batch.lengths))).backward()
-    norm = torch.nn.utils.clip_grad_norm_(state.network.parameters(), settings.clip_norm)
-    if not norm.isfinite():
-        raise DataError("training diverged; lower the recipe's learning_rate")
-    state.optimizer.step()
-    state.optimizer.zero_grad()
-    return loss.item(), pieces
+class Stepper:
+    """Makes one update from one batch, alone or with a team."""
+
+    def __init__(self, state: RunState, settings: Training, team: Team, bfloat16: bool) -> None:
+        self.state, self._settings, self._team, self._bfloat16 = state, settings, team, bfloat16
+        self._loss = team.together(Loss(state.network, settings.label_smoothing))
+
+    def update(self, batch: Batch, *, sampled: bool) -> tuple[float, int]:
+        """Returns the batch's summed loss, as this one's share has it, and its target pieces."""
+        network, settings, team = self.state.network, self._settings, self._team
+        pieces, sample = int((batch.target != PAD).sum()), None
+        if sampled and settings.negatives:
+            sample = sample_pieces(batch, len(network.output), settings.negatives)
+        if not team.leads:  # The same sample, but a dropout of its own.
+            torch.manual_seed(torch.initial_seed() + team.rank)
+        with precision(batch.source.device, self._bfloat16):
+            loss = team.size * self._loss(batch.share(team.rank, team.size), sample)
+        (loss / (pieces if settings.loss_per == "piece" else len(batch.lengths))).backward()
+        norm = torch.nn.utils.clip_grad_norm_(network.parameters(), settings.clip_norm)
+        if not norm.isfinite():
+            raise DataError("training diverged; lower the recipe's learning_rate")
+        self.state.optimizer.step()
+        self.state.optimizer.zero_grad()
+        return loss.item(), pieces
 
 
 @dataclass
 class Loop:
     """Every random choice follows from the seed and the step, so a resumed run makes the same."""
 
-    state: RunState
+    stepper: Stepper
     examples: Examples
     schedule: Schedule
     validation: Validation
     seed: tuple[int, ...]
-    bfloat16: bool
+    team: Team
+    base: Network | None = None
+    """What is being fine-tuned. The result is a mean of it and the trained weights."""
+    state: RunState = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.state = self.stepper.state
 
     def run(self, checkpoint: Path, started: float) -> None:
         """Train until the schedule is done. `started` is when the command began."""
@@ -73,23 +90,30 @@ class Loop:
         origin, saved = started - progress.seconds, time.monotonic()
         export = 5 + _EXPORT_SECONDS_PER_WEIGHT * state.network.size
         schedule.reserve = 2 * export  # Until a validation has been timed.
-        meter = Meter(schedule, progress)
+        if self.base and not progress.curve:
+            self._validate(self.base)
+        meter = Meter(schedule, progress, shown=self.team.leads)
         with _stop_requests() as stop, meter.shown():
             for batch, validation_gap in self._batches():
                 meter.add(*self._step(batch))
                 if progress.step % validation_gap == 0:
                     before = time.monotonic()
-                    self._validate()
-                    # The exported model is scored with a beam, which takes about twice as long.
+                    self._judge()
+                    # There is a last validation, and then the exported model is scored.
                     schedule.reserve = export + 2 * (time.monotonic() - before)
-                progress.seconds = time.monotonic() - origin
-                if stop or time.monotonic() - saved > CHECKPOINT_SECONDS:
+                progress.seconds, schedule.reserve, stopping = self.team.greatest(
+                    time.monotonic() - origin, schedule.reserve, len(stop)
+                )
+                if self.team.leads and (stopping or time.monotonic() - saved > CHECKPOINT_SECONDS):
                     state.save(checkpoint)
                     saved = time.monotonic()
-                if stop:
+                if stopping:
                     log.info("stopped at step %d; the same command resumes", progress.step)
                     raise KeyboardInterrupt
-            state.save(checkpoint)
+            if not progress.curve or progress.curve[-1].step < progress.step:
+                self._judge()
+            if self.team.leads:
+                state.save(checkpoint)
         if state.best:
             state.network.load_state_dict(state.best)
 
@@ -118,20 +142,37 @@ class Loop:
         for group in state.optimizer.param_groups:
             group["lr"] = schedule.learning_rate(progress)
         sampled = schedule.samples_softmax(progress)
-        loss, pieces = update(
-            state, batch, schedule.settings, sampled=sampled, bfloat16=self.bfloat16
-        )
+        loss, pieces = self.stepper.update(batch, sampled=sampled)
         progress.step += 1
         progress.pieces += pieces
         return loss, pieces
 
-    def _validate(self) -> None:
-        network, progress = self.state.network, self.state.progress
-        loss, bleu = self.validation.measure(network)
+    def _judge(self) -> None:
+        """Validate what would be exported now. Where a run can overfit, its best is kept."""
+        network = self.state.network
+        if self.base:
+            network = _mean(network, self.base, self.schedule.settings.base_share)
+        point = self._validate(network)
+        keeps_best = self.schedule.open_ended or self.base
+        if keeps_best and self.state.progress.record(point.loss, point.bleu):
+            self.state.best = {name: each.clone() for name, each in network.state_dict().items()}
+
+    def _validate(self, network: Network) -> Point:
+        progress = self.state.progress
+        loss, bleu = self.team.follow(lambda: self.validation.measure(network))
         done = f"step {progress.step}, {progress.pieces:,} pieces"
         log.info("%s: validation loss %.3f, BLEU %.1f", done, loss, bleu)
-        if self.schedule.open_ended and progress.record(loss, bleu):
-            self.state.best = {name: each.clone() for name, each in network.state_dict().items()}
+        progress.curve.append(Point(progress.step, progress.pieces, round(loss, 4), bleu))
+        return progress.curve[-1]
+
+
+@torch.no_grad()
+def _mean(network: Network, base: Network, share: float) -> Network:
+    """Part of the way back to `base`, most of what was learned stays and little is forgotten."""
+    mean = copy.deepcopy(network)
+    for weight, first in zip(mean.parameters(), base.parameters(), strict=True):
+        weight.lerp_(first, share)
+    return mean
 
 
 @contextmanager

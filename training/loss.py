@@ -9,32 +9,41 @@ from model.network.network import Network
 from model.text.vocabulary import PAD
 from training.batching import Batch
 
+Sample = tuple[Tensor, Tensor]
+"""Pieces to score, in order, and the logarithm of how many each stands for."""
+
+
+class Loss(nn.Module):
+    """As a module, which is what DistributedDataParallel takes."""
+
+    def __init__(self, network: Network, smoothing: float) -> None:
+        super().__init__()
+        self.network, self.smoothing = network, smoothing
+
+    def forward(self, batch: Batch, sample: Sample | None) -> Tensor:
+        return summed_loss(self.network, batch, self.smoothing, sample)
+
 
 def summed_loss(
-    network: Network, batch: Batch, smoothing: float = 0.0, negatives: int = 0
+    network: Network, batch: Batch, smoothing: float = 0.0, sample: Sample | None = None
 ) -> Tensor:
-    """The loss of a batch, summed over its target pieces.
-
-    The output layer is a third of the work. With `negatives`, it scores only the pieces that
-    occur in the batch and that many of the others, each counted for all those it was drawn in
-    place of, so that the softmax's denominator is right on average.
-    """
+    """The loss of a batch, summed over its target pieces."""
     real = batch.target != PAD
     attentional = network(batch.source, batch.lengths, batch.previous)[real]
     target = batch.target[real]
-    if negatives:
-        among, weight = _sample(batch, network.architecture.vocabulary_size, negatives)
-        logits, target = (
-            network.logits(attentional, among, weight),
-            torch.searchsorted(among, target),
-        )
+    if sample:
+        logits, target = network.logits(attentional, *sample), torch.searchsorted(sample[0], target)
     else:
         logits = network.logits(attentional)
     return nn.functional.cross_entropy(logits, target, reduction="sum", label_smoothing=smoothing)
 
 
-def _sample(batch: Batch, size: int, negatives: int) -> tuple[Tensor, Tensor]:
-    """Pieces to score, in order, and the logarithm of how many each stands for."""
+def sample_pieces(batch: Batch, size: int, negatives: int) -> Sample:
+    """The output layer is a third of the work, so it may score only some of its `size` pieces.
+
+    Those are the batch's own and `negatives` of the others, each counted for all that it was drawn
+    in place of, so that the softmax's denominator is right on average.
+    """
     present = torch.zeros(size, dtype=torch.bool, device=batch.target.device)
     present[batch.target] = True
     absent = (~present).nonzero()[:, 0]

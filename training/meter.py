@@ -16,13 +16,13 @@ log = logging.getLogger(__name__)
 
 
 class Meter:
-    def __init__(self, schedule: Schedule, progress: Progress) -> None:
+    def __init__(self, schedule: Schedule, progress: Progress, shown: bool = True) -> None:
         self._schedule, self._progress = schedule, progress
         self._began = self._reported = time.monotonic()
         self._spent_before = schedule.spent(progress)
         self._pieces, self._loss = 0, 0.0
         shape = "{desc}" if schedule.open_ended else "{percentage:3.0f}% |{bar:20}| {desc}"
-        self._bar = tqdm(total=1.0, bar_format=shape, disable=None)
+        self._bar = tqdm(total=1.0, bar_format=shape, disable=None if shown else True)
 
     @contextmanager
     def shown(self) -> Iterator[None]:

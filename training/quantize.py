@@ -16,6 +16,8 @@ import onnx
 from numpy.typing import NDArray
 from onnx import NodeProto, helper, numpy_helper
 
+TABLE, SCALES = "table", "scales"
+"""A sentence's own part of the output layer passes from graph to graph as integers, with scales."""
 _DOMAIN = "com.microsoft"
 
 
@@ -30,9 +32,13 @@ def quantize(model: onnx.ModelProto, bound: Callable[[str], float] | None = None
         for name, array in rewriter.arrays.items()
         if name in used
     ]
-    del graph.node[:], graph.initializer[:]
+    del graph.node[:], graph.initializer[:], graph.value_info[:]
     graph.node.extend(nodes)
     graph.initializer.extend(tensors)
+    for values in (graph.input, graph.output):
+        for value in [value for value in values if value.name == TABLE]:
+            value.type.tensor_type.elem_type = onnx.TensorProto.INT8
+            values.append(helper.make_tensor_value_info(SCALES, onnx.TensorProto.FLOAT, [None] * 3))
     model.opset_import.append(helper.make_opsetid(_DOMAIN, 1))
 
 
@@ -41,9 +47,17 @@ class _Rewriter:
         self.arrays = {tensor.name: numpy_helper.to_array(tensor) for tensor in graph.initializer}
         self._bound = bound
         self._transposed: dict[str, str] = {}
+        self._rounded: dict[str, tuple[str, str]] = {}
+        self._nodes = list(graph.node)
 
     def rewrite(self, node: NodeProto) -> Iterator[NodeProto]:
         match node.op_type, list(node.input):
+            case "Gather", [table, rows] if rows == "own" and self._is_matrix(table):
+                yield from self._own(table, rows, node.output[0])
+            case "MatMul", [left, "table"]:
+                yield from self._product(left, TABLE, [TABLE, SCALES], node.output[0])
+            case "Gather", [table, rows] if self._is_matrix(table) and self._only_read(node):
+                self._rounded[node.output[0]] = table, rows
             case "Gather", [table, rows] if self._is_matrix(table):
                 yield from self._lookup(table, rows, node.output[0])
             case "Transpose", [table] if self._is_matrix(table):
@@ -62,6 +76,11 @@ class _Rewriter:
 
     def _is_matrix(self, name: str) -> bool:
         return name in self.arrays and self.arrays[name].ndim == 2
+
+    def _only_read(self, lookup: NodeProto) -> bool:
+        """Whether its rows go straight into a product, and so can be stored as they enter it."""
+        users = [node.op_type for node in self._nodes if lookup.output[0] in node.input]
+        return self._bound is not None and users == ["MatMul"]
 
     def _add(self, name: str, array: NDArray[Any]) -> str:
         self.arrays[name] = array
@@ -84,6 +103,12 @@ class _Rewriter:
         yield helper.make_node("Cast", [f"{out}.int8"], [f"{out}.float"], to=onnx.TensorProto.FLOAT)
         yield helper.make_node("Mul", [f"{out}.float", f"{out}.scales"], [out])
 
+    def _own(self, table: str, rows: str, out: str) -> Iterator[NodeProto]:
+        integers, scales = self._store(table, axis=1)
+        row = self._add(f"{scales}.row", self.arrays[scales][None, None])
+        yield helper.make_node("Gather", [integers, rows], [out])
+        yield helper.make_node("Gather", [row, rows], [SCALES], axis=2)
+
     def _product(self, left: str, name: str, stored: list[str], out: str) -> Iterator[NodeProto]:
         integers, scales = stored
         if self._bound is None:
@@ -93,7 +118,12 @@ class _Rewriter:
             return
         scale = self._add(f"{out}.scale", np.array(self._bound(name) / 127, np.float32))
         zero = self._add("zero_point", np.array(128, np.uint8))
-        yield helper.make_node("QuantizeLinear", [left, scale, zero], [f"{out}.input"])
+        if left in self._rounded:
+            table, rows = self._rounded[left]
+            rounded = (np.rint(self.arrays[table] / self.arrays[scale]) + 128).astype(np.uint8)
+            yield helper.make_node("Gather", [self._add(table, rounded), rows], [f"{out}.input"])
+        else:
+            yield helper.make_node("QuantizeLinear", [left, scale, zero], [f"{out}.input"])
         inputs = [f"{out}.input", integers, scale, scales, zero]
         yield helper.make_node("MatMulIntegerToFloat", inputs, [out], domain=_DOMAIN)
 

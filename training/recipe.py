@@ -1,5 +1,6 @@
 """A recipe: the architecture, the optimiser and the weight of each corpus, as TOML."""
 
+import math
 import tomllib
 from pathlib import Path
 from typing import Any, Literal
@@ -10,6 +11,7 @@ from model.architecture import Architecture
 from model.errors import DataError, describe
 
 RECIPES = Path(__file__).parent / "recipes"
+_SMALL_BYTES = 12_000_000
 
 
 class _Table(BaseModel):
@@ -35,6 +37,7 @@ class Training(_Table):
     label_smoothing: float = Field(ge=0, lt=1)
     negatives: int = Field(ge=0)
     initialisation: Literal["counts", "uniform"]
+    base_share: float = Field(ge=0, lt=1)
     validate_every: int = Field(ge=1)
     patience: int = Field(ge=1)
     bfloat16: bool
@@ -73,6 +76,17 @@ def load_recipe(name: str, model: dict[str, Any] | None = None) -> Recipe:
         return Recipe.model_validate(tables)
     except ValidationError as error:
         raise DataError(f"recipe {name}: {describe(error)}") from error
+
+
+def recipe_for(size: int, model: dict[str, Any]) -> tuple[str, Recipe]:
+    """What suits a new model on `size` bytes of text, and its name.
+
+    Each piece has to be seen often enough to be learned, so a small corpus gets few.
+    """
+    if size >= _SMALL_BYTES:
+        return "default", load_recipe("default", model)
+    pieces = min(8000, max(1000, int(round(2.1 * math.sqrt(size), -2))))
+    return "small", load_recipe("small", {"vocabulary_size": pieces} | model)
 
 
 def _read(path: Path) -> dict[str, Any]:

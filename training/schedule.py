@@ -2,10 +2,20 @@
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from pydantic import BaseModel
 
 from training.recipe import Training
+
+
+class Point(NamedTuple):
+    """One validation."""
+
+    step: int
+    pieces: int
+    loss: float
+    bleu: float
 
 
 class Progress(BaseModel):
@@ -23,6 +33,7 @@ class Progress(BaseModel):
     """Validations in a row at which neither improved."""
     plateaus: int = 0
     """Such validations in all."""
+    curve: list[Point] = []
 
     def record(self, loss: float, bleu: float) -> bool:
         """Note a validation, and say whether these are the best weights so far.
@@ -70,7 +81,7 @@ class Schedule:
 
     def samples_softmax(self, progress: Progress) -> bool:
         """Sampling overrates rare pieces a little, so a run ends with the whole softmax."""
-        return self.spent(progress) < 0.9 and not progress.plateaus
+        return self.spent(progress) < 0.9 and not (self.open_ended and progress.plateaus)
 
     def learning_rate(self, progress: Progress) -> float:
         settings = self.settings

@@ -19,15 +19,19 @@ Slots = dict[int, int]
 
 
 def choose_slots(
-    source: Sequence[Token], target: Sequence[Token], dictionary: Dictionary, rng: random.Random
+    source: Sequence[Token],
+    target: Sequence[Token],
+    dictionary: Dictionary | None,
+    rng: random.Random,
 ) -> tuple[Slots, Slots]:
     """The slot of each chosen token, by index, for each side.
 
     Only a span that is on both sides becomes a slot; any other is spelled out. Numbering starts
-    anywhere and wraps around, so that the last slot is learned as well as the first.
+    anywhere and wraps around, so that the last slot is learned as well as the first. With a
+    `dictionary`, even an empty one, a few words become slots too.
     """
     matches = list(_protected_matches(source, target))
-    if rng.random() < TERM_RATE:
+    if dictionary is not None:
         terms = list(_term_matches(source, target, dictionary))
         matches += rng.sample(terms, min(len(terms), rng.randint(1, MAX_TERMS)))
     source_slots: Slots = {}

@@ -6,24 +6,24 @@ import numpy as np
 import torch
 
 from model.bundle import Bundle, Manifest, Score
-from model.network.graphs import EncoderGraph, StepGraph
 from model.network.network import Network
 from model.options import Options
-from model.runtimes.torchscript import TorchRuntime
+from model.runtimes.torchscript import eager_runtime
 from model.text.vocabulary import Vocabulary
 from model.translator import Translator
 from training.corpus import Layout
-from training.data import Data, encode_pairs
-from training.evaluate import evaluate
+from training.data import Data
+from training.encoding import encode_pairs
+from training.evaluate import score_texts, translate_all
 from training.loss import summed_loss
 
 
 class Validation:
     def __init__(self, data: Data, manifest: Manifest, vocabulary: Vocabulary) -> None:
-        self._pairs, self._name = data.validation, data.validation_name
+        self.pairs, self._name = data.validation, data.validation_name
         self._manifest, self._vocabulary = manifest, vocabulary
         layout = Layout(manifest.source, manifest.target)
-        self._examples = encode_pairs(zip(self._pairs, repeat(1.0)), layout, vocabulary, {}, "")
+        self._examples = encode_pairs(zip(self.pairs, repeat(1.0)), layout, vocabulary, {}, "")
 
     @torch.no_grad()
     def measure(self, network: Network) -> tuple[float, float]:
@@ -32,13 +32,15 @@ class Validation:
         batches = examples.epoch(np.random.default_rng(0), pieces=2000, sentences=128)
         network.eval()
         loss = sum(summed_loss(network, examples.batch(rows, device)).item() for rows in batches)
-        runtime = TorchRuntime(EncoderGraph(network), StepGraph(network))
-        translator = Translator(self._manifest, "", self._vocabulary, runtime)
-        bleu, _ = evaluate(translator, self._pairs, self._name, "torch", Options(beam_size=1))
+        translator = Translator(self._manifest, "", self._vocabulary, eager_runtime(network))
+        texts = translate_all(translator, self.pairs, Options(beam_size=1))
+        bleu, _ = score_texts(texts, self.pairs, self._manifest.target, self._name, "")
         network.train()
         return loss / len(examples.target.pieces), bleu.value
 
-    def score(self, bundle: Bundle) -> list[Score]:
-        """BLEU and chrF of the exported model, as it will be served."""
-        translator, threads = Translator.load(bundle), torch.get_num_threads()
-        return evaluate(translator, self._pairs, self._name, "onnx int8", Options(), threads)
+    def score(self, bundle: Bundle) -> tuple[list[Score], list[str]]:
+        """BLEU and chrF of an exported model, as it will be served, and what it wrote."""
+        options = Options()
+        texts = translate_all(Translator.load(bundle), self.pairs, options, torch.get_num_threads())
+        decoding = f"onnx int8, beam {options.beam_size}"
+        return score_texts(texts, self.pairs, self._manifest.target, self._name, decoding), texts

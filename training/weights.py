@@ -15,6 +15,8 @@ from training.batching import Examples
 from training.embeddings import counted_embeddings
 from training.recipe import Training
 
+_COUNTED_PAIRS = 200_000
+
 
 class FittedHead(NamedTuple):
     module: Head
@@ -27,11 +29,10 @@ def initialise(network: Network, settings: Training, examples: Examples, seed: i
         for parameter in network.parameters():
             parameter.uniform_(-0.1, 0.1)
     elif network.architecture.tied_embeddings:
-        rows = examples.draw(np.random.default_rng(seed))
+        sample = examples.sample(np.random.default_rng(seed), pairs=_COUNTED_PAIRS)
         size, width = network.output.shape
-        network.output.copy_(counted_embeddings(examples, rows, size, width))
-        weights = np.repeat(examples.weights, examples.target.lengths)
-        counts = np.bincount(examples.target.pieces, weights, minlength=size) + 1
+        network.output.copy_(counted_embeddings(sample, size, width))
+        counts = np.bincount(sample.target.pieces, minlength=size) + 1
         network.output_bias.copy_(torch.from_numpy(np.log(counts / counts.sum())))
 
 

@@ -1,14 +1,16 @@
 """Flags and value types that several subcommands share."""
 
 import math
-from argparse import ArgumentParser, ArgumentTypeError
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
 from typing import TypeVar
 
+from model.errors import RequestError
 from model.languages import language_of
 from model.options import MAX_BEAM_SIZE, Options
 from model.runtimes import RUNTIMES
 
+CORPUS = "TMX, XLIFF, PO, CSV, TSV, xlsx, a file for each language (news.en, news.de), or a folder"
 MODEL = "a bundle's folder, or a shipped name such as en-de"
 
 Number = TypeVar("Number", int, float)
@@ -29,6 +31,16 @@ def positive(kind: Callable[[str], Number]) -> Callable[[str], Number]:
     return number
 
 
+def add_languages(parser: ArgumentParser) -> None:
+    parser.add_argument("--source", type=language, required=True, metavar="LANGUAGE")
+    parser.add_argument("--target", type=language, required=True, metavar="LANGUAGE")
+
+
+def check_languages(arguments: Namespace) -> None:
+    if arguments.source == arguments.target:
+        raise RequestError("target", f"is {arguments.target}, and so is the source")
+
+
 def add_search(parser: ArgumentParser) -> None:
     parser.add_argument("--runtime", choices=RUNTIMES, default="onnx")
     parser.add_argument(
@@ -42,7 +54,7 @@ def add_search(parser: ArgumentParser) -> None:
 
 def add_encoding(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--encoding", default="utf-8", metavar="NAME", help="of the input (default: utf-8)"
+        "--encoding", metavar="NAME", help="of the input (default: what it declares, or utf-8)"
     )
 
 
@@ -51,6 +63,6 @@ def add_layout(parser: ArgumentParser) -> None:
         "--columns",
         type=lambda names: [language_of(name.strip()) or name for name in names.split(",")],
         metavar="L1,L2",
-        help="a table's columns, such as en,de or id,de,en (default: the source, the target)",
+        help="a table's columns, as in id,de,en (default: by its header, or the source first)",
     )
     add_encoding(parser)

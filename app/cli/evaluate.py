@@ -8,6 +8,7 @@ from model.bundle import Bundle, write_manifest
 from model.errors import RequestError
 from model.extras import require_training
 from model.options import Options
+from model.translator import Translator
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -18,7 +19,9 @@ def declare(parser: ArgumentParser) -> None:
         metavar="FILE",
         help="as for luong train, perhaps with a third column of links; each is scored on its own",
     )
-    parser.add_argument("--model", action="append", required=True, help=MODEL)
+    parser.add_argument(
+        "--model", action="append", required=True, help=f"{MODEL}; several are an ensemble"
+    )
     add_layout(parser)
     add_search(parser)
     parser.add_argument("--json", action="store_true", help="one object for each score")
@@ -28,21 +31,29 @@ def declare(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    if len(arguments.model) > 1:
-        raise RequestError("model", "takes one model")
+    if len(arguments.model) > 1 and arguments.save:
+        raise RequestError("save", "takes one model: an ensemble has no bundle")
     options = Options(arguments.beam_size)
-    bundle = Bundle.open(arguments.model[0])
+    bundle, *others = map(Bundle.open, arguments.model)
     require_training("luong evaluate", "sacrebleu")
     from training.corpus import Layout, find_corpora
     from training.evaluate import evaluate_corpora
 
-    manifest = bundle.manifest
+    manifest, runtime = bundle.manifest, arguments.runtime
+    if others:
+        require_training("an ensemble")
+        from training.ensemble import load_ensemble
+
+        translator, engine = load_ensemble([bundle, *others]), f"ensemble of {1 + len(others)}"
+    else:
+        translator = Translator.load(bundle, runtime)
+        engine = f"{runtime} {manifest.graphs[runtime]}"
     corpora = find_corpora(
         arguments.files,
         Layout(manifest.source, manifest.target, arguments.columns, arguments.encoding),
     )
     scores = {(score.data, score.metric, score.decoding): score for score in manifest.scores}
-    for score in evaluate_corpora(bundle, arguments.runtime, corpora, options):
+    for score in evaluate_corpora(translator, engine, corpora, options):
         scores[score.data, score.metric, score.decoding] = score
         line = (
             f"{score.data}: {score.metric} {score.value:.2f} ({score.decoding}; {score.signature})"

@@ -20,7 +20,7 @@ def open_input(file: str) -> BinaryIO:
     return open(sys.stdin.fileno() if file == "-" else file, "rb", closefd=file != "-")
 
 
-def arriving_lines(file: str, encoding: str) -> Iterator[list[str]]:
+def arriving_lines(file: str, encoding: str | None) -> Iterator[list[str]]:
     """Whatever has arrived: batches from a file, and a prompt answer to one typed line."""
     arrived: Queue[str | Exception | None] = Queue(_LINES_AT_ONCE)
 

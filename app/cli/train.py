@@ -7,7 +7,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import get_args
 
-from app.cli.arguments import MODEL, add_layout, language, positive
+from app.cli.arguments import CORPUS, MODEL, add_languages, add_layout, check_languages, positive
 from model.architecture import AttentionScore, AttentionType
 from model.bundle import NAME_PATTERN
 from model.errors import RequestError
@@ -18,8 +18,7 @@ log = logging.getLogger(__name__)
 
 def declare(parser: ArgumentParser) -> None:
     parser.epilog = "The same command again resumes an interrupted run."
-    parser.add_argument("--source", type=language, required=True, metavar="LANGUAGE")
-    parser.add_argument("--target", type=language, required=True, metavar="LANGUAGE")
+    add_languages(parser)
     parser.add_argument(
         "--train",
         type=Path,
@@ -27,7 +26,7 @@ def declare(parser: ArgumentParser) -> None:
         action="extend",
         required=True,
         metavar="FILE",
-        help="TSV, or a file for each language (news.en, news.de); plain, .gz, .bz2 or .xz",
+        help=CORPUS,
     )
     parser.add_argument(
         "--valid",
@@ -43,9 +42,8 @@ def declare(parser: ArgumentParser) -> None:
     parser.add_argument("--name", help="what requests call the model (default: the folder's name)")
     parser.add_argument(
         "--recipe",
-        default="default",
         metavar="NAME|FILE",
-        help="default, paper, shipped, or a TOML file",
+        help="default, small, tune, paper, shipped, or a TOML file (default: what suits the data)",
     )
     parser.add_argument("--attention-type", choices=get_args(AttentionType))
     parser.add_argument("--attention-score", choices=get_args(AttentionScore))
@@ -66,8 +64,7 @@ def declare(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    if arguments.source == arguments.target:
-        raise RequestError("target", f"is {arguments.target}, and so is the source")
+    check_languages(arguments)
     if not 0 <= arguments.seed < 2**32:
         raise RequestError("seed", f"must be from 0 to {2**32 - 1}")
     name = arguments.name or re.sub(r"[^\w.-]+", "-", arguments.out.resolve().name).strip(".-")[:64]

@@ -98,25 +98,40 @@ class Decoder(nn.Module):
         self, read: Tensor, t: Tensor, state: State, memory: Memory, w_loop: Sequence[Matrix]
     ) -> tuple[State, Tensor, Tensor]:
         """The next state, `a_t` (B, K, S) and `p_t` (B, K). Without attention both are zero."""
-        below = [self.dropout(state.attentional)] if self.architecture.input_feeding else []
+        hidden, cell = self.advance(read + self.recall(state, w_loop), state, w_loop)
+        ht, weights, centre = self.attend(hidden[-1], t, memory, w_loop)
+        return State(hidden, cell, ht), weights, centre
+
+    def recall(self, state: State, w_loop: Sequence[Matrix]) -> Tensor:
+        """The state's share of the first layer's gates."""
+        fed = [self.dropout(state.attentional)] if self.architecture.input_feeding else []
+        gates: Tensor = torch.cat([*fed, state.hidden[0]], -1) @ w_loop[0]
+        return gates
+
+    def advance(
+        self, gates: Tensor, state: State, w_loop: Sequence[Matrix]
+    ) -> tuple[list[Tensor], list[Tensor]]:
+        """Each layer's `h` and `c`, from the first layer's `gates`."""
         hidden: list[Tensor] = []
         cell: list[Tensor] = []
         for layer, (h, c) in enumerate(zip(state.hidden, state.cell, strict=True)):
             if layer:
-                below = [self.dropout(hidden[-1])]
-            gates = torch.cat([*below, h], -1) @ w_loop[layer]
-            i, f, g, o = (gates if layer else gates + read).split(self.architecture.hidden_size, -1)
+                gates = torch.cat([self.dropout(hidden[-1]), h], -1) @ w_loop[layer]
+            i, f, g, o = gates.split(self.architecture.hidden_size, -1)
             cell.append(torch.sigmoid(f) * c + torch.sigmoid(i) * torch.tanh(g))
             hidden.append(torch.sigmoid(o) * torch.tanh(cell[-1]))
-        h = hidden[-1]
+        return hidden, cell
 
+    def attend(
+        self, h: Tensor, t: Tensor, memory: Memory, w_loop: Sequence[Matrix]
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """`ht`, `a_t` and `p_t`, from the top layer's `h`."""
         if self.attention is None:
             nothing = torch.zeros_like(h[:, :, :1])
             ht = torch.tanh(h @ w_loop[-1]) if self.projects else h
-            return State(hidden, cell, ht), nothing * memory.positions, nothing[:, :, 0]
+            return ht, nothing * memory.positions, nothing[:, :, 0]
         weights, centre = self.attention(h, memory.keys, memory.positions, memory.lengths, t)
-        ht = torch.tanh(weights @ memory.values + h @ w_loop[-1])
-        return State(hidden, cell, ht), weights, centre
+        return torch.tanh(weights @ memory.values + h @ w_loop[-1]), weights, centre
 
     def forward(self, read: Tensor, state: State, memory: Memory) -> Tensor:
         """Teacher forcing: `read` (T, B, 4H) -> `ht` (T, B, A)."""

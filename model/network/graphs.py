@@ -2,7 +2,9 @@
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
+from model.architecture import Architecture
 from model.network.decoder import Memory, State
 from model.network.head import Head, Trace
 from model.network.network import Network
@@ -38,7 +40,7 @@ class StepGraph(nn.Module):
         read = decoder.read(network.embed(pieces, source=False))
         memory = Memory(keys, values, torch.arange(keys.shape[1], device=keys.device), lengths)
         after, weights, centres = decoder.step(
-            read, position, self._unpack(state), memory, list(decoder.w_loop)
+            read, position, _unpack(state, network.architecture), memory, list(decoder.w_loop)
         )
         return (
             torch.log_softmax(network.logits(after.attentional), -1),
@@ -47,11 +49,67 @@ class StepGraph(nn.Module):
             _pack(after),
         )
 
-    def _unpack(self, state: Tensor) -> State:
-        shape = self.network.architecture
-        layers = shape.decoder_layers
-        parts = torch.split(state, [shape.hidden_size] * 2 * layers + [shape.attentional_size], -1)
-        return State(list(parts[:layers]), list(parts[layers:-1]), parts[-1])
+
+class PrunedEncoderGraph(EncoderGraph):
+    def forward(self, source: Tensor, lengths: Tensor, *own: Tensor) -> tuple[Tensor, ...]:
+        """Also the output layer for the pieces `own` (N): bias (1, 1, N) and table (1, A, N)."""
+        weight, bias = self.network.output_layer()
+        table = functional.embedding(own[0], weight).T[None]
+        return *super().forward(source, lengths), bias[own[0]][None, None], table
+
+
+class PrunedStepGraph(nn.Module):
+    """The same step, over the hypotheses that are alive and each sentence's own columns."""
+
+    embedding: Tensor
+    common: Tensor
+    common_bias: Tensor
+
+    def __init__(self, network: Network, common: Tensor) -> None:
+        super().__init__()
+        self.network = network
+        weight, bias = network.output_layer()
+        embedding = network.embed(torch.arange(len(weight)), source=False)
+        self.register_buffer("embedding", embedding.detach())
+        self.register_buffer("common", weight[common].T.contiguous().detach())
+        self.register_buffer("common_bias", bias[common].detach())
+
+    def forward(
+        self,
+        pieces: Tensor,
+        position: Tensor,
+        origins: Tensor,
+        state: Tensor,
+        keys: Tensor,
+        values: Tensor,
+        lengths: Tensor,
+        bias: Tensor,
+        table: Tensor,
+    ) -> tuple[Tensor, ...]:
+        """Each place that does not read padding goes on from the place `origins` of `state`.
+
+        The outputs are the plain step's, with the common pieces and the table's for columns.
+        """
+        network, decoder, take = self.network, self.network.decoder, functional.embedding
+        alive = pieces.reshape(-1).nonzero().squeeze(1)
+        places = pieces.reshape(-1).sign().cumsum(0).reshape_as(pieces) - 1
+        # Hypotheses with one parent share its state's product, the largest of the step.
+        parents, children = origins.reshape(-1)[alive].unique(return_inverse=True)
+        shape = network.architecture
+        before = _unpack(take(parents, state.reshape(-1, shape.state_size)), shape)
+        w_loop = list(decoder.w_loop)
+        gates = take(children, decoder.recall(before, w_loop))
+        gates = gates + decoder.read(take(pieces.reshape(-1)[alive], self.embedding))
+        hidden, cell = ([take(children, layer) for layer in part] for part in before[:2])
+        inherited = State(hidden, cell, before.attentional)
+        hidden, cell = (
+            [take(places, layer) for layer in part]
+            for part in decoder.advance(gates, inherited, w_loop)
+        )
+        memory = Memory(keys, values, torch.arange(keys.shape[1]), lengths)
+        ht, weights, centres = decoder.attend(hidden[-1], position, memory, w_loop)
+        logits = torch.cat([ht @ self.common + self.common_bias, ht @ table + bias], -1)
+        return torch.log_softmax(logits, -1), weights, centres, _pack(State(hidden, cell, ht))
 
 
 class HeadGraph(nn.Module):
@@ -76,3 +134,9 @@ class HeadGraph(nn.Module):
 def _pack(state: State) -> Tensor:
     """One tensor, so that a beam cannot reorder `h` and `c` and forget the fed state."""
     return torch.cat([*state.hidden, *state.cell, state.attentional], -1)
+
+
+def _unpack(state: Tensor, shape: Architecture) -> State:
+    layers = shape.decoder_layers
+    parts = torch.split(state, [shape.hidden_size] * 2 * layers + [shape.attentional_size], -1)
+    return State(list(parts[:layers]), list(parts[layers:-1]), parts[-1])

@@ -46,15 +46,18 @@ class Network(nn.Module):
         keys, values = self.decoder.remember(states.contiguous(), embedded)
         return keys, values, self.decoder.start(hidden, cell)
 
+    def output_layer(self) -> tuple[Tensor, Tensor]:
+        """Its weights (V, A), and its bias (V), which is zero unless the embeddings are tied."""
+        tied = self.architecture.tied_embeddings
+        return self.output, self.output_bias if tied else self.output.new_zeros(len(self.output))
+
     def logits(
         self, attentional: Tensor, among: Tensor | None = None, offset: Tensor | None = None
     ) -> Tensor:
         """`W_s ht`: (..., A) -> (..., V), or just for the pieces `among`, plus their `offset`."""
-        weight: Tensor = self.output
-        bias: Tensor | None = self.output_bias if self.architecture.tied_embeddings else None
+        weight, bias = self.output_layer()
         if among is not None and offset is not None:
-            weight = nn.functional.embedding(among, weight)
-            bias = offset if bias is None else offset + bias[among]
+            weight, bias = nn.functional.embedding(among, weight), offset + bias[among]
         return nn.functional.linear(self.dropout(attentional), weight, bias)
 
     def forward(self, source: Tensor, lengths: Tensor, previous: Tensor) -> Tensor:

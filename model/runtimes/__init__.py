@@ -24,6 +24,6 @@ def load_runtime(bundle: Bundle, name: RuntimeName) -> Runtime:
         from model.runtimes.torchscript import load_torchscript
 
         return load_torchscript(bundle)
-    from model.runtimes.onnx import OnnxRuntime
+    from model.runtimes.onnx import load_onnx
 
-    return OnnxRuntime(bundle)
+    return load_onnx(bundle)

@@ -1,14 +1,15 @@
 """`encode`, `step` and `reorder`, over any two graphs with the exported inputs and outputs."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float32]
-Ints = NDArray[np.int64]
+from model.jobs import Floats, Ints, Job
+
+__all__ = ["Decoding", "Floats", "Graph", "Ints", "Runtime", "stacked"]
 
 ENCODER_INPUTS = ("source", "lengths")
 ENCODER_OUTPUTS = ("keys", "values", "state")
@@ -17,89 +18,110 @@ STEP_OUTPUTS = ("log_probs", "attention", "centers", "next_state")
 HEAD_INPUTS = ("source", "target", "keys", "values", "attentional", "attention")
 HEAD_OUTPUTS = ("links",)
 
-_LANES = 16
-"""Sources are padded to whole vector registers, so a softmax sums in one order at any width."""
+LANES = 16
+"""Rows are padded to whole vector registers, so that a softmax sums in one order at any width."""
+
+Graph = Callable[..., Sequence[NDArray[Any]]]
 
 
-class Decoding(NamedTuple):
+@dataclass(slots=True)
+class Decoding:
     """A batch under way. Only `state` has a beam axis: hypotheses share their sentence's source."""
 
     state: Floats
-    """(sentences, beam, n)"""
-    keys: Floats
-    values: Floats
-    lengths: Ints
+    """(sentences, beam, n), as the last step left it."""
+    origins: Ints
+    """(sentences, beam): the place in `state` that each hypothesis goes on from."""
+    sources: list[NDArray[Any]]
+    """What the step reads of each sentence that is still going, padded and stacked."""
+    encoded: Sequence[Sequence[NDArray[Any]]]
+    """The encoder's outputs for every sentence."""
 
 
-class Step(NamedTuple):
-    log_probs: Floats
-    """(sentences, beam, vocabulary)"""
-    attention: Floats
-    """(sentences, beam, source)"""
-    centers: Floats
-    """(sentences, beam)"""
-    decoding: Decoding
+@dataclass
+class Runtime:
+    """A step scores *columns*. Here they are the pieces; a subclass may score only some."""
 
-
-class Runtime(ABC):
-    run_head: Callable[..., Sequence[Floats]] | None = None
+    run_encoder: Graph
+    run_step: Graph
+    vocabulary_size: int
+    run_head: Graph | None = None
     """The alignment head's graph, if the bundle has one."""
 
-    @abstractmethod
-    def run_encoder(self, *inputs: NDArray[Any]) -> Sequence[Floats]: ...
-
-    @abstractmethod
-    def run_step(self, *inputs: NDArray[Any]) -> Sequence[Floats]: ...
-
-    def encode(self, sources: Sequence[Sequence[int]]) -> Decoding:
+    def encode(self, jobs: Sequence[Job]) -> Decoding:
         """One sentence at a time, because the int8 encoder takes its scales from its input."""
-        lengths = np.array([len(source) for source in sources], np.int64)
-        keys, values, states = zip(
-            *(
-                self.run_encoder(np.array([source], np.int64), lengths[row : row + 1])
-                for row, source in enumerate(sources)
-            ),
-            strict=True,
-        )
-        width = -(-int(lengths.max()) // _LANES) * _LANES
-        return Decoding(np.concatenate(states), _stack(keys, width), _stack(values, width), lengths)
+        lengths = np.array([len(job.source) for job in jobs])
+        encoded = [
+            self.run_encoder(np.array([job.source]), lengths[row : row + 1])
+            for row, job in enumerate(jobs)
+        ]
+        return begin(encoded, lengths)
 
-    def step(self, decoding: Decoding, pieces: Ints, position: int) -> Step:
-        """Read `pieces` (sentences, beam), and predict the target's piece at `position`."""
-        positions = np.full_like(decoding.lengths, position)
-        log_probs, attention, centers, state = self.run_step(pieces, positions, *decoding)
-        return Step(log_probs, attention, centers, decoding._replace(state=state))
+    def step(self, decoding: Decoding, pieces: Ints, position: int) -> Sequence[Floats]:
+        """Read `pieces` (sentences, beam), and predict the target's piece at `position`.
 
-    def reorder(self, decoding: Decoding, rows: Ints, parents: Ints) -> Decoding:
-        """Keep the sentences in `rows`, ascending. Hypothesis k continues `parents[:, k]`."""
-        state, keys, values, lengths = decoding
-        if len(rows) < len(state):
-            keys, values, lengths = keys[rows], values[rows], lengths[rows]
-        return Decoding(state[rows[:, None], parents], keys, values, lengths)
+        Returns log-probabilities (sentences, beam, columns), attention (sentences, beam, source)
+        and its centres (sentences, beam). For a place that reads padding they mean nothing.
+        """
+        state = decoding.state.reshape(-1, decoding.state.shape[2])[decoding.origins]
+        positions = np.full(len(pieces), position)
+        *outputs, decoding.state = self.run_step(pieces, positions, state, *decoding.sources)
+        return outputs
+
+    def reorder(self, decoding: Decoding, origins: Ints, rows: Ints | None) -> None:
+        """Go on from `origins`, with only the sentences in `rows` if it is given."""
+        decoding.origins = origins
+        if rows is not None:
+            moved = np.flatnonzero(rows != np.arange(len(rows)))
+            for part in decoding.sources:
+                part[moved] = part[rows[moved]]
+            decoding.sources = [part[: len(rows)] for part in decoding.sources]
+
+    def shared(self) -> Ints:
+        """The pieces of the columns that every sentence has, which come first and ascend."""
+        return np.arange(self.vocabulary_size)
+
+    def pieces(self, decoding: Decoding, columns: Ints) -> Ints:
+        """The piece in each of `columns` (sentences, beam)."""
+        return columns
+
+    def columns(self, decoding: Decoding, pieces: Ints) -> Ints:
+        """The column (sentences) of `pieces` (sentences, 1), each from its own job's target."""
+        return pieces[:, 0]
 
     def seen(self, decoding: Decoding) -> Floats:
-        """What the head reads of a step: `ht` (sentences, beam, A), the end of the state."""
-        return decoding.state[:, :, -decoding.values.shape[2] :].copy()
+        """What the head reads of a step: `ht` (places, A), which is the end of the state."""
+        width = decoding.encoded[0][1].shape[2]
+        return decoding.state[:, :, -width:].copy().reshape(-1, width)
 
     def link(
         self,
-        encoded: Decoding,
-        row: int,
+        decoding: Decoding,
+        job: int,
         source: Sequence[int],
         target: Sequence[int],
         attentional: Floats,
         attention: Floats,
     ) -> Floats | None:
-        """The links (target, source) of one sentence of `encoded`, which sees no other."""
+        """The links (target, source) of one sentence, which sees no other."""
         if self.run_head is None:
             return None
-        keys, values = encoded.keys[row, : len(source)], encoded.values[row, : len(source)]
+        [keys], [values], *_ = decoding.encoded[job]
         inputs = np.array(source), np.array(target), keys, values, attentional, attention
         return self.run_head(*inputs)[0]
 
 
-def _stack(sentences: Sequence[Floats], width: int) -> Floats:
-    stacked = np.zeros((len(sentences), width, sentences[0].shape[2]), np.float32)
-    for row, sentence in zip(stacked, sentences, strict=True):
-        row[: sentence.shape[1]] = sentence[0]
-    return stacked
+def begin(encoded: Sequence[Sequence[NDArray[Any]]], lengths: Ints) -> Decoding:
+    keys, values, states = ([outputs[n] for outputs in encoded] for n in range(3))
+    sources = [stacked(keys, axis=1), stacked(values, axis=1), lengths]
+    return Decoding(np.concatenate(states), np.arange(len(lengths))[:, None], sources, encoded)
+
+
+def stacked(rows: Sequence[NDArray[Any]], axis: int, filler: float = 0) -> NDArray[Any]:
+    """Join arrays along their first axis, which is 1, with `axis` padded to one width."""
+    shape = [len(rows), *rows[0].shape[1:]]
+    shape[axis] = -(-max(row.shape[axis] for row in rows) // LANES) * LANES
+    stack = np.full(shape, filler, rows[0].dtype)
+    for place, [row] in zip(stack, rows, strict=True):
+        place[tuple(map(slice, row.shape))] = row
+    return stack

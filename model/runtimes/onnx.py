@@ -1,7 +1,6 @@
 """onnxruntime on the CPU: the serving path."""
 
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,27 +9,30 @@ from numpy.typing import NDArray
 
 from model.bundle import Bundle, graph_file, graph_files
 from model.errors import BundleError
-from model.runtimes.base import ENCODER_INPUTS, HEAD_INPUTS, STEP_INPUTS, Floats, Runtime
+from model.lexicon import Lexicon
+from model.runtimes.base import Graph, Runtime
+from model.runtimes.pruned import PrunedRuntime
 
 
-class OnnxRuntime(Runtime):
-    def __init__(self, bundle: Bundle) -> None:
-        self._encoder, self._step = (_open(bundle.folder / file) for file in graph_files("onnx"))
-        if bundle.has_head:
-            head = _open(bundle.folder / graph_file("head", "onnx"))
-            self.run_head = partial(_run, head, HEAD_INPUTS)
-
-    def run_encoder(self, *inputs: NDArray[Any]) -> Sequence[Floats]:
-        return _run(self._encoder, ENCODER_INPUTS, *inputs)
-
-    def run_step(self, *inputs: NDArray[Any]) -> Sequence[Floats]:
-        return _run(self._step, STEP_INPUTS, *inputs)
+def load_onnx(bundle: Bundle) -> Runtime:
+    encoder, step = (_graph(bundle.folder / file) for file in graph_files("onnx"))
+    head = _graph(bundle.folder / graph_file("head", "onnx")) if bundle.has_head else None
+    size = bundle.manifest.architecture.vocabulary_size
+    if bundle.manifest.graphs["onnx"] == "int8" and (tables := bundle.lexicon()):
+        return PrunedRuntime(encoder, step, size, head, lexicon=Lexicon(tables))
+    return Runtime(encoder, step, size, head)
 
 
-def _run(
-    graph: onnxruntime.InferenceSession, names: Sequence[str], *inputs: NDArray[Any]
-) -> Sequence[Floats]:
-    return list(graph.run(None, dict(zip(names, inputs, strict=True))))
+def _graph(path: Path) -> Graph:
+    session = _open(path)
+    names = [value.name for value in session.get_inputs()]
+    outputs = [value.name for value in session.get_outputs()]
+
+    def run(*inputs: NDArray[Any]) -> Sequence[NDArray[Any]]:
+        results: list[NDArray[Any]] = session.run(outputs, dict(zip(names, inputs, strict=True)))
+        return results
+
+    return run
 
 
 def _open(path: Path) -> onnxruntime.InferenceSession:

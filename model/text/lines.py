@@ -11,17 +11,23 @@ MAX_LINE = 1_000_000
 """Characters."""
 
 
-def read_lines(file: Any, name: str, encoding: str = "utf-8") -> Iterator[str]:
+def codec_named(encoding: str) -> str:
+    """For UTF-8, the codec that takes off a byte-order mark."""
+    try:
+        "".encode(encoding)  # `codecs.lookup` would also find such as base64.
+    except LookupError as error:
+        raise DataError(f"--encoding {encoding}: no such text encoding") from error
+    return "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
+
+
+def read_lines(file: Any, name: str, encoding: str | None = None) -> Iterator[str]:
     """Decode a binary file into lines, each with its ending, and close it.
 
     Only a line feed ends a line: a lone carriage return or U+2028 in a sentence would otherwise
     shift every later line against its translation.
     """
-    try:
-        codec = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
-        text = io.TextIOWrapper(file, codec, newline="\n")
-    except LookupError as error:
-        raise DataError(f"--encoding {encoding}: no such text encoding") from error
+    encoding = encoding or "utf-8"
+    text = io.TextIOWrapper(file, codec_named(encoding), newline="\n")
     advice = "save it as UTF-8, or name its encoding with --encoding (such as cp1252 or utf-16)"
     try:
         for number, line in enumerate(iter(lambda: text.readline(MAX_LINE + 1), ""), 1):

@@ -102,13 +102,13 @@ class Vocabulary:
         return [self._surface(piece) for piece in range(len(self))]
 
     @cached_property
-    def unwritable(self) -> list[int]:
+    def unwritable(self) -> frozenset[int]:
         """The pieces that are banned from search."""
-        return [
+        return frozenset(
             piece
             for piece, surface in enumerate(self.surfaces)
             if UNWRITABLE.search(surface.decode(errors="ignore"))
-        ]
+        )
 
     def _surface(self, piece: int) -> bytes:
         name: str = self._processor.id_to_piece(piece)

@@ -12,10 +12,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from model.bundle import Bundle
-from model.network.graphs import EncoderGraph, StepGraph
 from model.network.network import Network
 from model.options import Options
-from model.runtimes.torchscript import TorchRuntime
+from model.runtimes.torchscript import eager_runtime
 from model.text.glossary import Glossary
 from model.text.tokens import tokenize
 from model.translator import Translator
@@ -38,7 +37,7 @@ def untrained(en_de):
     network = Network(toy.architecture(vocabulary_size=len(en_de.vocabulary))).eval()
     for weights in network.parameters():
         torch.nn.init.normal_(weights, std=1.5)
-    return replace(en_de, runtime=TorchRuntime(EncoderGraph(network), StepGraph(network)))
+    return replace(en_de, runtime=eager_runtime(network))
 
 
 @pytest.fixture(scope="module", params=["en_de", "de_en", "toy_translator", "untrained"])

@@ -1,5 +1,7 @@
 """Search, over a scripted model whose every prediction can be asked for directly."""
 
+import math
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -26,11 +28,11 @@ class Scripted(Runtime):
     """Its state is the pieces read so far, so a beam that mixes them up gets other numbers."""
 
     def __init__(self):
-        self.batch_sizes = []
+        self.batch_sizes, self.vocabulary_size = [], WORDS.stop
 
     def run_encoder(self, source, lengths):
         keys = source[:, :, None].astype(np.float32)
-        return keys, keys, np.zeros((1, 1, 0), np.float32)
+        return keys, keys, np.zeros((1, 1, 1), np.float32)
 
     def run_step(self, pieces, position, state, keys, values, lengths):
         self.batch_sizes.append(len(pieces))
@@ -40,7 +42,7 @@ class Scripted(Runtime):
         for row, k in np.ndindex(pieces.shape):
             source = keys[row, : lengths[row], 0].astype(int)
             log_probs[row, k], attention[row, k, : len(source)] = predict(
-                source, state[row, k].astype(int)
+                source, state[row, k, 1:].astype(int)
             )
         return log_probs, attention, attention[:, :, 0], state
 
@@ -60,9 +62,14 @@ def jobs(draw):
 
 
 @settings(max_examples=40)
-@given(st.lists(jobs(), min_size=1, max_size=4), st.integers(1, 6))
-def test_hypotheses(batch, beam_size):
-    found = beam_search(Scripted(), batch, beam_size, banned=[WORDS[0]], trace=1)
+@given(
+    st.lists(jobs(), min_size=1, max_size=4), st.integers(1, 6), st.sampled_from([1.2, math.inf])
+)
+def test_hypotheses(batch, beam_size, margin):
+    search = partial(
+        beam_search, beam_size=beam_size, wanted=beam_size, margin=margin, banned={WORDS[0]}
+    )
+    found = search(Scripted(), batch, trace=True)
     for job, hypotheses in zip(batch, found, strict=True):
         assert 1 <= len({tuple(h.pieces) for h in hypotheses}) == len(hypotheses) <= beam_size
         assert [h.score for h in hypotheses] == sorted((h.score for h in hypotheses), reverse=True)
@@ -78,7 +85,7 @@ def test_hypotheses(batch, beam_size):
         np.testing.assert_allclose(hypotheses[0].attention, attention, atol=1e-6)
         assert hypotheses[0].attended == attention.argmax(axis=1).tolist()
         np.testing.assert_allclose(hypotheses[0].centers, attention[:, 0], atol=1e-6)
-        [alone] = beam_search(Scripted(), [job], beam_size, banned=[WORDS[0]])
+        [alone] = search(Scripted(), [job])
         assert [(h.pieces, h.log_prob) for h in alone] == [
             (h.pieces, h.log_prob) for h in hypotheses
         ]
@@ -110,7 +117,9 @@ def test_a_wide_beam_is_exhaustive(slots):
     every = ([*body, END] for n in (1, 2, 3) for body in product([*WORDS, *slots], repeat=n))
     possible = [pieces for pieces in every if keeps_to_its_slots(job, pieces)]
     possible.sort(key=lambda pieces: -forced(job, pieces)[0] / len(pieces))
-    assert [h.pieces for h in beam_search(Scripted(), [job], 60)[0]] == possible
+    assert [
+        h.pieces for h in beam_search(Scripted(), [job], 60, wanted=60, margin=math.inf)[0]
+    ] == possible
 
 
 def test_a_model_that_ignores_a_slot_writes_it_where_it_wanted_to_end():
@@ -130,7 +139,9 @@ def test_a_model_that_ignores_a_slot_writes_it_where_it_wanted_to_end():
 def test_a_sign_that_follows_a_slot_is_written_after_it_and_nowhere_else():
     slot, sign = ALL_SLOTS[0], WORDS[0]
     job = Job([slot, sign, WORDS[1], END], max_length=9)
-    found = beam_search(Scripted(), [job, Job([slot, END], 9)], 6, banned=[sign])
+    found = beam_search(
+        Scripted(), [job, Job([slot, END], 9)], 6, wanted=6, margin=math.inf, banned={sign}
+    )
     roomy = [h for h in found[0] if not h.overlooked]
     assert roomy
     for hypothesis in roomy:

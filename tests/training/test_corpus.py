@@ -6,7 +6,7 @@ import pytest
 
 from model.errors import DataError
 from model.text.lines import MAX_LINE
-from training.corpus import Layout, check_directions, find_corpora
+from training.corpus import Layout, check_direction, find_corpora
 
 PAIRS = [("The dog sleeps.", "Der Hund schläft."), ('"Yes," he said.', "Ja, sagte er.")]
 TABLE = "".join(f"{en}\t{de}\n" for en, de in PAIRS)
@@ -29,6 +29,17 @@ def read(tmp_path):
         ("plain.tsv", TABLE),
         ("no-last-newline.txt", TABLE.rstrip()),
         ("windows.tsv", "\ufeff" + TABLE.replace("\n", "\r\n")),
+        ("old-mac.tsv", TABLE.replace("\n", "\r")),
+        (
+            "commas.csv",
+            "English,German\nThe dog sleeps.,Der Hund schläft.\n"
+            '"""Yes,"" he said.","Ja, sagte er."',
+        ),
+        (
+            "titled.csv",
+            "Our texts;\n;\nDeutsch;English\n"
+            'Der Hund schläft.;The dog sleeps.\nJa, sagte er.;"""Yes,"" he said."',
+        ),
         ("blank-rows.tsv", "\n" + TABLE.replace("\n", "\n\t\n")),
         ("empty-columns.tsv", TABLE.replace("\n", "\t\t\n")),
         ("header.tsv", "id\tde-DE\tEN\n" + "".join(f"1\t{de}\t{en}\n" for en, de in PAIRS)),
@@ -41,7 +52,7 @@ def read(tmp_path):
         ("a.tsv.bz2", bz2.compress(TABLE.encode())),
         ("a.TSV.XZ", lzma.compress(TABLE.encode())),
     ],
-    ids=lambda value: value if isinstance(value, str) and "\t" not in value else "",
+    ids=lambda value: value if isinstance(value, str) and " " not in value else "",
 )
 def test_tables_as_people_save_them(read, name, content):
     assert read({name: content}) == PAIRS
@@ -81,7 +92,6 @@ def test_line_parallel_files_pair_up_by_suffix_and_only_a_line_feed_ends_a_line(
         ({"a.en": "", "a.en.gz": b""}, "both the en side"),
         ({"a.tsv": TABLE + "dog,Hund\n"}, r"a\.tsv, line 3: expected 2 columns.*found 1"),
         ({"a.tsv": "dog\tHund\tchien\n"}, r"line 1: .*found 3.*--columns"),
-        ({"a.tsv": TABLE.replace("\n", "\r")}, "CR alone"),
         ({"a.tsv": TABLE.encode("utf-16-le").replace(b"\xe4", b"a")}, "NUL.*--encoding"),
         ({"a.tsv": "x" * (MAX_LINE + 1)}, "line 1: over the limit of 1,000,000"),
         ({"a.tsv.xz": lzma.compress(TABLE.encode())[:-9]}, r"cannot read .*a\.tsv\.xz"),
@@ -98,6 +108,7 @@ def test_a_table_that_is_the_wrong_way_round_is_noticed(tmp_path, en_de):
     path.write_text(
         "We would like to see your house today.\tWir möchten heute gern dein Haus sehen.\n" * 5
     )
-    check_directions(find_corpora([path], Layout("en", "de")), en_de.vocabulary)
+    right, wrong = (find_corpora([path], Layout(*pair))[0] for pair in (("en", "de"), ("de", "en")))
+    check_direction(right, right.pairs, en_de.vocabulary)
     with pytest.raises(DataError, match="--columns en,de"):
-        check_directions(find_corpora([path], Layout("de", "en")), en_de.vocabulary)
+        check_direction(wrong, wrong.pairs, en_de.vocabulary)

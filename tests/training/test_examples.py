@@ -6,14 +6,17 @@ import random
 import numpy as np
 import pytest
 import torch
+from hypothesis import given
+from hypothesis import strategies as st
 
 from model.text.tokens import Kind, tokenize
 from model.text.vocabulary import BEGIN, PAD, SLOTS
 from tests import toy
 from training.batching import Examples, Ragged
 from training.corpus import Layout, find_corpora
-from training.data import encode_pairs, load_data
+from training.data import Data
 from training.embeddings import counted_embeddings
+from training.encoding import Encoder, encode_pairs
 from training.recipe import load_recipe
 from training.slots import choose_slots
 from training.vocabulary import learn_vocabulary
@@ -46,7 +49,7 @@ def test_a_number_is_a_slot_only_if_its_signs_are_on_both_sides():
     assert set(slotted(*pair, {}, 0).values()) == {("5%", "5 %"), ("€1,500", "1.500 €")}
 
 
-def test_now_and_then_a_slot_stands_for_a_name_or_a_noun():
+def test_with_a_dictionary_a_slot_stands_for_a_name_or_a_noun():
     dictionary = {"bench": {"Bank", "Werkbank"}, "clean": {"sauber"}}
     pair = "the bench in Paris is clean", "die Werkbank in Paris ist sauber"
     choices = [slotted(*pair, dictionary, seed) for seed in range(500)]
@@ -54,7 +57,7 @@ def test_now_and_then_a_slot_stands_for_a_name_or_a_noun():
         ("bench", "Werkbank"),
         ("Paris", "Paris"),
     }
-    assert 10 < sum(map(bool, choices)) < 60
+    assert not slotted(*pair, None, 0)
 
 
 def test_a_small_text_gets_a_small_vocabulary_which_both_directions_share(tmp_path):
@@ -73,7 +76,7 @@ def test_counted_embeddings_start_a_word_nearest_to_its_translation(toy_translat
     examples = encode_pairs(
         ((pair, 1.0) for pair in toy.pairs(2000)), Layout("en", "de"), vocabulary, {}, ""
     )
-    table = counted_embeddings(examples, np.arange(2000), len(vocabulary), 64)
+    table = counted_embeddings(examples, len(vocabulary), 64)
     english, german = (
         table[[vocabulary.encode(tokenize(word), {})[0][0] for word in words]]
         for words in zip(*toy.LEXICON.items(), strict=True)
@@ -114,12 +117,27 @@ def test_the_recipe_weighs_corpora_and_every_skip_is_counted(tmp_path, caplog):
     caplog.set_level(logging.INFO)
     (tmp_path / "other.tsv").write_text("dog\tHund\ncat\t\n" + "very " * 200 + "\tlang\n")
     paths = [toy.write_corpus(tmp_path / "toy.tsv", 99), tmp_path / "other.tsv"]
-    data = load_data(find_corpora(paths, Layout("en", "de")), [], load_recipe(str(toy.RECIPE)))
-    assert "1 pairs; skipped 1 with an empty side; skipped 1 of over 100 words" in caplog.text
-    assert data.weights == [1.5] * 93 + [1]
-    assert sorted(data.pairs + data.validation) == sorted([*toy.pairs(99), ("dog", "Hund")])
-    assert [(credit.corpus, credit.pairs) for credit in data.credits] == [
-        ("toy.tsv", 99),
+    with Data(find_corpora(paths, Layout("en", "de")), [], load_recipe(str(toy.RECIPE))) as data:
+        pairs, weights = zip(*data, strict=True)
+    assert "1 pairs; skipped 1 empty, 1 overlong" in caplog.text
+    assert weights == (1.5,) * 93 + (1,)
+    assert sorted([*pairs, *data.validation]) == sorted({*toy.pairs(99), ("dog", "Hund")})
+    assert [(each.corpus, each.pairs) for each in data.credits] == [
+        ("toy.tsv", 98),
         ("other.tsv", 1),
     ]
-    assert data.dictionary() == {"dog": {"Hund"}}
+    assert data.dictionary == {"dog": {"Hund"}}
+
+
+@given(
+    st.lists(
+        st.sampled_from(
+            [*"\"(-.,'…", "the", "The", "US", "z. B.", "3", "e-mail", "a.de", " ", " ", "café"]
+        ),
+        min_size=1,
+        max_size=8,
+    ).map("".join)
+)
+def test_the_quick_way_through_prose_spells_it_as_the_slow_one_does(en_de, text):
+    encoder, pair = Encoder(Layout("en", "de"), en_de.vocabulary), (" ".join(text.split()),) * 2
+    assert encoder.prose(pair) in (None, encoder.any(pair, None, random.Random(0)))

@@ -4,12 +4,11 @@ import pytest
 
 from model.bundle import Bundle, Manifest
 from model.jobs import Job
-from model.network.graphs import EncoderGraph, StepGraph
 from model.network.network import Network
 from model.options import Options
 from model.runtimes import load_runtime
 from model.runtimes.base import STEP_INPUTS, STEP_OUTPUTS
-from model.runtimes.torchscript import TorchRuntime
+from model.runtimes.torchscript import eager_runtime
 from model.search import beam_search
 from model.text.vocabulary import ALL_SLOTS, END
 from model.translator import Translator
@@ -36,7 +35,7 @@ def exported(network, folder, graphs):
 
 
 def eager(network):
-    return TorchRuntime(EncoderGraph(network).eval(), StepGraph(network).eval())
+    return eager_runtime(network.eval())
 
 
 def outputs(runtime, lengths, beam):

@@ -17,13 +17,13 @@ from model.network.graphs import EncoderGraph, HeadGraph, StepGraph
 from model.network.head import Head
 from model.network.network import Network
 from model.runtimes import load_runtime
-from model.runtimes.torchscript import TorchRuntime
+from model.runtimes.torchscript import torch_runtime
 from model.text.vocabulary import END
 from model.translator import Translator
 from tests import toy
 from tests.commands import luong, refusal
 from training.corpus import Layout
-from training.data import encode_pairs
+from training.encoding import encode_pairs
 from training.export import export, write_graphs, write_head
 from training.head import hmm, lattice
 from training.head.bert import Bert
@@ -172,7 +172,12 @@ def test_an_export_of_the_shipped_model_keeps_its_head(tmp_path):
     bundle = export(shipped, tmp_path / "out", {"onnx": "float32", "torchscript": "float32"})
     network, (head, record) = load_network(shipped).eval(), load_head(shipped)
     graphs = EncoderGraph(network), StepGraph(network), HeadGraph(network, head, record.threshold)
-    eager = Translator(shipped.manifest, "", shipped.vocabulary(), TorchRuntime(*graphs))
+    eager = Translator(
+        shipped.manifest,
+        "",
+        shipped.vocabulary(),
+        torch_runtime(len(shipped.vocabulary()), *graphs),
+    )
     pair = (
         "Yesterday we did not want to open the door.",
         "Gestern wollten wir die Tür nicht öffnen.",

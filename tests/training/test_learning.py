@@ -5,18 +5,18 @@ import pytest
 import torch
 
 from model.jobs import Job
-from model.network.graphs import EncoderGraph, StepGraph
 from model.network.network import Network
-from model.runtimes.torchscript import TorchRuntime
+from model.runtimes.torchscript import eager_runtime
 from model.search import beam_search
 from model.text.vocabulary import ALL_SLOTS, END
 from tests.toy import ATTENTIONS, PAPER, architecture
 from training.batching import Examples, Ragged
 from training.checkpoint import RunState
-from training.loop import make_optimizer, update
-from training.loss import summed_loss
+from training.loop import Stepper, make_optimizer
+from training.loss import sample_pieces, summed_loss
 from training.machine import has_bfloat16, precision
 from training.recipe import load_recipe
+from training.team import Team
 
 CPU = torch.device("cpu")
 
@@ -41,15 +41,15 @@ def trained(shape, order):
     batches = data.epoch(np.random.default_rng(0), pieces=1000, sentences=32)
     for step, rows in enumerate(batches):
         state.optimizer.param_groups[0]["lr"] = 0.02 * min(1, 2 - 2 * step / len(batches))
-        update(state, data.batch(rows, CPU), settings, sampled=True, bfloat16=False)
+        Stepper(state, settings, Team(), bfloat16=False).update(data.batch(rows, CPU), sampled=True)
     return network.eval()
 
 
 def solved(network, order):
     """The best hypothesis of each of 60 unseen sentences that it gets exactly right."""
     tests = sentences(60, seed=1)
-    runtime = TorchRuntime(EncoderGraph(network), StepGraph(network))
-    found = beam_search(runtime, [Job([*row, END], 12) for row in tests], 3, trace=1)
+    runtime = eager_runtime(network)
+    found = beam_search(runtime, [Job([*row, END], 12) for row in tests], 3, trace=True)
     return [
         best
         for row, (best, *_) in zip(tests, found, strict=True)
@@ -94,7 +94,12 @@ def test_bfloat16_gives_nearly_the_gradient_of_float32(kind, monkeypatch):
 def test_the_sampled_loss_estimates_the_whole_one():
     network, batch = Network(architecture()), examples(1).batch(np.arange(64), CPU)
     whole = summed_loss(network, batch).item()
-    assert summed_loss(network, batch, negatives=300).item() == pytest.approx(whole)
+    assert summed_loss(
+        network, batch, sample=sample_pieces(batch, 300, 300)
+    ).item() == pytest.approx(whole)
     assert np.mean(
-        [summed_loss(network, batch, negatives=40).item() for _ in range(30)]
+        [
+            summed_loss(network, batch, sample=sample_pieces(batch, 300, 40)).item()
+            for _ in range(30)
+        ]
     ) == pytest.approx(whole, rel=0.01)

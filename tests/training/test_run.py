@@ -31,7 +31,8 @@ def run(tmp_path):
 
 
 def start(run, **changes):
-    return train(replace(run, **changes), time.monotonic())
+    train(run := replace(run, **changes), time.monotonic())
+    return Bundle.open(run.out)
 
 
 def weights(folder):
@@ -45,14 +46,15 @@ def steps(monkeypatch):
     class Steps(list):
         stop_at = None
 
-    def update(state, batch, *arguments, **options):
+    def update(stepper, batch, **options):
+        state = stepper.state
         seen.append((batch.source.tolist(), state.optimizer.param_groups[0]["lr"]))
         if state.progress.step + 1 == seen.stop_at:
             os.kill(os.getpid(), signal.SIGINT)
-        return real(state, batch, *arguments, **options)
+        return real(stepper, batch, **options)
 
-    seen, real = Steps(), loop.update
-    monkeypatch.setattr(loop, "update", update)
+    seen, real = Steps(), loop.Stepper.update
+    monkeypatch.setattr(loop.Stepper, "update", update)
     return seen
 
 
@@ -133,12 +135,11 @@ def test_a_folder_in_use_is_refused(run):
 
 
 def test_a_later_stage_goes_on_from_the_weights_and_not_over_the_same_batches(run, tmp_path, steps):
-    stages = [Bundle.open(toy.BUNDLE)]
-    for name in ("second", "third"):
-        stages.append(start(run, init=str(stages[-1].folder), out=tmp_path / name, steps=5))
-    assert not {str(source) for source, _ in steps[:5]} & {str(source) for source, _ in steps[5:]}
-    assert stages[2].manifest.training.steps == stages[0].manifest.training.steps + 10
-    assert stages[2].manifest.scores[0].value > 70
+    first = start(run, steps=60)
+    second = start(run, init=str(first.folder), out=tmp_path / "second", steps=100)
+    assert [source for source, _ in steps[:5]] != [source for source, _ in steps[60:65]]
+    assert second.manifest.training.steps == 160
+    assert second.manifest.scores[0].value > first.manifest.scores[0].value
 
 
 def test_init_can_turn_a_model_round_but_keeps_its_languages_and_architecture(run):
@@ -153,7 +154,7 @@ def test_init_can_turn_a_model_round_but_keeps_its_languages_and_architecture(ru
 def test_thirty_pairs_train_with_the_defaults_and_minutes_end_the_run(run, caplog):
     caplog.set_level(logging.INFO)
     toy.write_corpus(run.train[0], 30)
-    manifest = start(run, recipe="default", steps=None, minutes=0.01).manifest
+    manifest = start(run, recipe=None, steps=None, minutes=0.01).manifest
     assert manifest.architecture.vocabulary_size < 1000
     assert manifest.training.steps == 1
     assert "--minutes left time for one step" in caplog.text

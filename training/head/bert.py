@@ -12,7 +12,7 @@ import transformers
 from torch import Tensor
 
 from model.errors import SetupError
-from model.runtimes.base import Floats
+from model.jobs import Floats
 from training.head.words import WordPair
 from training.machine import has_bfloat16, precision
 

@@ -25,7 +25,8 @@ _BATCH_CELLS = 2**19
 def first_jumps() -> Floats:
     """The odds of a jump by -REACH to REACH: mostly to the next word."""
     distances = np.arange(-REACH, REACH + 1, dtype=np.float32)
-    return 1 / (1 + np.abs(distances - 1)) ** 2
+    odds: Floats = 1 / (1 + np.abs(distances - 1)) ** 2
+    return odds
 
 
 def batches(sizes: Iterable[tuple[int, int]]) -> Iterator[list[int]]:

@@ -5,8 +5,9 @@ from itertools import repeat
 from pathlib import Path
 
 from model.bundle import Bundle
-from training.corpus import Layout, check_directions, find_corpora
-from training.data import encode_pairs, load_data, weighed
+from training.corpus import Layout, find_corpora, weighed
+from training.data import Data
+from training.encoding import encode_pairs
 from training.export import check_free, export
 from training.head.fit import MAX_PIECES, READING, Effort, fit_head
 from training.head.teachers import BertTeacher, StatisticalTeacher
@@ -24,10 +25,10 @@ def refit_head(
     check_free(out)
     vocabulary, device = bundle.vocabulary(), prepare_machine()
     corpora = weighed(find_corpora(files, layout), recipe)
-    check_directions(corpora, vocabulary)
     teacher = BertTeacher(vocabulary, device) if bert else StatisticalTeacher(vocabulary)
     wanted = MAX_PIECES * (1 if bert else READING) // _PIECES_PER_PAIR
-    pairs = load_data(corpora, [], recipe).draw(wanted)
+    with Data(corpora, [], recipe, vocabulary) as data:
+        pairs = data.draw(wanted)
     examples = encode_pairs(zip(pairs, repeat(1.0)), layout, vocabulary, {}, "")
     head = fit_head(load_network(bundle).to(device), vocabulary, examples, teacher, Effort())
     return export(bundle, out, bundle.manifest.graphs, head)

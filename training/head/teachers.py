@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from model.bundle import Bundle
-from model.runtimes.base import Floats
+from model.jobs import Floats
 from model.text.vocabulary import Vocabulary
 from training.head import hmm
 from training.head.lessons import PiecePair, batched, traces

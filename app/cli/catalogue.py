@@ -1,0 +1,44 @@
+"""`luong translate --format po`."""
+
+import codecs
+import sys
+from argparse import Namespace
+from collections.abc import Callable
+from pathlib import Path
+
+from app.cli.lines import name_of, open_input
+from model.bundle import Bundle
+from model.catalog import AUTO, Catalog
+from model.errors import RequestError
+from model.options import Options
+from model.po.catalogue import MAX_BYTES, Catalogue
+from model.po.filling import fill
+from model.translator import Translator
+
+
+def fill_catalogue(
+    arguments: Namespace, models: Catalog, options_for: Callable[[Bundle], Options], threads: int
+) -> None:
+    for flag in ("json", "alignment", "attention", "n_best"):
+        if getattr(arguments, flag) > (flag == "n_best"):
+            raise RequestError(flag, "does not go with a catalogue, which has no place for it")
+    with open_input(arguments.file) as stream:
+        data = stream.read(MAX_BYTES + 1)
+    catalogue = Catalogue.read(data, name_of(arguments.file), arguments.encoding)
+    source = catalogue.source if arguments.source in (None, AUTO) else arguments.source
+    target = arguments.target or catalogue.target or Catalogue.language_in(Path(arguments.file))
+    if not (source or target) and len(models.bundles) > 1:
+        source = "en"  # As gettext assumes.
+    bundle = models.choose(source, target)
+    if catalogue.target not in (None, bundle.manifest.target):
+        raise RequestError("target", f"is {target}, but the catalogue's is {catalogue.target}")
+    translator, options = Translator.load(bundle, arguments.runtime), options_for(bundle)
+    text, encoding = fill(
+        catalogue,
+        bundle.manifest.target,
+        lambda texts: [each.text for each in translator.translate(texts, options, threads)],
+        translator.vocabulary.cases[bundle.manifest.source].knows,
+    )
+    marked = data.startswith(codecs.BOM_UTF8)
+    sys.stdout.buffer.write(text.encode("utf-8-sig" if marked else encoding))
+    sys.stdout.buffer.flush()

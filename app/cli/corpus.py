@@ -1,0 +1,33 @@
+"""Print the pairs that training would see, as TSV, and count what it would skip."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from app.cli.arguments import CORPUS, add_languages, add_layout, check_languages
+from model.extras import require_training
+
+
+def declare(parser: ArgumentParser) -> None:
+    parser.add_argument("files", type=Path, nargs="+", metavar="FILE", help=CORPUS)
+    add_languages(parser)
+    add_layout(parser)
+    parser.add_argument(
+        "--recipe", default="default", metavar="NAME|FILE", help="for max_words and the weights"
+    )
+
+
+def run(arguments: Namespace) -> None:
+    check_languages(arguments)
+    require_training("luong corpus", "python_calamine")
+    from training.cleaning import Cleaner
+    from training.corpus import Layout, find_corpora, weighed
+    from training.recipe import load_recipe
+
+    layout = Layout(arguments.source, arguments.target, arguments.columns, arguments.encoding)
+    recipe = load_recipe(arguments.recipe)
+    cleaner = Cleaner(recipe.training.max_words)
+    for corpus in weighed(find_corpora(arguments.files, layout), recipe):
+        for source, target in cleaner.clean(corpus):
+            sys.stdout.buffer.write(f"{source}\t{target}\n".encode())
+    sys.stdout.buffer.flush()

@@ -1,0 +1,1 @@
+"""gettext catalogues: reading them, and filling them in."""

@@ -1,0 +1,45 @@
+"""The pruned graphs, against the whole output layer."""
+
+import math
+from dataclasses import replace
+from itertools import repeat
+
+import numpy as np
+import pytest
+
+from model.bundle import Bundle
+from model.lexicon import Lexicon
+from model.options import Options
+from model.text.tokens import tokenize
+from model.translator import Translator
+from tests import toy
+from tests.prose import SENTENCES
+from training.corpus import Layout
+from training.encoding import encode_pairs
+from training.ensemble import load_ensemble
+from training.lexicon import count_lexicon
+
+
+def test_pruning_and_int8_change_few_translations(en_de):
+    whole = replace(load_ensemble([Bundle.open("en-de")]), margin=math.inf)
+    ours, theirs = (translator.translate(SENTENCES, Options()) for translator in (en_de, whole))
+    same = [(a.score, b.score) for a, b in zip(ours, theirs, strict=True) if a.text == b.text]
+    assert len(same) >= len(SENTENCES) / 2
+    assert [a for a, _ in same] == pytest.approx([b for _, b in same], abs=0.1)
+
+
+def test_a_shortlist_has_the_new_translations_and_keeps_those_of_the_base(en_de):
+    vocabulary, base = en_de.vocabulary, Bundle.open("en-de").lexicon()
+    pairs = [(en, de.replace("Hund", "Kommission")) for en, de in toy.pairs(500)]
+    examples = encode_pairs(zip(pairs, repeat(1.0)), Layout("en", "de"), vocabulary, {}, "")
+    lexicon = Lexicon(count_lexicon(examples, vocabulary, base))
+    for source, target in (("dog", "Kommission"), ("teacher", "Lehrer")):
+        [given], [wanted] = (vocabulary.encode(tokenize(word), {}) for word in (source, target))
+        assert {*wanted} <= {*lexicon.own(given), *lexicon.common}
+    assert not np.intersect1d(lexicon.own(given), lexicon.common).size
+
+
+def test_the_shipped_models_are_pruned():
+    assert all(
+        len(Translator.load(Bundle.open(m)).runtime.shared()) < 1000 for m in ("en-de", "de-en")
+    )
