@@ -10,12 +10,14 @@ from fastapi import HTTPException, Request
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails, from_json
 
+from app.aside import aside
 from app.forms import Fields, parse_multipart, parse_urlencoded
 from model.errors import RequestError, SizeError
 
 MAX_BODY_BYTES = 4 * 2**20
 MAX_HEAD_BYTES = 2**20
 """The URL and the headers. Some clients send all their text in the query."""
+MAX_BODY_SECONDS = 60
 _OTHER_FIELDS = 100
 """What a form may have beside its texts."""
 _FAULTS_SHOWN = 5
@@ -39,7 +41,8 @@ async def read_json(request: Request) -> Fields:
         raise HTTPException(
             415, "send the body as JSON, with the header Content-Type: application/json"
         )
-    return await asyncio.to_thread(_parse_json, await _read(request))
+    body = await _read(request)
+    return await aside(len(body), lambda: _parse_json(body))
 
 
 async def read_any(request: Request, max_texts: int) -> Fields:
@@ -62,7 +65,7 @@ async def read_any(request: Request, max_texts: int) -> Fields:
         query = parse_urlencoded(request.scope["query_string"], max_fields)
         return query | parse_body() if body else query
 
-    return await asyncio.to_thread(parse)
+    return await aside(len(body) + len(request.scope["query_string"]), parse)
 
 
 def validate(fields: Mapping[str, Any], shape: type[Body], *, strict: bool | None = None) -> Body:
@@ -93,9 +96,14 @@ def _is_json(request: Request) -> bool:
 async def _read(request: Request) -> bytes:
     _within_limit(int(request.headers.get("content-length", 0)))
     body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        _within_limit(len(body))
+    try:
+        async with asyncio.timeout(MAX_BODY_SECONDS):
+            async for chunk in request.stream():
+                body += chunk
+                _within_limit(len(body))
+    except TimeoutError as error:
+        late = f"the body did not arrive within {MAX_BODY_SECONDS} seconds"
+        raise HTTPException(408, late, {"Connection": "close"}) from error
     return bytes(body).removeprefix(codecs.BOM_UTF8)
 
 

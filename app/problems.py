@@ -68,7 +68,7 @@ def _explain(
         case AccessError():
             return 401, str(error), None
         case BusyError():
-            return 429, str(error), {"Retry-After": "5"}
+            return 429, str(error), {"Retry-After": str(error.retry_after)}
         case HTTPException(status_code=404):
             return 404, f"no such route; {usage}", None
         case HTTPException(status_code=405):

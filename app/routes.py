@@ -4,8 +4,11 @@ import asyncio
 from typing import Any
 
 from fastapi import APIRouter, Depends, HTTPException, Request, Response
+from fastapi.responses import PlainTextResponse
 from fastapi.security import HTTPBearer
 
+from app import metrics
+from app.aside import aside
 from app.body import read_any, read_json, validate
 from app.drawing import CONTENT_SECURITY_POLICY, draw
 from app.forms import Fields
@@ -28,8 +31,6 @@ from model.routing import Result
 from model.text.glossary import MAX_TERMS
 
 MAX_DRAWN_CHARACTERS = 5_000
-_TERM_WEIGHT = 10
-"""In characters of text."""
 _DRAWING_HEADERS = {
     "Content-Security-Policy": CONTENT_SECURITY_POLICY,
     "X-Content-Type-Options": "nosniff",
@@ -90,9 +91,16 @@ def make_router(service: Service) -> APIRouter:
     @router.get("/ready", responses={503: {"description": "It cannot.", **PROBLEM}})
     async def ready() -> Status:
         """Whether it can translate."""
+        if service.draining:
+            raise HTTPException(503, "the service is stopping")
         if not service.scheduler.running:
             raise HTTPException(503, "the scheduler has stopped")
         return Status(status="ready")
+
+    @router.get("/metrics", dependencies=keyed, response_class=PlainTextResponse)
+    async def measures() -> Response:
+        """For Prometheus, summed over the workers."""
+        return Response(metrics.exposition(), media_type=metrics.MEDIA_TYPE)
 
     return router
 
@@ -109,13 +117,14 @@ async def _options(service: Service, asked: TranslateRequest) -> Options:
     """Indexing a glossary is work too: it needs room, and is kept off the event loop."""
     if not asked.glossary:
         return asked.options()
-    with service.admit(_TERM_WEIGHT * min(len(asked.glossary), MAX_TERMS)):
+    with service.admission.admit(min(len(asked.glossary), MAX_TERMS)):
         return await asyncio.to_thread(asked.options)
 
 
 async def _reply(results: list[Result]) -> Response:
     reply = TranslateReply.model_construct(translations=results)
-    body = await asyncio.to_thread(reply.model_dump_json, exclude_none=True)
+    size = sum(1 + len(result.text) for result in results)
+    body = await aside(size, lambda: reply.model_dump_json(exclude_none=True))
     return Response(body, media_type="application/json")
 
 

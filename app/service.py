@@ -2,18 +2,21 @@
 
 import asyncio
 import logging
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+import time
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from app import metrics
+from app.admission import Admission
+from app.aside import aside
 from app.keys import Keys
 from app.scheduler import Scheduler
 from app.settings import Settings
 from model.bundle import open_all
 from model.catalog import Catalog
 from model.detection import Guess
-from model.errors import BusyError, RequestError, SizeError
+from model.errors import RequestError, SizeError
 from model.jobs import Hypothesis, Job
 from model.options import Options, Search
 from model.routing import Plan, Result, Switchboard, Wanted
@@ -21,8 +24,10 @@ from model.translator import BATCH_COST, Translator
 
 MAX_SENTENCES = 5_000
 MAX_ATTENTION_CHARACTERS = 10_000
-_REQUEST_WEIGHT = 100
-"""What a request weighs beside its characters, so that a crowd of tiny ones is bounded too."""
+_CHARACTERS_PER_PIECE = 3.5
+_REQUEST_WORK = 20
+"""Work is in source pieces times the beam. With this, a crowd of tiny texts is bounded too."""
+_FIRST_PACE = 6e-5
 
 log = logging.getLogger(__name__)
 
@@ -33,12 +38,20 @@ class _Search:
 
     translator: Translator
     search: Search
+    admission: Admission
 
     def cost(self, job: Job) -> int:
         return self.search.cost(job)
 
     def run(self, jobs: Sequence[Job]) -> list[list[Hypothesis]]:
-        return self.translator.search(jobs, self.search)
+        began, name = time.perf_counter(), self.translator.manifest.name
+        found = self.translator.search(jobs, self.search)
+        read = sum(len(job.source) for job in jobs)
+        self.admission.observe(read * self.search.breadth, time.perf_counter() - began)
+        metrics.BATCH_SIZE.observe(len(jobs))
+        metrics.PIECES.labels(name, "source").inc(read)
+        metrics.PIECES.labels(name, "target").inc(sum(len(f[0].pieces) for f in found if f))
+        return found
 
 
 class Service:
@@ -54,14 +67,16 @@ class Service:
         for translator in self._switchboard.translators.values():
             translator.translate(["Hello."], Options())
         self.scheduler = Scheduler(BATCH_COST, settings.threads)
-        self._admitted = 0
+        self.admission = Admission(settings.queue_seconds * settings.threads, _FIRST_PACE)
+        self.draining = False
 
     async def translate(
         self, texts: Sequence[str], wanted: Wanted, options: Options
     ) -> list[Result]:
-        with self.admit(self._measure({"text": texts}, options)):
+        size = self._measure({"text": texts}, options)
+        with self.admission.admit(_work(size, len(texts), options.search.breadth)):
             read = partial(self._switchboard.read, texts, wanted, options, MAX_SENTENCES)
-            return await self._run(read, options)
+            return await self._run(size + len(texts), read, options)
 
     async def align(
         self,
@@ -77,18 +92,19 @@ class Service:
                 "target_text",
                 f"needs as many texts as source_text, which has {len(sources)}, not {len(targets)}",
             )
-        with self.admit(size):
+        with self.admission.admit(_work(size, len(sources), options.search.breadth) // 2):
             pairs = list(zip(sources, targets, strict=True))
             read = partial(self._switchboard.read_pairs, pairs, wanted, options, pretokenized)
-            return await self._run(read, options)
+            return await self._run(size + len(pairs), read, options)
 
     async def detect(self, texts: Sequence[str]) -> list[Guess]:
         """Every loaded language, the likeliest first, for the texts as one."""
-        with self.admit(self._measure({"text": texts}, Options())):
-            return await asyncio.to_thread(self._detector.rank, " ".join(texts))
+        size = self._measure({"text": texts}, Options())
+        with self.admission.admit(_work(size, 0, breadth=1)):
+            return await aside(size, lambda: self._detector.rank(" ".join(texts)))
 
-    async def _run(self, read: Callable[[], Plan], options: Options) -> list[Result]:
-        """Read and write on threads of the loop's, and search on the scheduler's."""
+    async def _run(self, size: int, read: Callable[[], Plan], options: Options) -> list[Result]:
+        """Read, search on the scheduler's threads, and write."""
 
         def prepare() -> tuple[Plan, dict[Translator, list[Job]]]:
             plan = read()
@@ -97,12 +113,12 @@ class Service:
         def write() -> list[Result]:
             return plan.results({t: t.write(plan.documents[t], found[t], options) for t in found})
 
-        plan, jobs = await asyncio.to_thread(prepare)
-        found = {
-            t: await asyncio.wrap_future(self.scheduler.submit(_Search(t, options.search), jobs[t]))
-            for t in jobs
-        }
-        return await asyncio.to_thread(write)
+        plan, jobs = await aside(size, prepare)
+        found = {}
+        for translator, its_jobs in jobs.items():
+            work = _Search(translator, options.search, self.admission)
+            found[translator] = await asyncio.wrap_future(self.scheduler.submit(work, its_jobs))
+        return await aside(size, write)
 
     def _measure(self, fields: Mapping[str, Sequence[str]], options: Options) -> int:
         """The characters of all the fields. One that takes the request over a limit is refused."""
@@ -117,14 +133,6 @@ class Service:
                 raise SizeError(field, MAX_ATTENTION_CHARACTERS, "characters with attention")
         return characters
 
-    @contextmanager
-    def admit(self, characters: int) -> Iterator[None]:
-        """Hold room for one request of the largest size, and for half as much again beside it."""
-        weight = characters + _REQUEST_WEIGHT
-        if self._admitted + weight > 1.5 * max(self.settings.max_characters, 100_000):
-            raise BusyError("the service has too much text waiting; try again shortly")
-        self._admitted += weight  # Only the event loop's thread comes here.
-        try:
-            yield
-        finally:
-            self._admitted -= weight
+
+def _work(characters: int, texts: int, breadth: int) -> int:
+    return int(_REQUEST_WORK + breadth * (texts + characters / _CHARACTERS_PER_PIECE))

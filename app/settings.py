@@ -1,6 +1,7 @@
 """What `luong serve` can be told: by a flag or, failing that, by a `LUONG_*` variable."""
 
 import re
+import socket
 from typing import Annotated, Any
 
 import proclimits
@@ -12,17 +13,17 @@ from model.bundle import RuntimeName, shipped
 from model.cores import usable_cores
 from model.errors import SetupError
 
-_MAX_DEFAULT_THREADS = 4
-"""Beyond this, threads mostly wait for the interpreter's lock."""
-_MEMORY_PER_THREAD = 160 * 2**20
-"""A batch takes far less, but the models and the largest request need their room first."""
+_MAX_DEFAULT_WORKERS = 8
+"""Each has its own copy of the models, so more are for the user to ask for."""
+_MEMORY_PER_WORKER = 300 * 2**20
+_CAN_DEAL = hasattr(socket, "send_fds")
 
 
-def _default_threads() -> int:
-    threads = min(usable_cores(), _MAX_DEFAULT_THREADS)
+def _default_workers() -> int:
+    workers = min(usable_cores(), _MAX_DEFAULT_WORKERS) if _CAN_DEAL else 1
     if memory := proclimits.get_memory_budget():
-        return max(1, min(threads, memory.limit // _MEMORY_PER_THREAD))
-    return threads
+        return max(1, min(workers, memory.limit // _MEMORY_PER_WORKER))
+    return workers
 
 
 class Settings(BaseSettings):
@@ -36,16 +37,29 @@ class Settings(BaseSettings):
     root_path: str = ""
     api_key: Annotated[list[SecretStr], NoDecode] = []
     runtime: RuntimeName = "onnx"
-    threads: int = Field(default_factory=_default_threads, ge=1, le=256)
+    cors_origin: Annotated[list[str], NoDecode] = []
+    workers: int = Field(default_factory=_default_workers, ge=1, le=256 if _CAN_DEAL else 1)
+    threads: int = Field(default=1, ge=1, le=256)
+    queue_seconds: float = Field(default=10, gt=0, le=3600)
+    drain_seconds: float = Field(default=0, ge=0, le=3600)
     max_texts: int = Field(default=1_000, ge=1)
     max_characters: int = Field(default=200_000, ge=1)
 
-    @field_validator("models", mode="before")
+    @field_validator("models", "cors_origin", mode="before")
     @classmethod
     def _split(cls, value: Any) -> Any:
         if isinstance(value, str):
             return [name for part in value.split(",") if (name := part.strip())]
         return value
+
+    @field_validator("cors_origin")
+    @classmethod
+    def _as_origins(cls, values: list[str]) -> list[str]:
+        """As a browser sends them. One with a path would never match."""
+        origins = [value.lower().removesuffix("/") for value in values]
+        if not all(re.fullmatch(r"\*|[a-z][a-z+-]*://[\w.:\[\]-]+", each) for each in origins):
+            raise PydanticCustomError("origin", "Input should be * or such as https://example.org")
+        return [re.sub(r"^(https://.*):443$|^(http://.*):80$", r"\1\2", each) for each in origins]
 
     @field_validator("root_path")
     @classmethod

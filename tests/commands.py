@@ -4,6 +4,8 @@ import os
 import re
 import subprocess
 import sys
+import tempfile
+import time
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -39,21 +41,41 @@ def refusal(*arguments, **options):
     return result.stderr.decode()
 
 
+class Server:
+    def __init__(self, process, log_file):
+        self.process, self._log_file = process, log_file
+        while not (listening := re.search(r"listening on (\S+)", self.log)):
+            assert process.poll() is None, f"the server did not start:\n{self.log}"
+            time.sleep(0.02)
+        self.url = listening[1]
+
+    @property
+    def log(self):
+        return Path(self._log_file.name).read_text()
+
+
+@contextmanager
+def server(*arguments, **variables):
+    """`luong serve` on a free port, by default with one worker. It may log no fault."""
+    command = [LUONG, "serve", "--port", "0", *map(str, arguments)]
+    env = environment(**{"LUONG_WORKERS": "1"} | variables)
+    with (
+        tempfile.NamedTemporaryFile() as log_file,
+        subprocess.Popen(command, stderr=log_file, env=env) as process,
+    ):
+        try:
+            yield (started := Server(process, log_file))
+        finally:
+            process.terminate()
+            process.wait(60)
+        assert not re.search(r'Traceback|"stack":', started.log), started.log
+
+
 @contextmanager
 def serving(*arguments, **variables):
-    """A client of `luong serve`, on a free port."""
-    command = [LUONG, "serve", "--port", "0", *map(str, arguments)]
-    with subprocess.Popen(
-        command, stderr=subprocess.PIPE, text=True, env=environment(**variables)
-    ) as server:
-        try:
-            log = ""
-            while not (listening := re.search(r"listening on (\S+)", log)):
-                log += (line := server.stderr.readline())
-                assert line, f"the server did not start:\n{log}"
-            with httpx.Client(base_url=listening[1], timeout=120, trust_env=False) as client:
-                yield client
-        finally:
-            server.terminate()
-            log += server.communicate(timeout=60)[1]
-    assert "Traceback" not in log, log
+    """A client of such a server."""
+    with (
+        server(*arguments, **variables) as started,
+        httpx.Client(base_url=started.url, timeout=120, trust_env=False) as client,
+    ):
+        yield client

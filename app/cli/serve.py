@@ -28,10 +28,25 @@ def declare(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--runtime", choices=RUNTIMES, help="default: onnx")
     parser.add_argument(
-        "--threads",
-        type=int,
+        "--cors-origin",
+        action="append",
+        metavar="URL",
+        help="let the pages of this origin call the service, or of any with *; may be repeated",
+    )
+    parser.add_argument(
+        "--workers", type=int, metavar="N", help="processes (default: as cores and memory allow)"
+    )
+    parser.add_argument(
+        "--threads", type=int, metavar="N", help="batches at once in each worker (default: 1)"
+    )
+    parser.add_argument(
+        "--queue-seconds", type=float, metavar="N", help="of work in each worker (default: 10)"
+    )
+    parser.add_argument(
+        "--drain-seconds",
+        type=float,
         metavar="N",
-        help="batches at once (default: as cores and memory allow)",
+        help="to serve on after SIGTERM, while /ready says no (default: 0)",
     )
     parser.add_argument("--max-texts", type=int, metavar="N", help="in a request (default: 1000)")
     parser.add_argument(
@@ -40,7 +55,7 @@ def declare(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from app.server import serve
     from app.settings import load_settings
+    from app.workers import serve
 
     serve(load_settings(vars(arguments)))

@@ -146,7 +146,7 @@ def test_without_torch_the_install_command_is_named():
 
 def test_serving_loads_no_torch_and_leaves_no_telemetry_behind(tmp_path):
     script = (
-        "import sys, app.cli, app.server, app.settings;"
+        "import sys, app.cli, app.server, app.settings, app.workers;"
         "app.server.create_app(app.server.Service(app.settings.Settings()));"
         "print(*{'torch', 'onnx', 'training', 'onnxruntime'} & set(sys.modules))"
     )

@@ -13,9 +13,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from libretranslatepy import LibreTranslateAPI
 
+from app.application import create_app
 from app.body import MAX_BODY_BYTES
 from app.forms import parse_urlencoded
-from app.server import create_app
 from app.service import Service
 from app.settings import Settings
 from model.errors import BusyError

@@ -259,7 +259,10 @@ def test_more_text_than_there_is_room_for_is_turned_away_and_the_service_goes_on
             "/translate", json={"text": "Old dog sees small cat under red tree. " * 3000}
         )
 
-    with serving("--models", toy.BUNDLE) as client, ThreadPoolExecutor(6) as pool:
+    with (
+        serving("--models", toy.BUNDLE, "--queue-seconds", 0.1) as client,
+        ThreadPoolExecutor(6) as pool,
+    ):
         replies = {reply.status_code: reply for reply in pool.map(ask, range(6))}
         assert replies.keys() == {200, 429}
         assert problem(replies[429], 429)

@@ -1,0 +1,43 @@
+"""The routes of a service, and what wraps them."""
+
+from importlib.metadata import version
+
+from fastapi import FastAPI
+from starlette.middleware.cors import CORSMiddleware
+from starlette.types import ASGIApp
+
+from app.exchange import Exchanges
+from app.page import install_page
+from app.prefix import RootPath
+from app.problems import install_problems
+from app.protocols import deepl, libretranslate
+from app.routes import make_router
+from app.service import Service
+
+
+def create_app(service: Service) -> ASGIApp:
+    api = FastAPI(
+        title="luong",
+        summary="Translation that shows its work.",
+        version=version("luong"),
+        # The stock pages load their scripts from other hosts. Swagger UI is served from here.
+        docs_url=None,
+        redoc_url=None,
+        swagger_ui_oauth2_redirect_url=None,
+    )
+    install_problems(api, [libretranslate.DIALECT, deepl.DIALECT])
+    for make in (make_router, libretranslate.make_router, deepl.make_router):
+        api.include_router(make(service))
+    install_page(api)
+    if prefix := service.settings.root_path:
+        api.add_middleware(RootPath, prefix, api.router)
+    app: ASGIApp = api
+    if origins := service.settings.cors_origin:  # Outside the rest, so that a 500 has it too.
+        app = CORSMiddleware(
+            app,
+            allow_origins=origins,
+            allow_methods=["GET", "POST"],
+            allow_headers=["*"],
+            expose_headers=["Retry-After", "X-Request-ID"],
+        )
+    return Exchanges(app, closing=lambda: service.draining)
