@@ -1,0 +1,63 @@
+"""The models of the ladder, each as its difference from `base.toml`, and their training."""
+
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from training.corpus import Layout
+from training.run import Run, train
+
+LAYOUT = Layout("en", "de")
+
+
+@dataclass(frozen=True)
+class Rung:
+    name: str
+    model: dict[str, Any] = field(default_factory=dict)
+    dropout: float = 0.2
+    seed: int = 1
+
+    def train(self, data: Path, out: Path, steps: int) -> None:
+        """On one thread. A finished run is left alone, and an interrupted one resumes."""
+        torch.set_num_threads(1)
+        recipe, base = out / f"{self.name}.toml", Path(__file__).with_name("base.toml")
+        recipe.write_text(f"{base.read_text()}dropout = {self.dropout}\n")
+        files = [[*data.glob(f"{part}.*")] for part in ("train", "valid")]
+        run = Run(
+            LAYOUT,
+            files[0],
+            out / self.name,
+            self.name,
+            files[1],
+            str(recipe),
+            self.model,
+            steps=steps,
+            seed=self.seed,
+        )
+        train(run, time.monotonic())
+
+
+def _attending(kind: str, score: str, *, fed: bool = True) -> dict[str, Any]:
+    attention = {"attention_type": kind, "attention_score": score}
+    return {"encoder": "reversed", "input_feeding": fed, **attention}
+
+
+RUNGS = [
+    Rung("base", dropout=0),
+    Rung("reversal", {"encoder": "reversed"}, dropout=0),
+    Rung("dropout", {"encoder": "reversed"}),
+    Rung("global-location-unfed", _attending("global", "location", fed=False)),
+    Rung("global-location", _attending("global", "location")),
+    Rung("global-dot", _attending("global", "dot")),
+    Rung("global-general", _attending("global", "general")),
+    Rung("global-concat", _attending("global", "concat")),
+    Rung("local-m-general", _attending("local-m", "general")),
+    Rung("local-p-general", _attending("local-p", "general")),
+    Rung("global-general-seed-2", _attending("global", "general"), seed=2),
+    Rung("local-p-general-seed-2", _attending("local-p", "general"), seed=2),
+]
+MEMBERS = [rung for rung in RUNGS if rung.model.get("input_feeding")]
+"""The ensemble's eight."""

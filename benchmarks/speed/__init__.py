@@ -1,0 +1,1 @@
+"""How fast the service is, beside the fastest peer, and how it holds under load."""

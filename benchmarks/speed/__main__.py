@@ -1,0 +1,203 @@
+"""Time the service through HTTP, beside the peer as a bare library. For Linux, with two idle cores.
+
+    python -m benchmarks.speed FILE [--model en-de] [--chart speed.svg] [--only PART...]
+
+FILE is a test set with English first. Rivals take turns within each round, and each figure is the
+median round's. The service has no cache.
+"""
+
+import argparse
+import asyncio
+import html
+import json
+import math
+import os
+import tempfile
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cached_property, partial
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+import numpy as np
+
+from benchmarks.speed.chart import draw_chart
+from benchmarks.speed.client import Served, serving
+from benchmarks.speed.load import OVERLOAD, overload
+from benchmarks.speed.peer import Peer, Sentence
+from benchmarks.speed.shares import shares
+from model.bundle import Bundle, shipped
+from model.options import Options
+from model.translator import Translator
+from training.corpus import Corpus, Layout
+from training.evaluate import score_texts, translate_all
+from training.export import export
+
+SENTENCES, SINGLES, CLIENTS = 500, 150, 32
+PARTS = "ratios", "workers", "document", "load", "quality"
+
+
+class Bench:
+    def __init__(self, arguments: argparse.Namespace, scratch: Path) -> None:
+        self.arguments, self.scratch = arguments, scratch
+        self.bundle = Bundle.open(arguments.model)
+        source, target = self.bundle.manifest.source, self.bundle.manifest.target
+        layout = Layout(source, target, sorted((source, target), key=lambda each: each != "en"))
+        self.pairs = Corpus((arguments.file,), layout).pairs
+        self.texts = [text for text, _ in self.pairs[:: max(1, len(self.pairs) // SENTENCES)]]
+        self.fields = {"source": source, "target": target}
+        self.models = [
+            arguments.model,
+            *(m.name for m in shipped() if m.name != f"{source}-{target}"),
+        ]
+        self.core, self.other = sorted(os.sched_getaffinity(0))[:2]
+        os.sched_setaffinity(0, [self.other])
+
+    @cached_property
+    def translator(self) -> Translator:
+        return Translator.load(self.bundle)
+
+    def requests(self, size: int, texts: Sequence[str] = ()) -> list[dict[str, Any]]:
+        texts = texts or self.texts
+        return [self.fields | {"text": texts[n : n + size]} for n in range(0, len(texts), size)]
+
+    def rounds(self, *rivals: Callable[[], float]) -> list[float]:
+        times = [[rival() for rival in rivals] for _ in range(self.arguments.rounds)]
+        return [median(own) for own in zip(*times, strict=True)]
+
+    def ratios(self, served: Served) -> None:
+        texts, few, peer = self.texts, self.texts[:SINGLES], Peer(self.scratch)
+        latencies: list[float] = []
+        theirs: list[float] = []
+
+        def one_by_one() -> float:
+            seconds, replies = served.run(self.requests(1, few))
+            latencies.extend(reply.seconds for reply in replies)
+            return seconds
+
+        def peer_one_by_one() -> float:
+            theirs.extend(map(peer.seconds, singles))
+            return sum(theirs[-len(singles) :])
+
+        whole, singles = self._in_pieces(texts), [self._in_pieces([text]) for text in few]
+        in_list, peer_list, alone, peer_alone, crowd = self.rounds(
+            lambda: served.run(self.requests(len(texts)))[0],
+            lambda: peer.seconds(whole),
+            one_by_one,
+            peer_one_by_one,
+            lambda: served.run(self.requests(1), CLIENTS)[0],
+        )
+        speeds = {
+            "Lists of sentences": (_words(texts) / in_list, _words(texts) / peer_list),
+            "One sentence at a time": (_words(few) / alone, _words(few) / peer_alone),
+        }
+        for name, (ours, other) in speeds.items():
+            print(f"{name}: {ours:,.0f} words/s, the peer {other:,.0f}: {ours / other:.2f} times")
+        for name, times in (("latency", latencies), ("the peer's", theirs)):
+            middle, late = 1000 * np.percentile(times, [50, 99])
+            print(f"  {name}: median {middle:.1f} ms, 99th percentile {late:.1f} ms")
+        crowded = _words(texts) / crowd
+        print(f"{CLIENTS} clients: {crowded:,.0f} words/s, {in_list / crowd:.0%} of lists")
+        for name, size, some in (("lists", len(texts), texts), ("one at a time", 1, few)):
+            requests = self.requests(size, some)
+            spent = [
+                (served.run(requests)[0], shares(self.translator, [r["text"] for r in requests]))
+                for _ in range(3)
+            ]
+            total = min(seconds for seconds, _ in spent)
+            parts = dict(min((own for _, own in spent), key=lambda own: own.total()))
+            parts["HTTP and scheduling"] = max(0, total - sum(parts.values()))  # type: ignore[assignment]
+            print(
+                f"time, {name}:",
+                ", ".join(f"{k} {v / sum(parts.values()):.0%}" for k, v in parts.items()),
+            )
+        if self.arguments.chart:
+            draw_chart(speeds, self.arguments.chart)
+
+    def _in_pieces(self, texts: Sequence[str]) -> list[Sentence]:
+        jobs = self.translator.jobs(self.translator.read(texts, Options()))
+        found = self.translator.search(jobs, Options().search)
+        return [Sentence(job.source, len(f[0].pieces)) for job, f in zip(jobs, found, strict=True)]
+
+    def workers(self, served: Served) -> None:
+        requests = self.requests(50) * 2
+        with serving([self.core, self.other], self.models) as two:
+            one, both = self.rounds(
+                lambda: served.run(requests, 4)[0], lambda: two.run(requests, 4)[0]
+            )
+        print(f"two workers on two cores: {one / both:.2f} times one")
+
+    def document(self, served: Served) -> None:
+        def paragraph(text: str) -> str:
+            first, *middle, last = html.escape(f"{text} ").split(" ", 4)
+            return f"<p>{first} <b>{' '.join(middle)}</b> {last}</p>\n"
+
+        def seconds(times: int) -> float:
+            page = "".join(map(paragraph, self.texts[:100])) * times
+            return served.run([self.fields | {"text": page, "format": "html", "alignment": True}])[
+                0
+            ]
+
+        short, long = self.rounds(partial(seconds, 1), partial(seconds, 10))
+        print(f"ten times the text, with markup and links: {long / short:.1f} times the time")
+
+    def load(self, served: Served) -> None:
+        for size in (10, 1):
+            requests = self.requests(size)
+            capacity = len(requests) * 2 / served.run(requests * 2, CLIENTS)[0]
+            outcome = asyncio.run(overload(served, requests, capacity))
+            print(
+                f"{OVERLOAD} times capacity, sentences a request: {size}: {outcome.kept:.0%} kept; "
+                f"429 in {outcome.refusal_ms:.0f} ms (median); /health in {outcome.health_ms:.0f} "
+                "ms (99th percentile); {:.0f} MB, then {:.0f}".format(*outcome.megabytes)
+            )
+
+    def quality(self, served: Served) -> None:
+        def bleu(texts: Sequence[str]) -> float:
+            return score_texts(texts, self.pairs, self.fields["target"], "", "")[0].value
+
+        def results(texts: Sequence[str], **fields: int) -> list[dict[str, Any]]:
+            replies = served.run([each | fields for each in self.requests(500, texts)])[1]
+            return [each for reply in replies for each in json.loads(reply.body)["translations"]]
+
+        sources = [source for source, _ in self.pairs]
+        for beam in (4, 1):
+            texts = [each["text"] for each in results(sources, beam_size=beam)]
+            print(f"BLEU as served, beam {beam}: {bleu(texts):.2f}")
+        three = [len(each["alternatives"]) == 3 for each in results(self.texts, n_best=4)]
+        print(f"n_best 4 gives three alternatives: {np.mean(three):.1%}")
+        plain = Translator.load(export(self.bundle, self.scratch / "plain", {"onnx": "float32"}))
+        os.sched_setaffinity(0, [self.core, self.other])
+        texts = translate_all(replace(plain, margin=math.inf), self.pairs, Options(), threads=2)
+        print(f"BLEU in float32, with nothing pruned: {bleu(texts):.2f}")
+
+
+def _words(texts: Sequence[str]) -> int:
+    return sum(len(text.split()) for text in texts)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("file", type=Path)
+    parser.add_argument("--model", default="en-de")
+    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--chart", type=Path)
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
+    arguments = parser.parse_args()
+    cpu = Path("/proc/cpuinfo").read_text()
+    name = next((line for line in cpu.splitlines() if line.startswith("model name")), ": unnamed")
+    print(f"CPU:{name.partition(':')[2]}, {'with' if 'vnni' in cpu else 'without'} VNNI")
+    print("The peer has random weights, and is made to write as many pieces as we do.")
+    with tempfile.TemporaryDirectory() as scratch:
+        bench = Bench(arguments, Path(scratch))
+        with serving([bench.core], bench.models) as served:
+            print(f"ready in {served.ready_after:.2f} s, with {served.megabytes:.0f} MB resident")
+            served.run(bench.requests(100, bench.texts[:100]))
+            for part in arguments.only:
+                getattr(bench, part)(served)
+                print(f"  peak so far: {served.peak_megabytes:.0f} MB", flush=True)
+
+
+if __name__ == "__main__":
+    main()
