@@ -41,7 +41,7 @@ _Batch = list[tuple[_Request[Any, Any], int]]
 
 class Scheduler:
     def __init__(self, budget: int, threads: int = 1) -> None:
-        """A batch has one job, and more while their number times the top cost fits `budget`."""
+        """A batch has one job, and more while their costs together fit `budget`."""
         self._budget = budget
         self._queue: deque[_Request[Any, Any]] = deque()
         self._changed = threading.Condition()
@@ -94,15 +94,15 @@ class Scheduler:
         queue = [request for request in self._queue if not request.future.done()]
         turns = deque(request for request in queue if request.work == queue[0].work)
         batch: _Batch = []
-        widest = 0
+        spent = 0
         while turns:
             request = turns.popleft()
             cost, index = request.waiting[-1]
-            if batch and max(widest, cost) * (len(batch) + 1) > self._budget:
+            if batch and spent + cost > self._budget:
                 continue
             request.waiting.pop()
             batch.append((request, index))
-            widest = max(widest, cost)
+            spent += cost
             if request.waiting:
                 turns.append(request)
         served = {request for request, _ in batch}

@@ -9,6 +9,7 @@ from model.architecture import Architecture
 from model.draft import Draft, Translated
 from model.results import Alignment, Attention, Link, SentencePair, Word
 from model.runtimes.base import Floats
+from model.text.pairs import matching_spans
 from model.text.render import Span, source_spans
 
 
@@ -84,6 +85,11 @@ def _links(translated: Translated) -> dict[tuple[int, int], float]:
     for weight, row, column in sorted(found):
         for word in written[row]:
             links[owners[column], word] = weight
+    # Nor to those of a given translation that found no slot free.
+    if sum(token.protected for token in sentence.tokens) > len(sentence.slots):
+        for _, i, j in matching_spans(sentence.tokens, rendering.tokens):
+            links = {(a, b): weight for (a, b), weight in links.items() if a != i and b != j}
+            links[i, j] = 1.0
     return links
 
 

@@ -10,6 +10,8 @@ from model.markup import TagRules
 from model.text.glossary import Glossary
 
 MAX_BEAM_SIZE = 12
+_STEP = 270
+"""A step costs, however small its batch, as much as this many pieces of padding in it."""
 
 Format = Literal["text", "html", "xml"]
 Numbers = Literal["keep", "localize"]
@@ -42,13 +44,17 @@ class Search:
         return (len(job.source) + 32) * max(self.beam_size, 2)
 
     def batches(self, jobs: Sequence[Job], budget: int) -> list[list[int]]:
-        """The indices of `jobs`, in batches of sentences that are alike in length."""
-        waiting = sorted(range(len(jobs)), key=lambda index: -self.cost(jobs[index]))
-        batches, start = [], 0
-        while start < len(jobs):
-            end = start + max(1, budget // self.cost(jobs[waiting[start]]))
-            batches.append(waiting[start:end])
-            start = end
+        """The indices of `jobs`, longest first, cut where padding would cost more than a batch."""
+        batches: list[list[int]] = []
+        widest, left = 0, sum(len(job.source) for job in jobs)
+        for index in sorted(range(len(jobs)), key=lambda index: -self.cost(jobs[index])):
+            length = len(jobs[index].source)
+            room = budget // self.cost(jobs[batches[-1][0]]) - len(batches[-1]) if batches else 0
+            if room <= 0 or min(left, room * length) * (widest - length) > _STEP * length:
+                batches.append([])
+                widest = length
+            batches[-1].append(index)
+            left -= length
         return batches
 
 

@@ -17,7 +17,7 @@ from model.rules import Rules
 from model.runtimes.base import Floats, Ints, Runtime
 from model.text.vocabulary import BEGIN, END, PAD
 
-MARGIN = 1.2
+MARGIN = 1.0
 """A hypothesis is dropped when its log-probability is this far behind the best one's.
 
 Tuned on newstest2013. The place that it leaves empty costs the network nothing.

@@ -110,13 +110,22 @@ class Translator:
     def jobs(self, documents: Iterable[Read]) -> list[Job]:
         return [job for document in documents for job in _jobs(document)]
 
-    def search(self, jobs: Sequence[Job], search: Search) -> list[list[Hypothesis]]:
+    def search(
+        self, jobs: Sequence[Job], search: Search, threads: int = 1
+    ) -> list[list[Hypothesis]]:
         """Each job's hypotheses, best first. One that comes with its target has that one alone."""
-        free = [job for job in jobs if not job.target]
-        given = [job for job in jobs if job.target]
-        searched = iter(self._beam_search(free, search) if free else ())
-        forced = iter(force(self.runtime, given, link=search.linked) if given else ())
-        return [[next(forced)] if job.target else next(searched) for job in jobs]
+
+        def run(batch: list[int]) -> list[list[Hypothesis]]:
+            return self._search_batch([jobs[index] for index in batch], search)
+
+        batches = search.batches(jobs, BATCH_COST)
+        if threads == 1:
+            results = [*map(run, batches)]
+        else:
+            with ThreadPoolExecutor(threads) as pool:
+                results = [*pool.map(run, batches)]
+        found = dict(zip(chain(*batches), chain(*results), strict=True))
+        return [found[index] for index in range(len(jobs))]
 
     def write(
         self, documents: Iterable[Read], found: Iterable[list[Hypothesis]], options: Options
@@ -129,12 +138,15 @@ class Translator:
         self, documents: Sequence[Read], options: Options, threads: int
     ) -> list[Translation]:
         """Search and write."""
-        jobs, search = self.jobs(documents), options.search
-        batches = search.batches(jobs, BATCH_COST)
-        with ThreadPoolExecutor(threads) as pool:
-            results = pool.map(lambda batch: self.search([jobs[n] for n in batch], search), batches)
-            found = dict(zip(chain(*batches), chain(*results), strict=True))
-        return self.write(documents, [found[index] for index in range(len(jobs))], options)
+        found = self.search(self.jobs(documents), options.search, threads)
+        return self.write(documents, found, options)
+
+    def _search_batch(self, jobs: Sequence[Job], search: Search) -> list[list[Hypothesis]]:
+        free = [job for job in jobs if not job.target]
+        given = [job for job in jobs if job.target]
+        searched = iter(self._beam_search(free, search) if free else ())
+        forced = iter(force(self.runtime, given, link=search.linked) if given else ())
+        return [[next(forced)] if job.target else next(searched) for job in jobs]
 
     def _beam_search(self, jobs: Sequence[Job], search: Search) -> list[list[Hypothesis]]:
         """Runners-up come from a second search that drops nothing, so asking changes no result."""

@@ -35,7 +35,7 @@ from training.evaluate import score_texts, translate_all
 from training.export import export
 
 SENTENCES, SINGLES, CLIENTS = 500, 150, 32
-PARTS = "ratios", "workers", "document", "load", "quality"
+PARTS = "ratios", "shares", "workers", "document", "load", "quality"
 
 
 class Bench:
@@ -99,21 +99,19 @@ class Bench:
             print(f"  {name}: median {middle:.1f} ms, 99th percentile {late:.1f} ms")
         crowded = _words(texts) / crowd
         print(f"{CLIENTS} clients: {crowded:,.0f} words/s, {in_list / crowd:.0%} of lists")
-        for name, size, some in (("lists", len(texts), texts), ("one at a time", 1, few)):
-            requests = self.requests(size, some)
-            spent = [
-                (served.run(requests)[0], shares(self.translator, [r["text"] for r in requests]))
-                for _ in range(3)
-            ]
-            total = min(seconds for seconds, _ in spent)
-            parts = dict(min((own for _, own in spent), key=lambda own: own.total()))
-            parts["HTTP and scheduling"] = max(0, total - sum(parts.values()))  # type: ignore[assignment]
-            print(
-                f"time, {name}:",
-                ", ".join(f"{k} {v / sum(parts.values()):.0%}" for k, v in parts.items()),
-            )
         if self.arguments.chart:
             draw_chart(speeds, self.arguments.chart)
+
+    def shares(self, served: Served) -> None:
+        for name, size in (("lists", SINGLES), ("one at a time", 1)):
+            requests = self.requests(size, self.texts[:SINGLES])
+            texts = [request["text"] for request in requests]
+            rounds = [(served.run(requests)[0], shares(self.translator, texts)) for _ in range(5)]
+            parts = min((own for _, own in rounds), key=lambda own: sum(own.values()))
+            rest = min(seconds for seconds, _ in rounds) - sum(parts.values())
+            parts["HTTP and scheduling"] = max(0, rest)
+            listed = (f"{part} {time / sum(parts.values()):.0%}" for part, time in parts.items())
+            print(f"time, {name}:", ", ".join(listed))
 
     def _in_pieces(self, texts: Sequence[str]) -> list[Sentence]:
         jobs = self.translator.jobs(self.translator.read(texts, Options()))

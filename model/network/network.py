@@ -48,8 +48,9 @@ class Network(nn.Module):
 
     def output_layer(self) -> tuple[Tensor, Tensor]:
         """Its weights (V, A), and its bias (V), which is zero unless the embeddings are tied."""
-        tied = self.architecture.tied_embeddings
-        return self.output, self.output_bias if tied else self.output.new_zeros(len(self.output))
+        if self.architecture.tied_embeddings:
+            return self.output, self.output_bias
+        return self.output, self.output.new_zeros(self.architecture.vocabulary_size)
 
     def logits(
         self, attentional: Tensor, among: Tensor | None = None, offset: Tensor | None = None

@@ -1,12 +1,10 @@
 """API keys and path prefixes, on a real server."""
 
-import subprocess
-
 import httpx
 import pytest
 
 from tests import toy
-from tests.commands import LUONG, environment, refusal, serving
+from tests.commands import refusal, server, serving
 
 TOY = ("--models", toy.BUNDLE)
 BODY = {"text": "Red tree."}
@@ -82,19 +80,11 @@ def test_settings_that_cannot_work_are_refused_without_showing_a_key():
 
 
 def test_the_log_has_neither_keys_nor_text():
-    command = [LUONG, "serve", "--port", "0", *map(str, TOY), "--api-key", "sesame"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=environment()) as server:
-        try:
-            log = ""
-            while "listening on" not in log:
-                log += (line := server.stderr.readline())
-                assert line, log
-            with httpx.Client(base_url=line.split()[2], trust_env=False) as client:
-                for key, status in (("sesame", 200), ("sesame2", 401)):
-                    reply = client.post("/translate", json=BODY, headers=bearer(key))
-                    assert reply.status_code == status
-        finally:
-            server.terminate()
-        log += server.communicate()[1]
+    with server(*TOY, "--api-key", "sesame") as started:
+        with httpx.Client(base_url=started.url, trust_env=False) as client:
+            for key, status in (("sesame", 200), ("sesame2", 401)):
+                reply = client.post("/translate", json=BODY, headers=bearer(key))
+                assert reply.status_code == status
+        log = started.log
     assert "sesame" not in log
     assert "Red tree" not in log

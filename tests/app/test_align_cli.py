@@ -39,7 +39,7 @@ def test_several_lines_make_one_drawing():
     lines = f"{EN}\t{DE}\n<cat> & dog\t<Katze> & Hund\n".encode()
     drawing = ElementTree.fromstring(luong("align", "--svg", "--source", "en", stdin=lines).stdout)
     words = {"".join(each.itertext()) for each in drawing.iterfind(".//{*}text")}
-    assert words >= {"gelesen", "book", "Katze", "&", "<"}
+    assert words >= {"gelesen", "book", "<Katze>", "&"}
 
 
 @pytest.mark.parametrize(

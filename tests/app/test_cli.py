@@ -130,7 +130,7 @@ def test_without_torch_the_install_command_is_named():
         "import sys, app.cli; sys.modules['torch'] = None; sys.exit(app.cli.main(sys.argv[1:]))"
     )
     for arguments in (
-        "serve --runtime torchscript",
+        "serve --runtime torchscript --workers 1",
         "export en-de --out b",
         "train --source en --target de --train a --out b",
     ):

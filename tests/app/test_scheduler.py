@@ -68,7 +68,7 @@ def test_a_long_request_does_not_starve_a_short_one(held):
     assert work.batches[:2] == [["a", "b", "a", "a"], ["c"]]
 
 
-def test_the_budget_counts_padding_and_an_outsize_job_runs_alone(held):
+def test_the_budget_bounds_a_batch_and_an_outsize_job_runs_alone(held):
     (scheduler, drain), work = held, Shout()
     future = scheduler.submit(work, ["outsize", "aa", "b", "cc"])
     drain()

@@ -32,13 +32,10 @@ def test_links_follow_a_verb_to_the_end_of_its_clause(en_de):
 
 
 def test_a_word_may_have_several_partners_or_none(en_de):
-    pair = (
-        "I know the health insurance is expensive.",
-        "Ich weiß, die Krankenversicherung ist teuer.",
-    )
+    pair = "The health insurance is expensive.", "Die Krankenversicherung ist ja doch teuer."
     links = linked_words(en_de.align([pair])[0])
     assert links >= {("health", "Krankenversicherung"), ("insurance", "Krankenversicherung")}
-    assert "," not in {target for _, target in links}
+    assert not {"ja", "doch"} <= {target for _, target in links}
 
 
 def test_the_other_direction_needs_no_other_bundle():

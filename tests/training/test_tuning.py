@@ -36,14 +36,14 @@ def run(tmp_path, caplog):
 
 
 def test_it_learns_the_domain_and_reports_what_changed(run, caplog):
-    bundle = trained(replace(run, steps=100))
+    bundle = trained(replace(run, steps=300))
     [result] = Translator.load(bundle).translate(["Old dog sleeps."], Options())
     assert result.text == "Schläft Katze alt."
     for said in ("the recipe tune", "before and", "  yours   ", "  after   "):
         assert said in caplog.text
     assert ElementTree.parse(run.out / "training.svg").getroot().tag.endswith("svg")
     curve = (run.out / "run" / "curve.tsv").read_text().splitlines()
-    assert [line.split("\t")[0] for line in curve] == ["step", "0", "50", "100"]
+    assert [line.split("\t")[0] for line in curve] == ["step", *map(str, range(0, 301, 50))]
 
 
 def test_the_result_is_a_mean_of_the_first_weights_and_the_last(run, tmp_path):
