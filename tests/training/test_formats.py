@@ -119,8 +119,9 @@ def test_a_folder_gives_what_it_has_for_these_languages(tmp_path):
         ("a.po", PO.replace("ISO-8859-1", "UTF-8").encode("latin-1"), "--encoding"),
         ("a.xlsx", b"English,German", "no workbook"),
         ("a.csv", b"English,French\ndog,chien\n", "it has English, French"),
+        ("a.csv", b"German,Note\nHund,animal\n", "names 'German' but not the other language"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_what_cannot_be_read_is_refused_with_its_cause(tmp_path, name, content, message):
     (tmp_path / name).write_bytes(content)

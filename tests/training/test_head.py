@@ -80,6 +80,7 @@ def test_words_are_told_apart_by_their_pieces(en_de):
         "based",
         "café",
         ",",
+        "",  # A space that is a piece of its own: each piece has to belong to some word.
         "東",
         "京",
         "!",
@@ -225,7 +226,8 @@ def test_after_init_the_base_model_is_the_teacher(with_head, tmp_path, monkeypat
         init=str(with_head.folder),
         steps=steps,
     )
-    bundle = train(run, time.monotonic())
+    train(run, time.monotonic())
+    bundle = Bundle.open(run.out)
     assert (
         bundle.manifest.checksums["head.safetensors"]
         != with_head.manifest.checksums["head.safetensors"]

@@ -31,12 +31,17 @@ def candidates(cells: Sequence[str], layout: Layout) -> list[list[int]] | None:
     return found if all(found) else None
 
 
+def lone_language(cells: Sequence[str], layout: Layout) -> str | None:
+    """The heading that plainly names one of our languages, if just one does."""
+    ours = [cell for cell in cells if _claim(cell, layout)[1] == 3]
+    return ours[0] if len(ours) == 1 else None
+
+
 def other_languages(cells: Sequence[str], layout: Layout) -> list[str]:
     """The headings of a row that pairs one of our languages with others, such as `en`, `fr`."""
-    headings = [cell for cell in cells if cell]
-    ours = [cell for cell in headings if _claim(cell, layout)[1] == 3]
-    theirs = [cell for cell in headings if cell not in ours]
-    return headings if len(ours) == 1 and theirs and all(map(_is_language, theirs)) else []
+    headings, ours = [cell for cell in cells if cell], lone_language(cells, layout)
+    theirs = [cell for cell in headings if cell != ours]
+    return headings if ours and theirs and all(map(_is_language, theirs)) else []
 
 
 def _is_language(heading: str) -> bool:

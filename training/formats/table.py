@@ -8,7 +8,7 @@ from typing import NamedTuple
 from model.errors import DataError
 from model.pharaoh import is_links, read_links
 from training.formats.entries import Entry, LanguageError, Layout
-from training.formats.header import candidates, other_languages
+from training.formats.header import candidates, lone_language, other_languages
 
 PREAMBLE = 30
 """Rows in which to look for a header."""
@@ -73,6 +73,12 @@ def _columns(top: Sequence[Row], path: Path, layout: Layout) -> _Columns:
         return _Columns(found[0][0], found[1][0], len(row.cells), row)
     if top and (others := other_languages(top[0].cells, layout)):
         raise LanguageError(path, others, layout)
+    if top and not layout.columns and (named := lone_language(top[0].cells, layout)):
+        raise DataError(
+            f"{path}, line {top[0].line}: the header names {named!r} but not the other language. "
+            f"Name both {layout.source} and {layout.target} there or, if it is no header, give "
+            f"--columns {layout.source},{layout.target}"
+        )
     return given
 
 
