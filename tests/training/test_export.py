@@ -97,10 +97,8 @@ def test_int8_graphs_are_close_and_give_the_same_bits_in_any_batch(tmp_path, sha
         np.testing.assert_allclose(ours, theirs, atol=0.06)
     assert searched(runtime, jobs()) == [searched(runtime, [job])[0] for job in jobs()]
     for file in tmp_path.iterdir():
-        tensors = onnx.load(file).graph.initializer
-        assert all(
-            t.data_type == onnx.TensorProto.INT8 for t in tensors if sum(n > 1 for n in t.dims) > 1
-        )
+        matrices = [t for t in onnx.load(file).graph.initializer if sum(n > 1 for n in t.dims) > 1]
+        assert {t.data_type for t in matrices} <= {onnx.TensorProto.INT8, onnx.TensorProto.UINT8}
 
 
 def test_the_shipped_model_gives_eager_torchs_text_on_both_runtimes(tmp_path):

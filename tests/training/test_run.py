@@ -164,7 +164,9 @@ def test_the_papers_recipe_runs_its_twelve_epochs(run, steps):
     small = {"embedding_size": 8, "hidden_size": 8, "attentional_size": 8}
     toy.write_corpus(run.train[0], 200)
     start(run, recipe="paper", model=small, steps=None)
-    assert sorted(len(source) for source, _ in steps) == [61] * 12 + [128] * 12
+    distinct = len(set(toy.pairs(200)))
+    rest = distinct - (distinct // 20 + 1) - 128  # Less those held out, and one full batch.
+    assert sorted(len(source) for source, _ in steps) == [rest] * 12 + [128] * 12
     assert [rate for _, rate in steps[::2]] == [1] * 8 + [1 / 2, 1 / 4, 1 / 8, 1 / 16]
 
 
