@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from model.network.network import Network
+from model.network.tiles import TILE
 from model.text.vocabulary import PAD
 from training.batching import Batch
 
@@ -41,12 +42,13 @@ def summed_loss(
 def sample_pieces(batch: Batch, size: int, negatives: int) -> Sample:
     """The output layer is a third of the work, so it may score only some of its `size` pieces.
 
-    Those are the batch's own and `negatives` of the others, each counted for all that it was drawn
-    in place of, so that the softmax's denominator is right on average.
+    Those are the batch's own and at least `negatives` of the others, each counted for all that it
+    was drawn in place of, so that the softmax's denominator is right on average.
     """
     present = torch.zeros(size, dtype=torch.bool, device=batch.target.device)
     present[batch.target] = True
     absent = (~present).nonzero()[:, 0]
+    negatives += -(size - len(absent) + negatives) % (2 * TILE)
     drawn = absent[torch.randperm(len(absent), device=absent.device)[:negatives]]
     among = present.index_fill(0, drawn, True).nonzero()[:, 0]
     return among, torch.where(present[among], 0.0, math.log(max(1, len(absent) / negatives)))

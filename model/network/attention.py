@@ -5,6 +5,7 @@ from torch import Tensor, nn
 
 from model.architecture import Architecture
 from model.network.deferred import Matrix
+from model.network.tiles import times
 
 LOCATIONS = 160
 """Positions that the location score has weights for. It ignores any beyond, as in the paper."""
@@ -36,7 +37,7 @@ class Attention(nn.Module):
 
     def keys(self, states: Tensor) -> Tensor:
         """The source's share of the score, once for a sentence: (B, S, H) -> (B, S, H)."""
-        return states @ self.w_source if self.score in ("general", "concat") else states
+        return times(states, self.w_source) if self.score in ("general", "concat") else states
 
     def forward(
         self, h: Tensor, keys: Matrix, positions: Tensor, lengths: Tensor, t: Tensor

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from model.architecture import Architecture
 from model.network.attention import Attention, matrix
 from model.network.deferred import Deferred, Matrix
+from model.network.tiles import times
 
 
 class Memory(NamedTuple):
@@ -71,11 +72,11 @@ class Decoder(nn.Module):
                 :, :, :width
             ]
         if not self.architecture.lexical_shortcut:
-            return self.attention.keys(states), states @ self.w_context
+            return self.attention.keys(states), times(states, self.w_context)
         width = self.architecture.embedding_size
         lexical = states[:, :, :width] + embedded
         states = torch.cat([lexical, states[:, :, width:]], -1)
-        return self.attention.keys(states), states @ self.w_context + lexical
+        return self.attention.keys(states), times(states, self.w_context) + lexical
 
     def start(self, hidden: list[Tensor], cell: list[Tensor]) -> State:
         """Each layer starts where its counterpart among the encoder's top layers ended.
@@ -91,8 +92,7 @@ class Decoder(nn.Module):
 
     def read(self, embedded: Tensor) -> Tensor:
         """The previous piece's share of the first layer's gates: (..., E) -> (..., 4H)."""
-        gates: Tensor = self.dropout(embedded) @ self.w_embedding
-        return gates
+        return times(self.dropout(embedded), self.w_embedding)
 
     def step(
         self, read: Tensor, t: Tensor, state: State, memory: Memory, w_loop: Sequence[Matrix]

@@ -11,6 +11,8 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from model.network.tiles import whole_tiles
+
 _Notes = list[tuple[Tensor, Tensor]]
 
 
@@ -70,4 +72,6 @@ class _Collect(torch.autograd.Function):
             for side in zip(*ctx.notes, strict=True)
         )
         ctx.notes.clear()
+        if not ctx.batched:
+            left, right = whole_tiles(left), whole_tiles(right)
         return left.mT @ right, None

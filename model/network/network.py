@@ -6,6 +6,7 @@ from torch import Tensor, nn
 from model.architecture import Architecture
 from model.network.decoder import Decoder, Memory, State
 from model.network.encoder import Encoder
+from model.network.tiles import tiled
 
 TIED_SCALE = 2.0
 """A row that suits the output layer is too faint an input, so tied embeddings are read louder."""
@@ -59,7 +60,7 @@ class Network(nn.Module):
         weight, bias = self.output_layer()
         if among is not None and offset is not None:
             weight, bias = nn.functional.embedding(among, weight), offset + bias[among]
-        return nn.functional.linear(self.dropout(attentional), weight, bias)
+        return tiled(lambda ht: nn.functional.linear(ht, weight, bias), self.dropout(attentional))
 
     def forward(self, source: Tensor, lengths: Tensor, previous: Tensor) -> Tensor:
         """`ht` (T, B, A) at every step, given the piece before each, `previous` (T, B)."""

@@ -6,6 +6,7 @@ import torch
 
 from model.jobs import Job
 from model.network.network import Network
+from model.network.tiles import TILE
 from model.runtimes.torchscript import eager_runtime
 from model.search import beam_search
 from model.text.vocabulary import ALL_SLOTS, END
@@ -88,6 +89,17 @@ def test_bfloat16_gives_nearly_the_gradient_of_float32(kind, monkeypatch):
         )
     assert not torch.equal(*gradients)
     assert torch.cosine_similarity(*gradients, dim=0) > 0.999
+
+
+def test_in_bfloat16_batches_of_many_sizes_make_products_of_few_shapes():
+    network, pairs = Network(architecture()), examples(1)
+    shapes = []
+    for size in range(40, 48):
+        batch = pairs.batch(np.arange(size), CPU)
+        with torch.profiler.profile(record_shapes=True) as profile, precision(CPU, True):
+            summed_loss(network, batch, sample=sample_pieces(batch, 300, 40))
+        shapes += [e.input_shapes[1:3] for e in profile.events() if e.name == "aten::addmm"]
+    assert {(rows % TILE, columns % TILE) for (rows, _), (_, columns) in shapes} == {(0, 0)}
 
 
 @torch.no_grad()
