@@ -37,8 +37,6 @@ CMD ["train", "--help"]
 
 FROM common AS serve
 COPY --from=installed-serve /opt/luong /opt/luong
-# glibc gives each thread a heap of its own, and each would keep the most that it ever held.
-ENV MALLOC_ARENA_MAX=1
 EXPOSE 8000
 HEALTHCHECK --interval=30s --timeout=5s --start-period=15s CMD ["python3", "-c", \
     "import http.client, os; c = http.client.HTTPConnection('127.0.0.1', int(os.environ['LUONG_PORT'])); c.request('GET', '/ready'); raise SystemExit(c.getresponse().status != 200)"]

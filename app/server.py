@@ -1,8 +1,10 @@
 """One process that serves: on a socket of its own, or on the connections that it is dealt."""
 
 import asyncio
+import ctypes
 import gc
 import logging
+import platform
 import signal
 import socket
 import sys
@@ -14,9 +16,11 @@ import uvicorn
 from app.application import create_app
 from app.body import MAX_HEAD_BYTES
 from app.service import Service
+from app.settings import Settings
 
 _TEXT_THREADS = 3
 """For reading and writing long texts. They share the interpreter's lock, so more gain nothing."""
+_M_ARENA_MAX = -8
 
 log = logging.getLogger(__name__)
 
@@ -94,3 +98,10 @@ class Server(uvicorn.Server):
 
     def _protocol(self) -> asyncio.Protocol:
         return self.config.http_protocol_class(self.config, self.server_state, {})  # type: ignore[call-arg]
+
+
+def load_server(settings: Settings, dealer: socket.socket | None = None) -> Server:
+    if platform.libc_ver()[0] == "glibc":
+        # Otherwise each thread has a heap of its own, and each keeps the most that it ever held.
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+    return Server(Service(settings), dealer)

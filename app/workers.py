@@ -30,11 +30,9 @@ log = logging.getLogger(__name__)
 def serve(settings: Settings) -> None:
     log_as_json()
     if settings.workers == 1:
-        from app.server import Server
-        from app.service import Service
+        from app.server import load_server
 
-        server = Server(Service(settings))
-        server.run([_listen(settings)])
+        load_server(settings).run([_listen(settings)])
         return
     with tempfile.TemporaryDirectory(dir=_IN_MEMORY if _IN_MEMORY.is_dir() else None) as folder:
         os.environ[FOLDER_VARIABLE] = folder
@@ -60,13 +58,12 @@ def _listen(settings: Settings) -> socket.socket:
 
 def _work(settings: Settings, dealer: socket.socket) -> None:
     """Answers the dealer with one line: empty when it is ready, or else what went wrong."""
-    from app.server import Server
-    from app.service import Service
+    from app.server import load_server
 
     log_as_json()
     with dealer:
         try:
-            server = Server(Service(settings), dealer)
+            server = load_server(settings, dealer)
         except (LuongError, OSError) as error:
             dealer.sendall(str(error).encode(errors="replace"))
         else:
