@@ -6,6 +6,7 @@ from typing import Any
 from fastapi import APIRouter, Depends, HTTPException, Request, Response
 from fastapi.responses import PlainTextResponse
 from fastapi.security import HTTPBearer
+from pydantic import TypeAdapter
 
 from app import metrics
 from app.aside import aside
@@ -31,6 +32,8 @@ from model.routing import Result
 from model.text.glossary import MAX_TERMS
 
 MAX_DRAWN_CHARACTERS = 5_000
+_REPLY = TypeAdapter(TranslateReply)
+"""Writes bytes. By way of a string, a long reply would be in memory three times."""
 _DRAWING_HEADERS = {
     "Content-Security-Policy": CONTENT_SECURITY_POLICY,
     "X-Content-Type-Options": "nosniff",
@@ -124,7 +127,7 @@ async def _options(service: Service, asked: TranslateRequest) -> Options:
 async def _reply(results: list[Result]) -> Response:
     reply = TranslateReply.model_construct(translations=results)
     size = sum(1 + len(result.text) for result in results)
-    body = await aside(size, lambda: reply.model_dump_json(exclude_none=True))
+    body = await aside(size, lambda: _REPLY.dump_json(reply, exclude_none=True))
     return Response(body, media_type="application/json")
 
 

@@ -69,7 +69,7 @@ def _links(translated: Translated) -> dict[tuple[int, int], float]:
     if hypothesis.links is not None:
         weights = hypothesis.links[:, :-1].copy()
     else:
-        assert hypothesis.attention is not None, "links need a traced search"
+        assert hypothesis.attention is not None, "the search was not asked for links"
         weights = _most_attended(hypothesis.attention[:, :-1], owners, written)
 
     # Where a protected span came from is known, and no guess is added to it.

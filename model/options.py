@@ -26,7 +26,7 @@ class Search:
     traced: bool = False
     """Whether hypotheses come with their attention."""
     linked: bool = False
-    """Whether they come with the alignment head's links too."""
+    """Whether they come with what word links are made from."""
     alternatives: int = 0
     """How many runners-up are wanted."""
     marked_up: bool = False
@@ -86,4 +86,4 @@ class Options:
     def search(self) -> Search:
         marked_up = self.format != "text"
         linked = self.alignment or marked_up
-        return Search(self.beam_size, linked or self.attention, linked, self.n_best - 1, marked_up)
+        return Search(self.beam_size, self.attention, linked, self.n_best - 1, marked_up)

@@ -7,6 +7,7 @@ hypotheses there are. Arrays begin (sentences, beam); a *place* indexes those tw
 
 from collections.abc import Sequence, Set
 from dataclasses import replace
+from functools import cache
 from itertools import count
 from typing import NamedTuple
 
@@ -22,6 +23,9 @@ MARGIN = 1.0
 
 Tuned on newstest2013. The place that it leaves empty costs the network nothing.
 """
+
+_shared = cache(int)
+"""One object for each piece. Otherwise they are a third of what a long text's search keeps."""
 
 
 class _Trace(NamedTuple):
@@ -57,9 +61,9 @@ def beam_search(
 ) -> list[list[Hypothesis]]:
     """Up to `wanted` hypotheses for each job, best first.
 
-    With `trace` they have their attention, and with `link` too the alignment head's links. A
-    sentence leaves the batch when enough have ended, and none that is alive has a better mean than
-    the best of them.
+    With `trace` they have their attention. With `link` they have the alignment head's links, or
+    attention if there is no head. A sentence leaves the batch when enough have ended, and none that
+    is alive has a better mean than the best of them.
     """
     decoding = runtime.encode(jobs)
     rules = Rules(jobs, beam_size, runtime.shared(), banned)
@@ -73,7 +77,7 @@ def beam_search(
 
     for position in count():
         merits, attention, centers = runtime.step(decoding, pieces, position)
-        seen = (centers.ravel(), runtime.seen(decoding)) if trace else ()
+        seen = (centers.ravel(), runtime.seen(decoding)) if trace or link else ()
         history.append(_Trace(pieces, origins, attention.reshape(pieces.size, -1), seen))
         rules.apply(merits, pieces, position)
         merits += totals[:, :, None]
@@ -107,10 +111,12 @@ def beam_search(
         pieces, weights, seen = _walk_back(history, ending, len(source))
         attended = weights.argmax(axis=1).tolist()
         found = Hypothesis(pieces, ending.log_prob, attended=attended, overlooked=ending.overlooked)
-        if not trace:
+        if not seen:
             return found
         centers, states = seen
         links = runtime.link(decoding, job, source, pieces, states, weights) if link else None
+        if links is not None and not trace:
+            return replace(found, links=links)
         return replace(found, attention=weights, centers=centers, links=links)
 
     return [
@@ -155,7 +161,7 @@ def _walk_back(
         place = step.origins.item(place)
     path.reverse()
     return (
-        [*(step.pieces.item(place) for step, place in path[1:]), END],
+        [*(_shared(step.pieces.item(place)) for step, place in path[1:]), END],
         np.array([step.attention[place, :width] for step, place in path]),
         [
             np.array([step.seen[n][place] for step, place in path])

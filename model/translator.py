@@ -155,8 +155,8 @@ class Translator:
         )
         found = run(margin=self.margin, trace=search.traced, link=search.linked)
         if search.alternatives:
-            wanted, tags = search.alternatives + _SPARE_ALTERNATIVES, search.marked_up
-            wide = run(wanted=wanted, margin=math.inf, trace=tags, link=tags)
+            wanted = search.alternatives + _SPARE_ALTERNATIVES
+            wide = run(wanted=wanted, margin=math.inf, link=search.marked_up)
             for ranked, others in zip(found, wide, strict=True):
                 ranked += [other for other in others if ranked and other.pieces != ranked[0].pieces]
         return found
