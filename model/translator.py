@@ -30,8 +30,8 @@ from model.text.vocabulary import Vocabulary
 BATCH_COST = 8192
 """The most that one batch may cost, which bounds both its memory and how long others wait."""
 
-_SPARE_ALTERNATIVES = 4
-"""One is usually the best itself, and others may outscore it, or come to the same text."""
+_SPARE_SOUGHT, _SPARE_KEPT = 14, 4
+"""Runners-up beyond those asked for. Some outscore the best, and some come to the same text."""
 _LINKS = Options(alignment=True)
 
 
@@ -155,10 +155,11 @@ class Translator:
         )
         found = run(margin=self.margin, trace=search.traced, link=search.linked)
         if search.alternatives:
-            wanted = search.alternatives + _SPARE_ALTERNATIVES
+            wanted = search.alternatives + _SPARE_SOUGHT
             wide = run(wanted=wanted, margin=math.inf, link=search.marked_up)
             for ranked, others in zip(found, wide, strict=True):
-                ranked += [other for other in others if ranked and other.pieces != ranked[0].pieces]
+                worse = [other for other in others if ranked and _follows(other, ranked[0])]
+                ranked += worse[: search.alternatives + _SPARE_KEPT]
         return found
 
     def _draft(self, document: Read, found: Iterator[list[Hypothesis]]) -> Draft:
@@ -196,6 +197,10 @@ class Translator:
             sent = markup.text if markup else draft.source
             result = moved(result, to_utf16(sent), to_utf16(result.text))
         return result
+
+
+def _follows(other: Hypothesis, best: Hypothesis) -> bool:
+    return other.score <= best.score and other.pieces != best.pieces
 
 
 def _jobs(document: Read) -> Iterator[Job]:

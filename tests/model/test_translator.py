@@ -135,3 +135,8 @@ def test_a_result_does_not_depend_on_its_batch(en_de, beam_size):
     alone = {text: en_de.translate([text], options)[0] for text in SENTENCES}
     texts = random.Random(0).sample(SENTENCES * 3, k=3 * len(SENTENCES))
     assert en_de.translate(texts, options, threads=2) == [alone[text] for text in texts]
+
+
+def test_as_many_alternatives_come_as_are_asked_for(en_de):
+    results = en_de.translate(SENTENCES, Options(n_best=4))
+    assert [len(result.alternatives) for result in results] == [3] * len(SENTENCES)
