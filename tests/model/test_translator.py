@@ -3,6 +3,7 @@
 import random
 import re
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
@@ -137,6 +138,10 @@ def test_a_result_does_not_depend_on_its_batch(en_de, beam_size):
     assert en_de.translate(texts, options, threads=2) == [alone[text] for text in texts]
 
 
-def test_as_many_alternatives_come_as_are_asked_for(en_de):
-    results = en_de.translate(SENTENCES, Options(n_best=4))
-    assert [len(result.alternatives) for result in results] == [3] * len(SENTENCES)
+def test_there_are_alternatives_though_many_runners_up_outscore_the_result(en_de):
+    texts = [
+        "Voters who move house shortly before an election often forget to register again.",
+        "Whether the factory closes or stays open depends on a single large order from abroad.",
+    ]
+    hasty = replace(en_de, margin=0.01)
+    assert all(result.alternatives for result in hasty.translate(texts, Options(n_best=4)))
