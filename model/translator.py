@@ -159,7 +159,7 @@ class Translator:
             wide = run(wanted=wanted, margin=math.inf, link=search.marked_up)
             for ranked, others in zip(found, wide, strict=True):
                 worse = [other for other in others if ranked and _follows(other, ranked[0])]
-                ranked += worse[: search.alternatives + _SPARE_KEPT]
+                ranked.extend(worse[: search.alternatives + _SPARE_KEPT])
         return found
 
     def _draft(self, document: Read, found: Iterator[list[Hypothesis]]) -> Draft:
