@@ -119,7 +119,7 @@ class Bench:
         return [Sentence(job.source, len(f[0].pieces)) for job, f in zip(jobs, found, strict=True)]
 
     def workers(self, served: Served) -> None:
-        requests = self.requests(50) * 2
+        requests = self.requests(20)  # Four of these fit in the queue of a slow core too.
         with serving([self.core, self.other], self.models) as two:
             one, both = self.rounds(
                 lambda: served.run(requests, 4)[0], lambda: two.run(requests, 4)[0]

@@ -67,7 +67,8 @@ class Served:
 
         began = time.perf_counter()
         replies = [reply for own in asyncio.run(together()) for reply in own]
-        assert all(reply.status == 200 for reply in replies), replies[-1]
+        refused = [reply for reply in replies if reply.status != 200]
+        assert not refused, refused[0]
         return time.perf_counter() - began, replies
 
 
