@@ -1,10 +1,8 @@
 """One process that serves: on a socket of its own, or on the connections that it is dealt."""
 
 import asyncio
-import ctypes
 import gc
 import logging
-import platform
 import signal
 import socket
 import sys
@@ -17,10 +15,10 @@ from app.application import create_app
 from app.body import MAX_HEAD_BYTES
 from app.service import Service
 from app.settings import Settings
+from model.malloc import ARENA_MAX, set_malloc
 
 _TEXT_THREADS = 3
 """For reading and writing long texts. They share the interpreter's lock, so more gain nothing."""
-_M_ARENA_MAX = -8
 
 log = logging.getLogger(__name__)
 
@@ -101,7 +99,6 @@ class Server(uvicorn.Server):
 
 
 def load_server(settings: Settings, dealer: socket.socket | None = None) -> Server:
-    if platform.libc_ver()[0] == "glibc":
-        # Otherwise each thread has a heap of its own, and each keeps the most that it ever held.
-        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+    # Otherwise each thread has a heap of its own, and each keeps the most that it ever held.
+    set_malloc(ARENA_MAX, 1)
     return Server(Service(settings), dealer)

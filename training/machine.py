@@ -1,25 +1,20 @@
 """Fit torch to the machine: its device, its number format, its share of the cores."""
 
-import ctypes
-import platform
 from contextlib import AbstractContextManager
 
 import torch
 
 from model.cores import usable_cores
-
-_M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4
+from model.malloc import MMAP_MAX, TRIM_THRESHOLD, set_malloc
 
 
 def prepare_machine() -> torch.device:
     torch.set_num_threads(min(torch.get_num_threads(), usable_cores()))
     # The tails of a softmax are denormal numbers, and products with them are many times slower.
     torch.set_flush_denormal(True)
-    if platform.libc_ver()[0] == "glibc":
-        # Keep freed memory. Otherwise each step's large tensors are mapped and faulted in anew.
-        libc = ctypes.CDLL(None)
-        libc.mallopt(_M_MMAP_MAX, 0)
-        libc.mallopt(_M_TRIM_THRESHOLD, 2**31 - 1)
+    # Keep freed memory. Otherwise each step's large tensors are mapped and faulted in anew.
+    set_malloc(MMAP_MAX, 0)
+    set_malloc(TRIM_THRESHOLD, 2**31 - 1)
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
