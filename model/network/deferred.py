@@ -72,6 +72,6 @@ class _Collect(torch.autograd.Function):
             for side in zip(*ctx.notes, strict=True)
         )
         ctx.notes.clear()
-        if not ctx.batched:
+        if not ctx.batched and right.dtype == torch.bfloat16:
             left, right = whole_tiles(left), whole_tiles(right)
         return left.mT @ right, None
