@@ -22,10 +22,11 @@ from training.team import Team
 CPU = torch.device("cpu")
 
 
-def sentences(count, seed, longest=6):
+def sentences(count, seed):
     rng = np.random.default_rng(seed)
-    rows = (rng.permutation(12)[: rng.integers(2, longest + 1)] for _ in range(count))
-    return [(ALL_SLOTS.stop + row).tolist() for row in rows]
+    return [
+        (ALL_SLOTS.stop + rng.permutation(12)[: rng.integers(2, 7)]).tolist() for _ in range(count)
+    ]
 
 
 def examples(order):
@@ -40,15 +41,14 @@ def trained(shape, order):
     state = RunState(network, make_optimizer(network, settings))
     batches = data.epoch(np.random.default_rng(0), pieces=1000, sentences=32)
     for step, rows in enumerate(batches):
-        state.optimizer.param_groups[0]["lr"] = 0.02 * min(1, 2 - 2 * step / len(batches))
+        state.optimizer.param_groups[0]["lr"] = 0.01 * min(1, 2 - 2 * step / len(batches))
         Stepper(state, settings, Team(), bfloat16=False).update(data.batch(rows, CPU), sampled=True)
     return network.eval()
 
 
 def solved(network, order):
     """The best hypothesis of each of 60 unseen sentences that it gets exactly right."""
-    # The longest length is learned last, and on some CPUs not within so short a run.
-    tests = sentences(60, seed=1, longest=5)
+    tests = sentences(60, seed=1)
     runtime = eager_runtime(network)
     found = beam_search(runtime, [Job([*row, END], 12) for row in tests], 3, trace=True)
     return [
