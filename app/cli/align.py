@@ -19,6 +19,7 @@ from model.options import Options
 from model.pharaoh import is_links
 from model.routing import Result, Switchboard, Wanted
 from model.runtimes import RUNTIMES
+from model.text.lines import split_at_returns
 
 MAX_DRAWN_LINES = 500
 
@@ -73,7 +74,7 @@ def _aligned(arguments: Namespace) -> Iterator[list[Result]]:
     switchboard = Switchboard(catalog, arguments.runtime)
     wanted, name, first = Wanted(arguments.source, arguments.target), name_of(arguments.file), 1
     for lines in arriving_lines(arguments.file, arguments.encoding):
-        pairs = list(_pairs(lines, name, first))
+        pairs = list(_pairs(split_at_returns(lines) if first == 1 else lines, name, first))
         try:
             plan = switchboard.read_pairs(pairs, wanted, _OPTIONS, arguments.pretokenized)
         except RequestError as error:
@@ -83,7 +84,7 @@ def _aligned(arguments: Namespace) -> Iterator[list[Result]]:
             place = f"{name}, line {first + int(index or 0)}"
             raise DataError(f"{place}: the {side.removesuffix('_text')} {error}") from error
         yield plan.run(_OPTIONS, usable_cores())
-        first += len(lines)
+        first += len(pairs)
 
 
 def _pairs(lines: Iterable[str], name: str, first: int) -> Iterator[tuple[str, str]]:

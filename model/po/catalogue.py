@@ -13,7 +13,7 @@ import polib
 
 from model.errors import DataError
 from model.languages import language_of
-from model.text.lines import read_lines
+from model.text.lines import read_lines, split_at_returns
 
 MAX_BYTES = 64 * 2**20
 CREDITS = frozenset(["translator-credits", "translator_credits", "Your names", "Your emails"])
@@ -47,7 +47,7 @@ class Catalogue:
         if len(data) > MAX_BYTES:
             raise DataError(f"{name} is over the limit of {MAX_BYTES:,} bytes")
         encoding = encoding or polib.detect_encoding(_Text(data.decode("latin-1") + "\n"))
-        lines = list(read_lines(io.BytesIO(data), name, encoding))
+        lines = list(split_at_returns(read_lines(io.BytesIO(data), name, encoding)))
         try:
             return cls(name, encoding, lines, parse("".join(lines)))
         except (OSError, ValueError) as error:

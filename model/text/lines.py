@@ -2,7 +2,7 @@
 
 import codecs
 import io
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from model.errors import DataError
@@ -42,3 +42,12 @@ def read_lines(file: Any, name: str, encoding: str | None = None) -> Iterator[st
         raise DataError(f"{name} is not {encoding} text; {advice}") from error
     finally:
         text.close()
+
+
+def split_at_returns(lines: Iterable[str]) -> Iterator[str]:
+    """In a file that has no line feed at all, a carriage return ends a line, as on old Macs."""
+    for number, line in enumerate(lines):
+        if number or line.endswith("\n"):
+            yield line
+        else:
+            yield from (part + "\n" for part in line.removesuffix("\r").split("\r"))

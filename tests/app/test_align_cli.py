@@ -25,6 +25,11 @@ def test_each_line_gets_its_links_whichever_way_it_is_written():
     assert result.stdout.decode().split("\n") == [LINKS, "", LINKS, TURNED, "", LINKS, ""]
 
 
+def test_lines_may_end_in_carriage_returns_alone():
+    result = luong("align", "--pretokenized", stdin=f"{EN}\t{DE}\r{DE}\t{EN}\r".encode())
+    assert result.stdout.decode().split("\n") == [LINKS, TURNED, ""]
+
+
 def test_json_has_the_words_and_their_offsets():
     line = "The dog sleeps.\tDer Hund schläft.\n".encode()
     result = json.loads(luong("align", "--model", "en-de", "--json", stdin=line).stdout)

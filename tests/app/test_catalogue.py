@@ -68,6 +68,10 @@ def test_only_what_is_untranslated_changes(newline):
     assert shouted(filled)[0] == filled
 
 
+def test_lines_may_end_in_carriage_returns_alone():
+    assert shouted((HEADER + MESSAGES).replace("\n", "\r")) == shouted(HEADER + MESSAGES)
+
+
 def test_a_charset_is_kept_while_it_can_spell_the_translations():
     for charset, expected in (("ISO-8859-1", "ISO-8859-1"), ("ASCII", "UTF-8")):
         filled, encoding = shouted(HEADER.replace("UTF-8", charset) + MESSAGES)

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from model.errors import DataError
 from model.pharaoh import Gold
-from model.text.lines import read_lines
+from model.text.lines import read_lines, split_at_returns
 
 Pair = tuple[str, str]
 
@@ -76,10 +76,6 @@ def opened(path: Path) -> Iterator[Any]:
 
 
 def lines_of(path: Path, layout: Layout) -> Iterator[str]:
-    """With their endings. A carriage return ends a line only in a file that has no line feed."""
+    """With their endings."""
     with opened(path) as file:
-        for number, line in enumerate(read_lines(file, str(path), layout.encoding)):
-            if number or line.endswith("\n"):
-                yield line
-            else:
-                yield from (part + "\n" for part in line.removesuffix("\r").split("\r"))
+        yield from split_at_returns(read_lines(file, str(path), layout.encoding))
