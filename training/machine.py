@@ -1,5 +1,6 @@
 """Fit torch to the machine: its device, its number format, its share of the cores."""
 
+import os
 from contextlib import AbstractContextManager
 
 import torch
@@ -15,6 +16,10 @@ def prepare_machine() -> torch.device:
     # Keep freed memory. Otherwise each step's large tensors are mapped and faulted in anew.
     set_malloc(MMAP_MAX, 0)
     set_malloc(TRIM_THRESHOLD, 2**31 - 1)
+    if not has_bfloat16(torch.device("cpu")):
+        # oneDNN keeps a kernel for each shape of batch. Those lie between the freed tensors, and
+        # splinter that memory until it is gigabytes. Only bfloat16's are slow to make anew.
+        os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "0")
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
