@@ -7,10 +7,13 @@ import numpy as np
 
 from model.architecture import Architecture
 from model.draft import Draft, Translated
+from model.jobs import Hypothesis
 from model.results import Alignment, Attention, Link, SentencePair, Word
 from model.runtimes.base import Floats
+from model.text.document import Sentence
 from model.text.pairs import matching_spans
-from model.text.render import Span, source_spans
+from model.text.render import Rendering, Span, source_spans
+from model.text.unspaced import by_pieces
 
 
 def align(draft: Draft) -> Alignment:
@@ -20,9 +23,11 @@ def align(draft: Draft) -> Alignment:
     pairs = []
     for translated in draft.sentences:
         sentence, rendering, offset = translated.sentence, translated.rendering, translated.offset
+        if translated.hypotheses and not draft.pretokenized:
+            sentence, rendering = by_pieces(sentence, rendering, draft.vocabulary)
         links += (
             Link(len(source_words) + i, len(target_words) + j, round(weight, 4))
-            for (i, j), weight in sorted(_links(translated).items())
+            for (i, j), weight in sorted(_links(sentence, rendering, translated.hypotheses).items())
         )
         source_words += (Word(token.text, token.start, token.end) for token in sentence.tokens)
         target_words += (Word(t.text, offset + t.start, offset + t.end) for t in rendering.tokens)
@@ -53,13 +58,14 @@ def _pharaoh(links: Iterable[Link]) -> str:
     return " ".join(f"{link.source_index}-{link.target_index}" for link in links)
 
 
-def _links(translated: Translated) -> dict[tuple[int, int], float]:
+def _links(
+    sentence: Sentence, rendering: Rendering, hypotheses: Sequence[Hypothesis]
+) -> dict[tuple[int, int], float]:
     """The weight of each linked pair of words: that of the strongest link between their pieces."""
-    sentence, rendering = translated.sentence, translated.rendering
-    if not translated.hypotheses:
+    if not hypotheses:
         copied = min(len(sentence.tokens), len(rendering.tokens))
         return {(index, index): 1.0 for index in range(copied)}
-    hypothesis = translated.hypotheses[0]
+    hypothesis = hypotheses[0]
     owners = [index for index, pieces in enumerate(sentence.pieces) for _ in pieces]
     starts, ends = [t.start for t in rendering.tokens], [t.end for t in rendering.tokens]
     written = [

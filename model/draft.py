@@ -7,6 +7,7 @@ from model.jobs import Hypothesis
 from model.text.document import Document, Sentence
 from model.text.pairs import Pair
 from model.text.render import Rendering, copy, render
+from model.text.unspaced import needs_space
 from model.text.vocabulary import Vocabulary
 
 
@@ -33,17 +34,23 @@ class Draft:
     sentences: list[Translated]
     score: float
     vocabulary: Vocabulary
+    pretokenized: bool = False
+    """Whether the caller has said what the words are."""
 
     @classmethod
     def write(
         cls, document: Document, ranked: Sequence[Sequence[Hypothesis]], vocabulary: Vocabulary
     ) -> "Draft":
         """`ranked` has each sentence's hypotheses, best first."""
-        source, sentences = document.text, []
+        source = document.text
+        sentences: list[Translated] = []
         parts: list[str] = []
         read = written = 0
         for sentence, hypotheses in zip(document.sentences, ranked, strict=True):
             gap = source[read : sentence.start]
+            if sentences and not gap:
+                last = sentences[-1]
+                gap = " " * needs_space(source[last.sentence.start : read], last.rendering.text)
             translated = _translated(source, sentence, hypotheses, written + len(gap), vocabulary)
             sentences.append(translated)
             parts += gap, translated.rendering.text
@@ -56,7 +63,7 @@ class Draft:
         """The caller's own translation, as one sentence."""
         sentences = [Translated(pair.source, pair.rendering, 0, forced)]
         score = _mean(*_totals(sentences))
-        return cls(pair.text, pair.rendering.text, sentences, score, vocabulary)
+        return cls(pair.text, pair.rendering.text, sentences, score, vocabulary, pair.pretokenized)
 
     def alternatives(self, count: int) -> Iterator["Draft"]:
         """The best distinct texts that differ from this one in a single sentence."""

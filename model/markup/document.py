@@ -50,6 +50,7 @@ class Markup:
         """Only the sentences that changed are written anew. All else is copied from `text`.
 
         `translated` must have what `plain` has between sentences, and each sentence's U+FFFC.
+        It may add a space where a sentence that changed touched the next.
         """
         layout, writer = self._layout, _Writer(translated)
         links = sorted(alignment.links, key=attrgetter("source_index"))
@@ -69,6 +70,11 @@ class Markup:
                 writer.mark(mark, self.text)
             writer.write(pair.target_span[1])
             read, plain_read = end, pair.source_span[1]
+            if translated.startswith(" ", writer.written) and self.plain[plain_read] != " ":
+                while last < len(layout.marks) and _closes_at(layout.marks[last], read):
+                    writer.mark(layout.marks[last], self.text)
+                    read, last = layout.marks[last].end, last + 1
+                writer.write(writer.written + 1)
         rest = (plain_read, len(self.plain))
         writer.copy(self.text, (read, len(self.text)), layout.offsets, rest)
         return Restored("".join(writer.parts), writer.offsets)
@@ -86,6 +92,10 @@ def _changed(pairs: Sequence[SentencePair], source: str, target: str) -> Iterato
         touching = pairs[first:last]
         if any(source[slice(*p.source_span)] != target[slice(*p.target_span)] for p in touching):
             yield from touching
+
+
+def _closes_at(mark: Mark, offset: int) -> bool:
+    return mark.kind is Kind.CLOSE and mark.start == offset
 
 
 def _marks_of(marks: Sequence[Mark], span: Span, plain: Span) -> tuple[int, int]:

@@ -11,7 +11,7 @@ import regex
 from model.text import spans
 from model.text.case import Case, TrueCaser, opening_word
 from model.text.glossary import Glossary
-from model.text.marks import pair_marks
+from model.text.marks import is_mark, pair_marks
 from model.text.numbers import check_localizable, localize_numbers
 from model.text.sentences import split_lines, split_sentences
 from model.text.tokens import Kind, Token, merged
@@ -193,4 +193,9 @@ def _encode(tokens: list[Token], vocabulary: Vocabulary, capitalised: bool, case
         index: next(supply[token.kind]) for index, token in enumerate(tokens) if token.protected
     }
     tokens_of = {slot: index for index, slot in slots.items()}
-    return Sentence(tokens, vocabulary.encode(tokens, slots), tokens_of, capitalised, case)
+    # A mark that the model has never met would derail it, and is put back in any case.
+    pieces = [
+        [] if is_mark(token) and not vocabulary.has_met(token.form) else spelled
+        for token, spelled in zip(tokens, vocabulary.encode(tokens, slots), strict=True)
+    ]
+    return Sentence(tokens, pieces, tokens_of, capitalised, case)

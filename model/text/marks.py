@@ -64,6 +64,10 @@ def _may_open(tokens: Sequence[Token], index: int) -> bool:
     return free and index + 1 < len(tokens) and not tokens[index + 1].spaced
 
 
+def is_mark(token: Token) -> bool:
+    return token.form in _MARKS and token.kind is Kind.PUNCTUATION
+
+
 def keep_marks(words: list[Word], source: Sequence[Token]) -> list[Word]:
     """Have exactly the source's marks, in the source's order, where the model has put its own."""
     wanted, written = _find(source), _find(words)
@@ -101,7 +105,7 @@ def _find(tokens: Sequence[Token]) -> dict[int, _Mark]:
     """The marks, by index. The apostrophes of `the dogs' bowls` and `the 90's` are none."""
     marks, quoting = {}, False
     for index, token in enumerate(tokens):
-        if token.form not in _MARKS or token.kind is not Kind.PUNCTUATION:
+        if not is_mark(token):
             continue
         if token.form in _BRACKETS:
             bracket = unicodedata.normalize("NFKC", token.form)

@@ -31,6 +31,7 @@ class Pair:
     target: Sentence
     rendering: Rendering
     """The translation, as if the model had written it."""
+    pretokenized: bool = False
 
     @property
     def two_sided(self) -> bool:
@@ -63,7 +64,8 @@ def read_pair(
         places = {slot: owners[index] for index, slot in chosen.items()}
         sentences.append(Sentence([word for word, _ in side], pieces, places, capitalised=False))
     read, given = sentences
-    return Pair(texts[0], read, given, _rendering(texts[1], given, vocabulary, pretokenized))
+    rendering = _rendering(texts[1], given, vocabulary, pretokenized)
+    return Pair(texts[0], read, given, rendering, pretokenized)
 
 
 def matching_spans(

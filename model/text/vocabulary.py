@@ -88,6 +88,10 @@ class Vocabulary:
         """Whether it was so common in training, in just this case, that one piece spells it."""
         return len(self._spell(f" {word}")) == 1
 
+    def has_met(self, character: str) -> bool:
+        """Whether it was in the training text, and so needs no spelling in bytes."""
+        return not any(map(self._processor.is_byte, self._spell(character)))
+
     def can_read(self, word: str) -> bool:
         """Whether most of its letters have a piece. If not, its script is foreign to the model."""
         return 2 * sum(map(self._alphabet.__contains__, word)) >= len(word)

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from model.jobs import Hypothesis
 from model.text.document import MAX_PIECES, read_sentences
+from model.text.marks import is_mark
 from model.text.render import render, source_spans
 from model.text.vocabulary import ALL_SLOTS, END, SLOTS_PER_KIND
 
@@ -50,7 +51,8 @@ def test_pieces_tile_their_words(vocabulary, text):
     for sentence in read(text, vocabulary):
         spans = source_spans(sentence, vocabulary)
         assert len(spans) == len(sentence.source) <= MAX_PIECES
-        assert "".join(text[a:b] for a, b in spans) == "".join(t.text for t in sentence.tokens)
+        shown = (t.text for t in sentence.tokens if not is_mark(t) or vocabulary.has_met(t.form))
+        assert "".join(text[a:b] for a, b in spans) == "".join(shown)
 
 
 def test_a_word_has_the_same_pieces_wherever_it_stands(vocabulary):

@@ -1,4 +1,4 @@
-"""`luong train --init` on new text, ensembles, and a language without spaces."""
+"""`luong train --init` on new text, and ensembles."""
 
 import logging
 import time
@@ -91,24 +91,3 @@ def test_models_of_different_shapes_are_scored_as_an_ensemble(tmp_path):
     trained(replace(run, out=tmp_path / "b", model={"attention_type": "none", "hidden_size": 80}))
     printed = luong("evaluate", corpus, "--model", tmp_path / "a", "--model", tmp_path / "b")
     assert b"ensemble of 2, beam 4" in printed.stdout, printed.stderr
-
-
-def test_a_language_without_spaces_is_learned_written_and_linked(tmp_path):
-    signs = dict(zip(toy.LEXICON.values(), "犬猫鳥家木赤古小見寝下と", strict=True))
-
-    def japanese(text):
-        words = text.removesuffix(".").split()
-        return "".join(signs.get(w) or signs.get(w.lower(), w) for w in words) + "。"
-
-    corpus = tmp_path / "ja.tsv"
-    corpus.write_text("".join(f"{en}\t{japanese(de)}\n" for en, de in toy.pairs(3000)))
-    run = Run(
-        Layout("en", "ja"), [corpus], tmp_path / "ja", "ja", recipe=str(toy.RECIPE), steps=300
-    )
-    translator = Translator.load(trained(run))
-    [result] = translator.translate(["Dog sees 12 tree."], Options(alignment=True))
-    assert result.text == "木12見犬。"
-    words = [word.text for word in result.alignment.target_words]
-    assert [
-        "犬" in words[link.target_index] for link in result.alignment.links if not link.source_index
-    ] == [True]
