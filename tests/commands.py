@@ -15,8 +15,11 @@ LUONG = str(Path(sys.executable).with_name("luong"))
 
 
 def environment(**variables):
-    """A user's: none of our settings, and telemetry left for luong to turn off."""
-    ours = ("LUONG_", "ORT_")
+    """A user's: none of our settings, and telemetry left for luong to turn off.
+
+    Bytecode is cached, or each of hundreds of commands would compile the project anew.
+    """
+    ours = ("LUONG_", "ORT_", "PYTHONDONTWRITEBYTECODE")
     inherited = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
     return inherited | {"OMP_NUM_THREADS": "1"} | variables
 

@@ -18,6 +18,8 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+# Already here, for the fixtures of a module. Other tests have the other cores.
+torch.set_num_threads(1)
 
 
 def pytest_addoption(parser):
