@@ -102,6 +102,7 @@ class Stage:
         run, data = self.run, self.data
         # A later stage has another seed, and so does not replay the last one's batches.
         seed = (run.seed, self.manifest.training.steps)
+        log.info("spelling the pairs in pieces")
         pairs = tqdm(data, "encoding", leave=False, disable=None if self.team.leads else True)
         examples = encode_pairs(pairs, run.layout, self.vocabulary, data.dictionary, str(seed))
         device = prepare_machine()

@@ -33,7 +33,9 @@ class Validation:
         network.eval()
         loss = sum(summed_loss(network, examples.batch(rows, device)).item() for rows in batches)
         translator = Translator(self._manifest, "", self._vocabulary, eager_runtime(network))
-        texts = translate_all(translator, self.pairs, Options(beam_size=1))
+        # Search encodes one sentence at a time, too little to be worth making a kernel for.
+        with torch.backends.mkldnn.flags(enabled=False, allow_tf32=None):
+            texts = translate_all(translator, self.pairs, Options(beam_size=1))
         bleu, _ = score_texts(texts, self.pairs, self._manifest.target, self._name, "")
         network.train()
         return loss / len(examples.target.pieces), bleu.value
