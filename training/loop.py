@@ -20,7 +20,7 @@ from model.text.vocabulary import PAD
 from training.batching import Batch, Examples
 from training.checkpoint import RunState
 from training.loss import Loss, sample_pieces
-from training.machine import precision
+from training.machine import precision, tidily
 from training.meter import Meter
 from training.recipe import Training
 from training.schedule import Point, Schedule
@@ -94,7 +94,7 @@ class Loop:
             self._validate(self.base)
         meter = Meter(schedule, progress, shown=self.team.leads)
         with _stop_requests() as stop, meter.shown():
-            for batch, validation_gap in self._batches():
+            for batch, validation_gap in tidily(self._batches()):
                 meter.add(*self._step(batch))
                 if progress.step % validation_gap == 0:
                     before = time.monotonic()

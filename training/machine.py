@@ -1,12 +1,19 @@
 """Fit torch to the machine: its device, its number format, its share of the cores."""
 
 import os
+import time
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
+from typing import TypeVar
 
 import torch
 
 from model.cores import usable_cores
-from model.malloc import MMAP_MAX, TRIM_THRESHOLD, set_malloc
+from model.malloc import MMAP_MAX, TRIM_THRESHOLD, release_free_pages, set_malloc
+
+_KEPT_SECONDS = 10
+
+T = TypeVar("T")
 
 
 def prepare_machine() -> torch.device:
@@ -17,10 +24,22 @@ def prepare_machine() -> torch.device:
     set_malloc(MMAP_MAX, 0)
     set_malloc(TRIM_THRESHOLD, 2**31 - 1)
     if not has_bfloat16(torch.device("cpu")):
-        # oneDNN keeps a kernel for each shape of batch. Those lie between the freed tensors, and
-        # splinter that memory until it is gigabytes. Only bfloat16's are slow to make anew.
+        # oneDNN keeps a kernel for each shape of batch. Only bfloat16's are slow to make anew.
         os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "0")
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def tidily(batches: Iterable[T]) -> Iterator[T]:
+    """Hand freed memory back now and then, between two batches.
+
+    Kernels that are kept lie among the freed tensors, and splinter that memory into gigabytes.
+    """
+    since = time.monotonic()
+    for batch in batches:
+        yield batch
+        if time.monotonic() - since > _KEPT_SECONDS:
+            release_free_pages()
+            since = time.monotonic()
 
 
 def has_bfloat16(device: torch.device) -> bool:

@@ -22,6 +22,7 @@ from training.batching import Examples
 from training.head.lessons import Lesson, PiecePair, batched, padded, traces
 from training.head.teachers import Teacher
 from training.head.words import Speller
+from training.machine import tidily
 from training.weights import FittedHead
 
 MAX_PIECES = 400_000
@@ -80,7 +81,7 @@ def fit_head(
     optimizer = torch.optim.AdamW(head.parameters(), rate, (0.9, 0.98), weight_decay=0.05)
     batches = list(_batches(lessons, effort))
     timed = zip(tqdm(batches, "head", leave=False, disable=None), effort.clock(), strict=False)
-    for step, (batch, gone) in enumerate(timed):
+    for step, (batch, gone) in enumerate(tidily(timed)):
         if step and gone >= 1:
             break
         left = 1 - max(step / len(batches), gone if step else 0)
