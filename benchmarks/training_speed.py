@@ -1,6 +1,6 @@
 """Target pieces a second in training: our step beside Joey NMT's, on the same batches.
 
-    pip install --no-deps joeynmt==2.3.0 subword-nmt tensorboard absl-py
+    pip install subword-nmt tensorboard importlib-metadata && pip install --no-deps joeynmt==2.3.0
     python benchmarks/training_speed.py CORPUS.tsv    # English<TAB>German, a few thousand pairs
 
 Joey NMT's LSTM cannot have a narrow attentional state or a tied output layer, so ours takes its
@@ -94,7 +94,7 @@ def speed(step: Step, batches: Sequence[Batch]) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("corpus", type=Path)
-    parser.add_argument("--steps", type=int, default=12)
+    parser.add_argument("--steps", type=int, default=30)
     arguments = parser.parse_args()
     recipe, layout, bfloat16 = (
         load_recipe("default", JOEYS_SHAPE),

@@ -95,7 +95,7 @@ class Loop:
         meter = Meter(schedule, progress, shown=self.team.leads)
         with _stop_requests() as stop, meter.shown():
             for batch, validation_gap in tidily(self._batches()):
-                meter.add(*self._step(batch))
+                loss, pieces = self._step(batch)
                 if progress.step % validation_gap == 0:
                     before = time.monotonic()
                     self._judge()
@@ -104,6 +104,7 @@ class Loop:
                 progress.seconds, schedule.reserve, stopping = self.team.greatest(
                     time.monotonic() - origin, schedule.reserve, len(stop)
                 )
+                meter.add(loss, pieces)
                 if self.team.leads and (stopping or time.monotonic() - saved > CHECKPOINT_SECONDS):
                     state.save(checkpoint)
                     saved = time.monotonic()
