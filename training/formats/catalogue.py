@@ -5,7 +5,7 @@ from pathlib import Path
 
 from model.po.catalogue import CREDITS, MAX_BYTES, Catalogue
 from model.po.mnemonics import without_mnemonic
-from training.formats.entries import FUZZY, UNTRANSLATED, Entry, LanguageError, Layout, opened
+from training.formats.entries import FUZZY, UNTRANSLATED, Entry, LanguageError, Layout, Pair, opened
 
 
 def read_catalogue(path: Path, layout: Layout) -> Iterator[Entry]:
@@ -23,8 +23,13 @@ def read_catalogue(path: Path, layout: Layout) -> Iterator[Entry]:
             yield FUZZY
         else:
             for source, target in catalogue.pairs(message):
-                pair = _plain(source, target), _plain(target, source)
+                pair = plain_pair(source, target)
                 yield Entry(layout.oriented(languages, pair) or pair, line=message.linenum or 0)
+
+
+def plain_pair(source: str, target: str) -> Pair:
+    """Without their mnemonics."""
+    return _plain(source, target), _plain(target, source)
 
 
 def _plain(text: str, other: str) -> str:
