@@ -6,6 +6,7 @@ from torch import Tensor, nn
 from model.architecture import Architecture
 
 _READS_BACKWARDS = {"forward": [False], "reversed": [True], "bidirectional": [False, True]}
+_STRETCH = 48
 
 
 class Encoder(nn.Module):
@@ -50,7 +51,8 @@ class Encoder(nn.Module):
             outputs, last_h, last_c = [], [], []
             for backwards, lstms in zip(self.backwards, self.directions, strict=True):
                 there, back = (flipped, flipped) if backwards else (padding_first, padding_last)
-                output, (h, c) = lstms.get_submodule(str(layer))(reorder(states, there))
+                lstm, inputs = lstms.get_submodule(str(layer)), reorder(states, there)
+                output, (h, c) = _in_stretches(lstm, inputs) if self.training else lstm(inputs)
                 outputs.append(reorder(output, back))
                 last_h.append(h[0])
                 last_c.append(c[0])
@@ -58,3 +60,18 @@ class Encoder(nn.Module):
             hidden.append(torch.cat(last_h, -1))
             cell.append(torch.cat(last_c, -1))
         return states.transpose(0, 1), hidden, cell
+
+
+def _in_stretches(lstm: nn.Module, inputs: Tensor) -> tuple[Tensor, tuple[Tensor, Tensor]]:
+    """`lstm(inputs)`, but no gradient goes far back through padding.
+
+    Zero is an unstable state of a trained LSTM, so there a gradient doubles with each step or so.
+    It meets only zeros and adds nothing, until it overflows and infinity times zero is NaN.
+    """
+    first, *rest = inputs.split(_STRETCH)
+    output, (h, c) = lstm(first)
+    outputs = [output]
+    for stretch in rest:
+        output, (h, c) = lstm(stretch, (h * (h != 0), c * (c != 0)))
+        outputs.append(output)
+    return torch.cat(outputs), (h, c)

@@ -118,6 +118,19 @@ def test_the_encoder_reads_ragged_rows_as_it_would_each_alone(direction):
         assert_close([(h[row], c[row]) for h, c in zip(hidden, cell, strict=True)], finals)
 
 
+@pytest.mark.parametrize("direction", ["forward", "reversed", "bidirectional"])
+def test_a_row_has_the_same_gradient_however_much_padding_comes_before_it(direction):
+    encoder = Encoder(architecture(encoder=direction), dropout=0).train()
+    for name, weight in encoder.named_parameters():
+        if "weight_hh" in name:  # As after long training, zero is an unstable state.
+            torch.nn.init.eye_(weight.detach().chunk(4)[2]).mul_(8)
+    embedded, weights = torch.randn(1, 245, 8), list(encoder.parameters())
+    padded = encoder(embedded, torch.tensor([9]))[0][0, :9]
+    alone = slow_encoder(encoder, embedded[0, :9])[0]
+    gradients = (torch.autograd.grad(states.sum(), weights) for states in (padded, alone))
+    assert_close(*gradients, rtol=1e-3, atol=1e-2)
+
+
 @pytest.mark.parametrize("kind", ["none", "global", "local-m", "local-p"])
 @pytest.mark.parametrize("input_feeding", [True, False])
 @torch.no_grad()
