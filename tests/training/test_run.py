@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -177,3 +178,13 @@ def test_a_local_model_reports_its_window_and_centres(run):
     assert (attention.window, len(attention.centers)) == (2, len(attention.weights))
     assert all(0 < centre < len(attention.source_pieces) for centre in attention.centers)
     assert all(sum(row) < 1 for row in attention.weights)
+
+
+def test_a_run_that_diverges_says_what_to_change_and_writes_no_model(run, tmp_path):
+    recipe = tmp_path / "wild.toml"
+    recipe.write_text(
+        re.sub(r"(?m)^learning_rate.*", "learning_rate = 1e30", toy.RECIPE.read_text())
+    )
+    with pytest.raises(DataError, match="diverged; lower the recipe's learning_rate"):
+        start(run, recipe=str(recipe))
+    assert not (run.out / "manifest.json").exists()
