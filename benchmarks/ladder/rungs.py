@@ -1,5 +1,6 @@
 """The models of the ladder, each as its difference from `base.toml`, and their training."""
 
+import sys
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -37,7 +38,9 @@ class Rung:
             steps=steps,
             seed=self.seed,
         )
-        train(run, time.monotonic())
+        began = time.monotonic()
+        train(run, began)
+        print(f"{self.name} took {(time.monotonic() - began) / 60:.0f} minutes", file=sys.stderr)
 
 
 def _attending(kind: str, score: str, *, fed: bool = True) -> dict[str, Any]:
