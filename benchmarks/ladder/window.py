@@ -13,6 +13,7 @@ from training.recipe import load_recipe
 
 SENTENCES, BEAM = 8, 4
 LENGTHS = 25, 100, 400, 1600
+ROUNDS = 100
 
 
 def masked(attention: Attention, h: Tensor, keys: Tensor, values: Tensor) -> Tensor:
@@ -60,5 +61,7 @@ def print_window_costs() -> None:
             partial(StepGraph(whole), pieces, lengths, state, keys, values, lengths),
         ]
         torch.testing.assert_close(ways[2](), ways[1](), atol=1e-4, rtol=0)
-        times = (min(timeit.repeat(way, number=10, repeat=8)) * 1e5 for way in ways)
-        print(f"| {length:,} |", *(f"{time:,.0f} |" for time in times))
+        # In turns, so that a busy moment of the machine slows them all alike.
+        rounds = [[timeit.timeit(way, number=1) for way in ways] for _ in range(ROUNDS)]
+        least = (min(times) for times in zip(*rounds, strict=True))
+        print(f"| {length:,} |", *(f"{time * 1e6:,.0f} |" for time in least))
