@@ -43,7 +43,7 @@ def declare(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--recipe",
         metavar="NAME|FILE",
-        help="default, small, tune, paper, shipped, or a TOML file (default: what suits the data)",
+        help="a built-in recipe, such as small or paper, or a TOML file (default: fits the data)",
     )
     parser.add_argument("--attention-type", choices=get_args(AttentionType))
     parser.add_argument("--attention-score", choices=get_args(AttentionScore))
