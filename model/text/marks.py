@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Sequence
 from difflib import SequenceMatcher
+from itertools import pairwise
 from typing import NamedTuple
 
 import regex
@@ -91,9 +92,25 @@ def keep_marks(words: list[Word], source: Sequence[Token]) -> list[Word]:
             placed[origin] = Word.copy_of(source, origin)
             words.insert(_place(words, source, origin, mark, first, last), placed[origin])
         first = words.index(placed[origin]) + 1
+    for (start, opening), (end, closing) in pairwise(wanted.items()):
+        if opening.opens and not closing.opens and end == start + 2 and source[start + 1].protected:
+            _enclose_span(words, placed, start + 1)
     for origin in wanted:
         space_like_source(words, words.index(placed[origin]), source)
     return words
+
+
+def _enclose_span(words: list[Word], marks: dict[int, Word], origin: int) -> None:
+    """Marks that hold only a protected span go with it, unless they would have to pass others."""
+    opening, closing = marks[origin - 1], marks[origin + 1]
+    span = next(word for word in words if word.copied and word.origin == origin)
+    first, _, last = sorted(map(words.index, (opening, span, closing)))
+    if sum(word in marks.values() for word in words[first : last + 1]) == 2:
+        words[words.index(opening) + 1].spaced = True
+        words.remove(opening)
+        words.remove(closing)
+        index = words.index(span)
+        words[index : index + 1] = opening, span, closing
 
 
 class _Mark(NamedTuple):

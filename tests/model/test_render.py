@@ -52,6 +52,10 @@ def rendered(vocabulary, source, writes, overlooked=0, target="de", glossary=Non
         ("the dogs' food", "das Futter der Hunde", "das Futter der Hunde"),
         ("a **red** car", 'ein "+ rotes +" Auto', "ein **rotes** Auto"),
         ("a [red](http://a.b) car", "ein [+ rotes +] Auto", "ein [rotes](http://a.b) Auto"),
+        ("Delete “%s” now?", 'jetzt "+ bitte <0> +" löschen ?', "Jetzt bitte „%s“ löschen?"),
+        ('open "a.txt" now', 'öffne "+ <0> jetzt +"', 'öffne "a.txt" jetzt'),
+        ("a film (1999) ends", "ein (+ Film +) <0> endet", "ein Film (1999) endet"),
+        ('"{a}" has "{b}"', '"+ <1> +" gehört "+ <0> +"', '"{b}" gehört "{a}"'),
         # Copies.
         ("go 3 or 4", "geh <0> .+ <1>", "geh 3 . 4"),
         ("go 3 or 4", "No+ <0> <1>", "No 3 4"),
