@@ -2,14 +2,16 @@
 
 import math
 from dataclasses import replace
-from itertools import repeat
+from itertools import pairwise, repeat
 
 import numpy as np
+import pytest
 
 from model.bundle import Bundle
 from model.lexicon import Lexicon
 from model.options import Options
 from model.text.tokens import tokenize
+from model.text.vocabulary import BEGIN
 from model.translator import Translator
 from tests import toy
 from tests.prose import SENTENCES
@@ -22,13 +24,19 @@ from training.lexicon import count_lexicon
 def test_pruning_and_int8_change_few_translations(en_de):
     whole = replace(load_ensemble([Bundle.open("en-de")]), margin=math.inf)
     ours, theirs = (translator.translate(SENTENCES, Options()) for translator in (en_de, whole))
-    same = [(a.score, b.score) for a, b in zip(ours, theirs, strict=True) if a.text == b.text]
-    assert len(same) >= len(SENTENCES) / 2
-    # A shortlist shares out what the other pieces had, so an unsure sentence's score can only rise.
-    gaps = sorted(a - b for a, b in same)
-    assert gaps[0] > -0.1
-    assert gaps[-2] < 0.1
-    assert gaps[-1] < 0.3
+    assert sum(a.text == b.text for a, b in zip(ours, theirs, strict=True)) >= len(SENTENCES) / 2
+
+
+def test_a_score_is_the_whole_models_shared_out_over_the_shortlist(en_de):
+    whole, lexicon = load_ensemble([Bundle.open("en-de")]).runtime, en_de.runtime.lexicon
+    jobs = en_de.jobs(en_de.read(SENTENCES, Options()))
+    for job, [best] in zip(jobs, en_de.search(jobs, Options().search), strict=True):
+        listed, decoding = [*lexicon.common, *lexicon.own(job.source)], whole.encode([job])
+        expected = []
+        for position, (read, written) in enumerate(pairwise([BEGIN, *best.pieces])):
+            [[log_probs]], _, _ = whole.step(decoding, np.array([[read]]), position)
+            expected.append(log_probs[written] - np.logaddexp.reduce(log_probs[listed]))
+        assert best.score == pytest.approx(np.mean(expected), abs=0.03)
 
 
 def test_a_shortlist_has_the_new_translations_and_keeps_those_of_the_base(en_de):
