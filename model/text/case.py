@@ -9,6 +9,8 @@ from itertools import pairwise
 from model.text.tokens import Kind, Token
 
 MAX_FORMS = 30_000
+_SECOND_FORM = 0.1
+"""How common `march` must be, beside `March`, to be a word of its own and no slip."""
 _OPENERS = frozenset([*".!?:…\"'“„«»‘‚(-–—", "..", "..."])
 _VOWELS = frozenset("aeiouyäöü")
 _MINOR = frozenset(
@@ -53,12 +55,19 @@ class TrueCaser:
     """The usual form of one language's commonest words."""
 
     def __init__(self, forms: Iterable[str]) -> None:
-        self.forms = list(forms)
-        """Commonest first."""
-        self._ranks = {
-            form if form.islower() else form.lower(): rank  # One string, if it can be.
-            for rank, form in enumerate(self.forms)
-        }
+        """A word's first entry in `forms` is its usual form."""
+        self.forms: list[str] = []
+        """The usual ones, commonest first."""
+        self.second_forms: set[str] = set()
+        """Words in lower case that usually have a capital, but are right without one too."""
+        self._ranks: dict[str, int] = {}
+        for form in forms:
+            lower = form if form.islower() else form.lower()  # One string, if it can be.
+            if lower in self._ranks:
+                self.second_forms.add(form)
+            else:
+                self._ranks[lower] = len(self.forms)
+                self.forms.append(form)
 
     @classmethod
     def learn(cls, sentences: Iterable[Sequence[Token]]) -> "TrueCaser":
@@ -71,7 +80,8 @@ class TrueCaser:
         usual: dict[str, str] = {}
         for form in sorted(counts, key=lambda form: (-counts[form], form)):
             usual.setdefault(form.lower(), form)
-        return cls(list(usual.values())[:MAX_FORMS])
+        forms = list(usual.values())[:MAX_FORMS]
+        return cls([*forms, *_second_forms(forms, counts)])
 
     def knows(self, word: str) -> bool:
         return word.lower() in self._ranks
@@ -108,7 +118,9 @@ class TrueCaser:
             first = opening_word(tokens)
             for word in words:
                 word.form = self._from_capitals(word.form, word is first)
-        elif shouted:
+        elif not capitals or capitals == words[:1]:
+            self._supply_capitals(tokens, guess=not capitals and self._capitalises_nouns)
+        if case is Case.ORDINARY and shouted:
             self._lower_emphasis(words)
         if case is Case.ORDINARY and len(capitals) > 1 and self._is_title(tokens, words):
             case = Case.TITLE
@@ -124,6 +136,19 @@ class TrueCaser:
         if len(word) <= 3 or (word.isascii() and _VOWELS.isdisjoint(lower)):
             return word
         return word.capitalize() if opening or lower[-3:] in self._capital_endings else lower
+
+    def _supply_capitals(self, tokens: Sequence[Token], guess: bool) -> None:
+        """Chat leaves them out, and to the model `datei` is another word than `Datei`."""
+        for token, after in zip(tokens, [*tokens[1:], None], strict=True):
+            word = token.form
+            if token.kind is not Kind.WORD or not word.islower() or word in self.second_forms:
+                continue
+            if len(word) == 1 and not (token.spaced and (not after or after.spaced)):
+                continue  # i.e.
+            if self.knows(word):
+                token.form = self.usual(word)
+            elif guess and len(word) > 3 and word[-3:] in self._capital_endings:
+                token.form = capitalise(word)
 
     def _lower_emphasis(self, words: Sequence[Token]) -> None:
         """`Do NOT open` has a word in capitals, and `the US` an acronym."""
@@ -189,3 +214,11 @@ class TrueCaser:
         for form in self.forms:
             votes[form[-3:].lower()] += 1 if form[0].isupper() else -1
         return frozenset(ending for ending, count in votes.items() if count > 0)
+
+
+def _second_forms(forms: Iterable[str], counts: Counter[str]) -> list[str]:
+    return [
+        form.lower()
+        for form in forms
+        if form != form.lower() and counts[form.lower()] >= max(2, _SECOND_FORM * counts[form])
+    ]

@@ -15,7 +15,7 @@ from model.text.marks import is_mark, pair_marks
 from model.text.numbers import check_localizable, localize_numbers
 from model.text.sentences import split_lines, split_sentences
 from model.text.tokens import Kind, Token, merged
-from model.text.vocabulary import END, SLOTS, SLOTS_PER_KIND, Vocabulary
+from model.text.vocabulary import END, SLOTS, SLOTS_PER_KIND, Vocabulary, slot_kind
 
 MAX_PIECES = 150
 """A longer sentence is translated in parts."""
@@ -164,8 +164,9 @@ def _parts(tokens: list[Token], sizes: Sequence[int]) -> Iterator[list[Token]]:
     while end < len(tokens):
         token = tokens[end]
         pieces += sizes[end]
-        kinds[token.kind] += 1
-        if pieces >= MAX_PIECES or (token.protected and kinds[token.kind] > SLOTS_PER_KIND):
+        if token.protected:
+            kinds[slot_kind(token)] += 1
+        if pieces >= MAX_PIECES or (token.protected and max(kinds.values()) > SLOTS_PER_KIND):
             cut = _best_cut(tokens, start, end)
             yield tokens[start:cut]
             start, end, pieces, kinds = cut, cut, 0, Counter()
@@ -190,7 +191,9 @@ def _encode(tokens: list[Token], vocabulary: Vocabulary, capitalised: bool, case
     tokens[0] = replace(tokens[0], spaced=True)
     supply = {kind: iter(slots) for kind, slots in SLOTS.items()}
     slots = {
-        index: next(supply[token.kind]) for index, token in enumerate(tokens) if token.protected
+        index: next(supply[slot_kind(token)])
+        for index, token in enumerate(tokens)
+        if token.protected
     }
     tokens_of = {slot: index for index, slot in slots.items()}
     # A mark that the model has never met would derail it, and is put back in any case.

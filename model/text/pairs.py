@@ -12,7 +12,7 @@ from model.errors import SizeError
 from model.text.document import Sentence
 from model.text.render import Rendering, source_spans
 from model.text.tokens import Kind, Token, tokenize
-from model.text.vocabulary import SLOTS, Vocabulary
+from model.text.vocabulary import SLOTS, Vocabulary, slot_kind
 
 MAX_PAIR_PIECES = 512
 """A side, without its end piece."""
@@ -71,7 +71,7 @@ def read_pair(
 def matching_spans(
     source: Sequence[Token], target: Sequence[Token]
 ) -> Iterator[tuple[Kind, int, int]]:
-    """Equal protected spans, paired in order. Numbers count by their digits: 1,500 is 1.500."""
+    """Equal protected spans, paired in order, with their kind of slot. 1,500 equals 1.500."""
 
     def key(token: Token) -> str:
         return "".join(filter(str.isdigit, token.text)) if token.kind is Kind.NUMBER else token.text
@@ -82,7 +82,7 @@ def matching_spans(
             waiting[token.kind, key(token)].append(j)
     for i, token in enumerate(source if waiting else ()):
         if token.protected and (places := waiting[token.kind, key(token)]):
-            yield token.kind, i, places.pop(0)
+            yield slot_kind(token), i, places.pop(0)
 
 
 def _our_words(text: str) -> list[tuple[Token, list[Token]]]:

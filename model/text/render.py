@@ -54,6 +54,7 @@ def render(hypothesis: Hypothesis, sentence: Sentence, vocabulary: Vocabulary) -
     if sentence.slots:
         arrange(words, source)
     words = keep_marks(words, source)
+    _restore_names(words, source, vocabulary)
     _restore_case(words, sentence)
     text, tokens = _lay_out(words)
     if _separate(words, text, tokens):
@@ -156,6 +157,15 @@ def _has_words(source: Sequence[Token]) -> bool:
         token.kind is Kind.WORD and (token.spaced or source[index - 1].kind is not Kind.NUMBER)
         for index, token in enumerate(source)
     )
+
+
+def _restore_names(words: Sequence[Word], source: Sequence[Token], vocabulary: Vocabulary) -> None:
+    """An unknown word that comes through as it was keeps its capital, since it may be a name."""
+    names = {token.form.lower(): token.form for token in source if token.form.istitle()}
+    for word in words:
+        if word.text in names and not word.copied:
+            known = any(cases.knows(word.text) for cases in vocabulary.cases.values())
+            word.text = word.text if known else names[word.text]
 
 
 def _restore_case(words: Sequence[Word], sentence: Sentence) -> None:

@@ -74,6 +74,13 @@ _PRINTF = (
 )
 UNNAMED = rf"%{_CONVERSION}[diuoxXfFeEgGcspqrv@]|\{{(?:[:!][^{{}}]{{0,64}}+)?\}}"
 """The placeholders that are filled in by their order: `%s`, `{}`."""
+_COUNTED = "count|n|num|number|total|amount|page|(?:page|second|minute|hour|day|week|month|year)s"
+QUANTITY = (
+    rf"%(?:\d{{1,2}}\$|\(\w{{1,64}}+\))?{_CONVERSION}[diuf]|\{{\w{{0,64}}+:[,.\d]{{0,8}}+[dfnN]\d?\}}"
+    rf"|(?:%\(|[$#%]?\{{\{{? ?\$?|[$:])(?:{_COUNTED}|\w{{1,64}}(?:_c|C)ount|num[_A-Z]\w{{1,64}}+)"
+    r"(?:\)s|, ?number\}| ?\}{0,2})"
+)
+"""The placeholders whose type or name shows that a number fills them: `%d`, `{count}`."""
 _BRACES = "[$#%@]?" + _nested(r"\{", r"\}", depth=8)  # ICU, Python, .NET, Java, Jinja, Ruby, shell
 _SHELL = (
     r"\$(?:t?" + _nested(r"\(", r"\)", depth=3) + rf"|\$?{_IDENTIFIER}(?:\$(?!\w))?|[@?#*](?!\w))"

@@ -16,7 +16,7 @@ import regex
 from sentencepiece import SentencePieceProcessor
 
 from model.text.case import TrueCaser
-from model.text.spans import SYMBOL
+from model.text.spans import QUANTITY, SYMBOL
 from model.text.tokens import Kind, Token
 
 PIECES_FILE = "pieces.model"
@@ -36,6 +36,13 @@ UNWRITABLE = regex.compile(
     rf"(?V1)[[\p{{N}}\p{{C}}\p{{Zl}}\p{{Zp}}\ufffc{SYMBOL}]--[{JOINER}\u200c\u200d]]"
 )
 """Digits, signs and control characters, which come from slots alone."""
+_QUANTITY = regex.compile(f"(?V1){QUANTITY}")
+
+
+def slot_kind(token: Token) -> Kind:
+    """`%d` is copied as any placeholder is, but has the grammar of the number that will fill it."""
+    counts = token.kind is Kind.VERBATIM and _QUANTITY.fullmatch(token.text)
+    return Kind.NUMBER if counts else token.kind
 
 
 def spellings(tokens: Sequence[Token], slots: Mapping[int, int]) -> Iterator[str]:
@@ -69,7 +76,10 @@ class Vocabulary:
         return cls((folder / PIECES_FILE).read_bytes(), cases)
 
     def save(self, folder: Path) -> None:
-        forms = {language: caser.forms for language, caser in sorted(self.cases.items())}
+        forms = {
+            language: [*caser.forms, *sorted(caser.second_forms)]
+            for language, caser in sorted(self.cases.items())
+        }
         text = json.dumps(forms, ensure_ascii=False, separators=(",", ":"))
         (folder / CASES_FILE).write_text(text, encoding="utf-8")
         (folder / PIECES_FILE).write_bytes(self._processor.serialized_model_proto())

@@ -8,7 +8,8 @@ from model.jobs import Hypothesis
 from model.text.document import MAX_PIECES, read_sentences
 from model.text.marks import is_mark
 from model.text.render import render, source_spans
-from model.text.vocabulary import ALL_SLOTS, END, SLOTS_PER_KIND
+from model.text.tokens import Kind
+from model.text.vocabulary import ALL_SLOTS, END, SLOTS, SLOTS_PER_KIND, Vocabulary
 
 FRAGMENTS = [
     "the",
@@ -65,6 +66,33 @@ def test_a_word_has_the_same_pieces_wherever_it_stands(vocabulary):
     ]:
         spellings.add(tuple(read(text, vocabulary)[0].pieces[index]))
     assert len(spellings) == 1
+
+
+@pytest.mark.parametrize(
+    ("placeholders", "kind"),
+    [
+        ("%d %lu %1$d %.2f %(free)d {:d} {0:N2} {size:,.1f}", Kind.NUMBER),
+        ("{count} {{count}} %{count} ${n} $count :days %(total)s {n,number}", Kind.NUMBER),
+        ("{fileCount} {file_count} {num_files} {numFiles} {page}", Kind.NUMBER),
+        ("%s %1$s %(name)s %@ {} {0} {name} {account} {country} {numeral} $HOME", Kind.VERBATIM),
+    ],
+)
+def test_a_placeholder_for_a_number_has_a_numbers_slot(vocabulary, placeholders, kind):
+    for placeholder in placeholders.split():
+        [sentence] = read(f"we have {placeholder} dogs", vocabulary)
+        assert sentence.slots == {SLOTS[kind][0]: 2}, placeholder
+
+
+def test_numbers_and_their_placeholders_share_one_supply_of_slots(vocabulary):
+    parts = read("7 of %d, " * SLOTS_PER_KIND, vocabulary)
+    assert [len(part.slots) for part in parts] == [SLOTS_PER_KIND] * 2
+
+
+def test_a_vocabulary_is_saved_with_its_second_forms(vocabulary, tmp_path):
+    vocabulary.save(tmp_path)
+    saved, kept = Vocabulary.load(tmp_path).cases["en"], vocabulary.cases["en"]
+    assert "apple" in saved.second_forms
+    assert (saved.forms, saved.second_forms) == (kept.forms, kept.second_forms)
 
 
 def test_a_long_sentence_is_split_at_clauses_and_loses_nothing(vocabulary):

@@ -56,6 +56,9 @@ def rendered(vocabulary, source, writes, overlooked=0, target="de", glossary=Non
         ('open "a.txt" now', 'öffne "+ <0> jetzt +"', 'öffne "a.txt" jetzt'),
         ("a film (1999) ends", "ein (+ Film +) <0> endet", "ein Film (1999) endet"),
         ('"{a}" has "{b}"', '"+ <1> +" gehört "+ <0> +"', '"{b}" gehört "{a}"'),
+        # Names.
+        ("ask Restall now", "frag restall jetzt", "frag Restall jetzt"),
+        ("the Modern house", "das Haus ist modern", "das Haus ist modern"),
         # Copies.
         ("go 3 or 4", "geh <0> .+ <1>", "geh 3 . 4"),
         ("go 3 or 4", "No+ <0> <1>", "No 3 4"),

@@ -142,6 +142,13 @@ def test_sentences(en_de, language, marked):
         ("en", "Do NOT tell the WHO or the US", "do not tell the WHO or the US", Case.ORDINARY),
         ("en", "We saw the White House", "we saw the White House", Case.ORDINARY),
         ("de", "Haben Sie Ihre Kinder", "haben Sie Ihre Kinder", Case.ORDINARY),
+        ("de", "datei zur raumbuchung", "Datei zur Raumbuchung", Case.ORDINARY),
+        ("de", "Schick die datei", "schick die Datei", Case.ORDINARY),
+        ("de", "wir leben und fragen", "wir leben und fragen", Case.ORDINARY),
+        ("de", "Wir sind sesshaft", "wir sind sesshaft", Case.ORDINARY),
+        ("en", "i ate an apple in germany", "I ate an apple in Germany", Case.ORDINARY),
+        ("en", "red, i.e. hot", "red , i . e . hot", Case.ORDINARY),
+        ("en", "We ask Tom to type germany", "we ask Tom to type germany", Case.ORDINARY),
     ],
 )
 def test_the_model_sees_ordinary_case(en_de, language, text, ordinary, case):
@@ -165,3 +172,12 @@ def test_true_case_comes_from_the_middle_of_sentences(text, form):
     tokens = tokenize(text)
     caser.apply(tokens)
     assert next(token.form for token in tokens if token.kind is Kind.WORD) == form
+
+
+def test_a_word_keeps_a_second_form_only_if_that_is_common():
+    lines = ["in March"] * 30 + ["we march"] * 3 + ["in Rome"] * 30 + ["in rome"] * 2
+    caser = TrueCaser.learn(map(tokenize, lines))
+    assert (caser.forms, caser.second_forms) == (["March", "Rome"], {"march"})
+    tokens = tokenize("march on rome")
+    caser.recase(tokens, is_name=lambda word: False)
+    assert [token.form for token in tokens] == ["march", "on", "Rome"]
