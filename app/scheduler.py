@@ -4,6 +4,8 @@ There is no timer: a free thread takes whatever is waiting, so a lone request st
 batches grow with the load. Requests give jobs in turn, so a long one cannot starve a short one.
 """
 
+import os
+import sys
 import threading
 from collections import deque
 from collections.abc import Sequence
@@ -11,6 +13,9 @@ from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Generic, Protocol, TypeVar
+
+NICENESS = 5
+"""Of its threads. With only half of a core, the event loop cannot refuse a flood as it comes."""
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -80,6 +85,9 @@ class Scheduler:
             thread.join()
 
     def _serve(self) -> None:
+        if sys.platform == "linux":  # Elsewhere, niceness is the whole process's.
+            with suppress(PermissionError):
+                os.nice(NICENESS)
         while True:
             with self._changed:
                 self._changed.wait_for(lambda: self._queue or self._closed)

@@ -1,9 +1,11 @@
+import os
+import sys
 import threading
 from dataclasses import dataclass, field
 
 import pytest
 
-from app.scheduler import Scheduler
+from app.scheduler import NICENESS, Scheduler
 
 
 @dataclass(eq=False)
@@ -104,3 +106,15 @@ def test_many_threads_keep_every_result_in_its_place():
     assert scheduler.running
     scheduler.close()
     assert not scheduler.running
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has a niceness for each thread")
+def test_its_threads_give_way_to_the_callers():
+    class Niceness(Shout):
+        def run(self, jobs):
+            return [os.nice(0)]
+
+    before, scheduler = os.nice(0), Scheduler(budget=4)
+    assert scheduler.submit(Niceness(), ["x"]).result(60) == [min(before + NICENESS, 19)]
+    scheduler.close()
+    assert os.nice(0) == before
