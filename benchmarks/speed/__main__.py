@@ -146,7 +146,8 @@ class Bench:
             capacity = len(requests) * 2 / served.run(requests * 2, CLIENTS)[0]
             outcome = asyncio.run(overload(served, requests, capacity))
             print(
-                f"{OVERLOAD} times capacity, sentences a request: {size}: {outcome.kept:.0%} kept; "
+                f"{OVERLOAD} times capacity, {OVERLOAD * capacity:.0f} requests a second, "
+                f"sentences a request: {size}: {outcome.kept:.0%} kept; "
                 f"429 in {outcome.refusal_ms:.0f} ms (median); /health in {outcome.health_ms:.0f} "
                 "ms (99th percentile); {:.0f} MB, then {:.0f}".format(*outcome.megabytes)
             )
