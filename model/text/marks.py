@@ -18,6 +18,9 @@ _SINGLE = frozenset("'‘’‚‹›『』")
 _BRACKETS = frozenset("()[]（）【】")
 _EMPHASIS = frozenset(["*", "**", "***", "~~"])
 _LINK = regex.compile(spans.LINK)
+_TAG = regex.compile(spans.TAG)
+_TAG_NAME = regex.compile(r".(/?)([\w:.-]+)")
+_UNNAMED = regex.compile(spans.UNNAMED)
 _CANDIDATES = _DOUBLE | _SINGLE | _EMPHASIS
 _MARKS = _DOUBLE | _SINGLE | _BRACKETS
 
@@ -34,8 +37,13 @@ _STYLE_OF = {tag: style for style, tags in _STYLES.items() for tag in tags.split
 def pair_marks(tokens: Sequence[Token], target: str | None) -> None:
     """Give a line's pairs of typographic quotes the target's style. Straight ones stay straight.
 
-    Markdown's emphasis and links enclose words too, so the model is shown them as marks.
+    Tags and Markdown's emphasis and links enclose words too, so the model is shown them as marks.
+    Between two slots it would take a word for part of a name, and leave it untranslated.
     """
+    tags = [token for token in tokens if token.kind is Kind.VERBATIM and _TAG.search(token.text)]
+    if _all_paired(tags):  # All or none, since a mark and a slot may change places.
+        for tag in tags:
+            tag.kind, tag.form = Kind.PUNCTUATION, QUOTE
     style = (
         _STYLE_OF.get(target or "") if any(token.kind is Kind.WORD for token in tokens) else None
     )
@@ -55,6 +63,21 @@ def pair_marks(tokens: Sequence[Token], target: str | None) -> None:
                     mark.replacement = style[side + 2 * (family == "'")]
         elif _may_open(tokens, index):
             waiting[family] = token
+
+
+def _all_paired(tags: Sequence[Token]) -> bool:
+    """Whether they nest, and none is tied to other spans: by touching one, or by a `%s` in it."""
+    opened: list[str] = []
+    for tag in tags:
+        match = _TAG.fullmatch(tag.text) and _TAG_NAME.match(tag.text)
+        if not match or _UNNAMED.search(tag.text):
+            return False
+        closes, name = match.groups()
+        if not closes:
+            opened.append(name)
+        elif not opened or opened.pop() != name:
+            return False
+    return not opened
 
 
 def _may_open(tokens: Sequence[Token], index: int) -> bool:

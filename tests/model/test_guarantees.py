@@ -54,7 +54,7 @@ def translate(translator, source, **options):
     return translator.translate([source], Options(**options))[0].text
 
 
-def phrases(*extras):
+def phrases(*extras, pairs=PAIRS):
     """Words and `extras`, with punctuation, and well nested in quotes and brackets."""
     word = st.sampled_from(WORDS)
     return st.recursive(
@@ -63,7 +63,7 @@ def phrases(*extras):
         ),
         lambda inner: (
             st.lists(inner, min_size=2, max_size=3).map(" ".join)
-            | st.builds(str.format, st.sampled_from(PAIRS), inner)
+            | st.builds(str.format, st.sampled_from(pairs), inner)
         ),
         max_leaves=5,
     )
@@ -90,6 +90,23 @@ def test_quotes_and_brackets_stay_as_they_were_paired(translator, source):
 
     for text in texts_of(translator, source):
         assert marks(text) == marks(source)
+
+
+@settings(max_examples=25)
+@given(
+    phrases(
+        st.sampled_from(["%d", "<br>", "<i>42</i>", '<a href="%s">dog</a>', "<u>dog</u>"]),
+        pairs=["<b>{}</b>", '<a href="/x">{}</a>', "<1>{}</1>", "({})"],
+    )
+)
+def test_tags_in_plain_text_keep_their_order_and_so_do_placeholders(translator, source):
+    for text in texts_of(translator, source):
+        for pattern in ("<[^>]*>", "%[sd]"):
+            assert re.findall(pattern, text) == re.findall(pattern, source)
+
+
+def test_a_word_between_tags_is_translated(en_de):
+    assert translate(en_de, "<i>Save</i>") == "<i>Speichern</i>"
 
 
 @settings(max_examples=20)

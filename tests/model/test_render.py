@@ -51,6 +51,8 @@ def rendered(vocabulary, source, writes, overlooked=0, target="de", glossary=Non
         ("a red car", 'ein (+ rotes "+ Auto', "ein rotes Auto"),
         ("the dogs' food", "das Futter der Hunde", "das Futter der Hunde"),
         ("a **red** car", 'ein "+ rotes +" Auto', "ein **rotes** Auto"),
+        ("a <b>red</b> car", 'ein "+ rotes +" Auto', "ein <b>rotes</b> Auto"),
+        ("a [b]red[/b] car", "ein@0 rotes@2 Auto@4", "ein [b]rotes[/b] Auto"),
         ("a [red](http://a.b) car", "ein [+ rotes +] Auto", "ein [rotes](http://a.b) Auto"),
         ("Delete “%s” now?", 'jetzt "+ bitte <0> +" löschen ?', "Jetzt bitte „%s“ löschen?"),
         ('open "a.txt" now', 'öffne "+ <0> jetzt +"', 'öffne "a.txt" jetzt'),
@@ -66,7 +68,7 @@ def rendered(vocabulary, source, writes, overlooked=0, target="de", glossary=Non
         ("see www.a.de now", "sieh <0> +-+ Seite", "sieh www.a.de Seite"),
         ("%s has %d", "<1> hat <0>", "%s hat %d"),
         ("{a} has {b}", "<1> hat <0>", "{b} hat {a}"),
-        ("a <b>red</b> car", "ein <0> rotes <1> Auto", "ein <b>rotes</b> Auto"),
+        ("a <b>red</i> car", "ein <0> rotes <1> Auto", "ein <b>rotes</i> Auto"),
         # Capitals.
         ("A BIG DOG AT www.a.de", "ein großer Hund bei <0>", "EIN GROSSER HUND BEI www.a.de"),
         ("Do NOT go", "geh@2 da@1 nicht@1", "Geh da NICHT"),
