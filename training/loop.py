@@ -38,7 +38,8 @@ def make_optimizer(network: Network, settings: Training) -> Optimizer:
     rate, decay = settings.learning_rate, settings.weight_decay
     if settings.optimizer == "sgd":
         return SGD(network.parameters(), rate, weight_decay=decay)
-    return AdamW(network.parameters(), rate, (0.9, 0.98), weight_decay=decay, fused=True)
+    epsilon = 1e-8 + settings.damping
+    return AdamW(network.parameters(), rate, (0.9, 0.98), epsilon, decay, fused=True)
 
 
 class Stepper:

@@ -24,6 +24,7 @@ class Training(_Table):
     optimizer: Literal["adamw", "sgd"]
     learning_rate: float = Field(gt=0)
     weight_decay: float = Field(ge=0)
+    damping: float = Field(ge=0)
     clip_norm: float = Field(gt=0)
     loss_per: Literal["piece", "sentence"]
     schedule: Literal["budget", "epochs"]

@@ -20,6 +20,15 @@ def test_the_papers_schedule():
     assert type(make_optimizer(torch.nn.Linear(1, 1), settings)) is torch.optim.SGD
 
 
+@pytest.mark.parametrize(("recipe", "expected"), [("default", [1, 1]), ("tune", [0.99, 0.01])])
+def test_tuning_hardly_moves_a_weight_that_the_text_hardly_touches(recipe, expected):
+    settings, layer = load_recipe(recipe).training, torch.nn.Linear(2, 1, bias=False)
+    torch.nn.init.zeros_(layer.weight)
+    layer.weight.grad = torch.tensor([[-1e-2, -1e-6]])
+    make_optimizer(layer, settings).step()
+    assert (layer.weight[0] / settings.learning_rate).tolist() == pytest.approx(expected, abs=0.011)
+
+
 def test_the_papers_network_has_the_weights_of_its_equations_and_no_others():
     with torch.device("meta"):
         network = Network(load_recipe("paper").model)
