@@ -75,10 +75,15 @@ def test_the_papers_base_model_learns_to_copy_without_attention():
     assert len(solved(trained(architecture("none", **shape), 1), 1)) >= 30
 
 
-@pytest.mark.parametrize("kind", ["global", "local-p"])
-def test_bfloat16_gives_nearly_the_gradient_of_float32(kind, monkeypatch):
-    # The fused LSTM has bfloat16 only where the CPU does. Elsewhere it is emulated step by step.
+@pytest.fixture
+def bfloat16_on_any_cpu(monkeypatch):
+    """The fused LSTM has bfloat16 only where the CPU does. Elsewhere it goes step by step."""
     monkeypatch.setattr(torch.backends.mkldnn, "enabled", has_bfloat16(CPU))
+
+
+@pytest.mark.usefixtures("bfloat16_on_any_cpu")
+@pytest.mark.parametrize("kind", ["global", "local-p"])
+def test_bfloat16_gives_nearly_the_gradient_of_float32(kind):
     network, batch = Network(architecture(kind)), examples(-1).batch(np.arange(64), CPU)
     gradients = []
     for bfloat16 in (False, True):
@@ -91,6 +96,7 @@ def test_bfloat16_gives_nearly_the_gradient_of_float32(kind, monkeypatch):
     assert torch.cosine_similarity(*gradients, dim=0) > 0.999
 
 
+@pytest.mark.usefixtures("bfloat16_on_any_cpu")
 def test_in_bfloat16_batches_of_many_sizes_make_products_of_few_shapes():
     network, pairs = Network(architecture()), examples(1)
     shapes = []
