@@ -79,6 +79,7 @@ def test_a_run_learns_the_toy_language_with_its_numbers_and_links(run):
 
 
 @pytest.mark.parametrize(("limit", "stop_at"), [(40, 17), (None, 110)])
+@pytest.mark.usefixtures("brief_head")
 def test_an_interrupted_run_resumes_to_the_very_same_model(run, tmp_path, steps, limit, stop_at):
     recipe = tmp_path / "recipe.toml"
     recipe.write_text(
@@ -135,6 +136,7 @@ def test_a_folder_in_use_is_refused(run):
         start(run)
 
 
+@pytest.mark.usefixtures("brief_head")
 def test_a_later_stage_goes_on_from_the_weights_and_not_over_the_same_batches(run, tmp_path, steps):
     first = start(run, steps=60)
     second = start(run, init=str(first.folder), out=tmp_path / "second", steps=100)
@@ -161,6 +163,7 @@ def test_thirty_pairs_train_with_the_defaults_and_minutes_end_the_run(run, caplo
     assert "--minutes left time for one step" in caplog.text
 
 
+@pytest.mark.usefixtures("brief_head")
 def test_the_papers_recipe_runs_its_twelve_epochs(run, steps):
     small = {"embedding_size": 8, "hidden_size": 8, "attentional_size": 8}
     toy.write_corpus(run.train[0], 200)
@@ -171,6 +174,7 @@ def test_the_papers_recipe_runs_its_twelve_epochs(run, steps):
     assert [rate for _, rate in steps[::2]] == [1] * 8 + [1 / 2, 1 / 4, 1 / 8, 1 / 16]
 
 
+@pytest.mark.usefixtures("brief_head")
 def test_a_local_model_reports_its_window_and_centres(run):
     bundle = start(run, model={"attention_type": "local-p", "window": 2})
     [result] = Translator.load(bundle).translate(["Old dog sleeps."], Options(attention=True))

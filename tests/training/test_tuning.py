@@ -20,6 +20,8 @@ from training.recipe import recipe_for
 from training.run import Run, train
 from training.weights import load_network
 
+pytestmark = pytest.mark.usefixtures("brief_head")
+
 
 def trained(run):
     train(run, time.monotonic())
