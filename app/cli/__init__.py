@@ -8,7 +8,7 @@ import time
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from app.cli import align, corpus, evaluate, export, head, serve, train, translate
+from app.cli import align, corpus, distill, evaluate, export, head, serve, train, translate
 from model.errors import LuongError, RequestError
 
 
@@ -17,7 +17,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="luong", description="Translation that shows its work.")
     parser.add_argument("--version", action="version", version=f"luong {version('luong')}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (serve, translate, align, corpus, train, head, export, evaluate):
+    for module in (serve, translate, align, corpus, distill, train, head, export, evaluate):
         name = module.__name__.rpartition(".")[2]
         command = commands.add_parser(
             name, help=module.__doc__, description=module.__doc__, allow_abbrev=False
