@@ -60,7 +60,7 @@ class TransformerTeacher:
             prefix = marian_prefix(declared, language_tokens, source, target)
         [self._prefix] = self._tokenize([prefix.strip()])
         if self._tokenizer.unk_token in self._prefix:
-            raise RequestError("prefix", f"{prefix!r} is not in the teacher's vocabulary")
+            raise RequestError("teacher", f"its tokeniser cannot spell the prefix {prefix!r}")
 
         self._special = {*self._tokenizer.all_special_tokens, *language_tokens}
         alphabet = set("".join(vocabulary))
@@ -138,9 +138,7 @@ class TransformerTeacher:
 
 def _load_description(name: str) -> tuple[Any, Any]:
     """Return the configuration and the tokeniser, so that a refusal need not wait for weights."""
-    with _loading(name), warnings.catch_warnings():
-        # Marian's tokeniser asks for this package, but does not use it to tokenise.
-        warnings.filterwarnings("ignore", "Recommended: pip install sacremoses")
+    with _loading(name):
         config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
         if config.model_type not in ("marian", "t5"):
             raise RequestError(
@@ -158,7 +156,10 @@ def _load_description(name: str) -> tuple[Any, Any]:
 def _loading(name: str) -> Iterator[None]:
     """Turn the many errors of a missing or damaged model into one that names the teacher."""
     try:
-        yield
+        with warnings.catch_warnings():
+            # Marian's tokeniser asks for this package, but does not use it to tokenise.
+            warnings.filterwarnings("ignore", "Recommended: pip install sacremoses")
+            yield
     except (OSError, ValueError, TypeError, KeyError, RuntimeError, SafetensorError) as error:
         what = name if Path(name).is_dir() else f"{name}, which is no folder, from Hugging Face"
         raise RequestError("teacher", f"cannot load {what}: {error}") from error
