@@ -1,11 +1,10 @@
 """The routes of a service, and what wraps them."""
 
-from importlib.metadata import version
-
 from fastapi import FastAPI
 from starlette.middleware.cors import CORSMiddleware
 from starlette.types import ASGIApp
 
+from app import __version__
 from app.exchange import Exchanges
 from app.page import install_page
 from app.prefix import RootPath
@@ -19,7 +18,7 @@ def create_app(service: Service) -> ASGIApp:
     api = FastAPI(
         title="luong",
         summary="Translation that shows its work.",
-        version=version("luong"),
+        version=__version__,
         # The stock pages load their scripts from other hosts. Swagger UI is served from here.
         docs_url=None,
         redoc_url=None,

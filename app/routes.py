@@ -158,6 +158,7 @@ def _describe(bundle: Bundle, default: bool) -> ModelInfo:
         target=manifest.target,
         model_version=bundle.version,
         default=default,
+        formality=bundle.has_formality,
         attention=AttentionKind(
             type=shape.attention_type,
             score=None if shape.attention_type == "none" else shape.attention_score,

@@ -9,6 +9,7 @@ from model.architecture import AttentionScore, AttentionType
 from model.bundle import Score
 from model.options import MAX_BEAM_SIZE, Format, Numbers, OffsetUnit, Options
 from model.routing import Result, Wanted
+from model.text.formality import Formality
 from model.text.glossary import MAX_TERMS, Glossary
 
 
@@ -61,6 +62,9 @@ class TranslateRequest(_Request):
     numbers: Numbers = Field(
         Options.numbers, description="`localize` turns `1,500.25` into `1.500,25`."
     )
+    formality: Formality | None = Field(
+        None, description="`Sie` or `du`. Absent: the model chooses one for each text."
+    )
     glossary: dict[str, str] | None = Field(
         None,
         fail_fast=True,
@@ -76,6 +80,7 @@ class TranslateRequest(_Request):
             offset_unit=self.offset_unit,
             format=self.format,
             numbers=self.numbers,
+            formality=self.formality,
             glossary=Glossary(self.glossary) if self.glossary else None,
         )
 
@@ -111,6 +116,7 @@ class ModelInfo(BaseModel):
     target: str
     model_version: str
     default: bool = Field(description="Whether it serves its pair when no model is named.")
+    formality: bool = Field(description="Whether it takes the option `formality`.")
     attention: AttentionKind
     scores: list[Score]
 

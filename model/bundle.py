@@ -14,13 +14,18 @@ from model.architecture import Architecture
 from model.errors import BundleError, describe
 from model.files import atomically
 from model.lexicon import LEXICON_FILE, Tables
+from model.text.formality import FORMALITY_FILE
+from model.text.hint_table import HINTS_FILE
 from model.text.vocabulary import CASES_FILE, PIECES_FILE, Vocabulary
 
-FORMAT = 1
+FORMAT = 2
+"""Format 1 is the same without `ANNOTATION_FILES`."""
 MANIFEST_FILE = "manifest.json"
 WEIGHTS_FILE = "weights.safetensors"
 CORE_FILES = (PIECES_FILE, CASES_FILE, WEIGHTS_FILE)
 """What every bundle has, whichever graphs come with it."""
+ANNOTATION_FILES = (HINTS_FILE, FORMALITY_FILE)
+"""Each is there only if the model has learned to read what it provides."""
 HEAD_FILES = HEAD_RECORD_FILE, HEAD_WEIGHTS_FILE = "head.json", "head.safetensors"
 """The alignment head, which comes with a graph for each runtime. A bundle may have none."""
 PRETRAINED = Path(__file__).parent / "pretrained"
@@ -105,7 +110,8 @@ class Bundle:
         graphs = [file for runtime in bundle.manifest.graphs for file in graph_files(runtime)]
         if bundle.has_head:
             graphs += *HEAD_FILES, *(graph_file("head", each) for each in bundle.manifest.graphs)
-        for file in dict.fromkeys([*CORE_FILES, *graphs, *bundle.manifest.checksums]):
+        tables = [file for file in ANNOTATION_FILES if (folder / file).exists()]
+        for file in dict.fromkeys([*CORE_FILES, *graphs, *tables, *bundle.manifest.checksums]):
             try:
                 intact = _checksum(folder / file) == bundle.manifest.checksums.get(file)
             except OSError as error:
@@ -127,6 +133,14 @@ class Bundle:
     @property
     def has_lexicon(self) -> bool:
         return LEXICON_FILE in self.manifest.checksums
+
+    @property
+    def has_hints(self) -> bool:
+        return HINTS_FILE in self.manifest.checksums
+
+    @property
+    def has_formality(self) -> bool:
+        return FORMALITY_FILE in self.manifest.checksums
 
     def lexicon(self) -> Tables | None:
         return Tables.load(self.folder) if self.has_lexicon else None

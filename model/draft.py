@@ -108,6 +108,9 @@ def _translated(
     vocabulary: Vocabulary,
 ) -> Translated:
     """A sentence is copied if it has no hypothesis, or if the best one has no word."""
+    if hypotheses and hypotheses[0].of_fallback:
+        assert sentence.fallback
+        sentence = sentence.fallback
     if hypotheses and (rendering := render(hypotheses[0], sentence, vocabulary)):
         return Translated(sentence, rendering, offset, hypotheses)
     return Translated(sentence, copy(source, sentence), offset, ())

@@ -7,6 +7,7 @@ import numpy as np
 from model.jobs import Hypothesis, Job
 from model.runtimes.base import Floats, Runtime
 from model.search import packed
+from model.text.markers import fold_attention, fold_centers
 from model.text.vocabulary import BEGIN
 
 
@@ -28,12 +29,14 @@ def force(runtime: Runtime, jobs: Sequence[Job], *, link: bool) -> list[Hypothes
         active, pieces = active[rows], pieces[rows]
 
     def hypothesis(job: int) -> Hypothesis:
-        source, target = jobs[job].source, targets[job]
+        given, target = jobs[job], targets[job]
         scores, weights, centers, states = (
             np.array(part) for part in zip(*steps[job], strict=True)
         )
-        weights = weights[:, : len(source)]
-        links = runtime.link(decoding, job, source, target, states, weights) if link else None
-        return Hypothesis(target, float(scores.sum()), weights, centers, links)
+        weights = fold_attention(weights[:, : len(given.source)], given.plain)
+        links = runtime.link(decoding, job, given, target, states, weights) if link else None
+        return Hypothesis(
+            target, float(scores.sum()), weights, fold_centers(centers, given.plain), links
+        )
 
     return [hypothesis(job) for job in range(len(jobs))]

@@ -1,10 +1,12 @@
 """What goes into the network and what comes out of it, for one sentence."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+
+from model.text.formality import Formality
 
 Floats = NDArray[np.float32]
 Ints = NDArray[np.int64]
@@ -13,11 +15,25 @@ Ints = NDArray[np.int64]
 @dataclass(frozen=True, slots=True)
 class Job:
     source: Sequence[int]
-    """Its pieces, the end piece included. Each slot among them is written exactly once."""
+    """What the encoder reads, end piece included. Each slot among them is written exactly once."""
     max_length: int
     """Of the target, the end piece included."""
     target: Sequence[int] | None = None
     """A translation to follow instead of searching for one."""
+    plain: Sequence[int] | None = None
+    """If the source has hints or a marker: the positions of its other pieces.
+
+    A hypothesis knows only those, so nothing after search has to know of annotations.
+    """
+    formality: Formality | None = None
+    """The form of address that the translation must keep to."""
+    banned: Set[int] = frozenset()
+    """Pieces that this translation may not have."""
+    terms: Sequence[str] = ()
+    """The glossary's terms that the source has as hints, where `fallback` has slots."""
+    fallback: "Job | None" = None
+    """What to search instead, if the translation lacks one of `terms`."""
+    is_fallback: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +50,8 @@ class Hypothesis:
     """For each piece that search chose, the source piece that had most of its attention."""
     overlooked: int = 0
     """How many of the slots at its end are there only because it could not end without them."""
+    of_fallback: bool = False
+    """Whether it translates the job's fallback, and not the job's own source."""
 
     @property
     def score(self) -> float:

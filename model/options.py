@@ -7,6 +7,7 @@ from typing import Literal
 from model.errors import RequestError
 from model.jobs import Job
 from model.markup import TagRules
+from model.text.formality import Formality
 from model.text.glossary import Glossary
 
 MAX_BEAM_SIZE = 12
@@ -69,6 +70,10 @@ class Options:
     tags: TagRules = field(default_factory=TagRules)
     numbers: Numbers = "keep"
     glossary: Glossary | None = None
+    formality: Formality | None = None
+    """If absent, a model that knows the two forms chooses one for each text."""
+    formality_optional: bool = False
+    """Whether a model that does not know them ignores `formality`, where it would refuse it."""
     split_sentences: bool = True
     """If not, only line breaks and the limits end a sentence."""
 

@@ -97,7 +97,7 @@ class Switchboard:
         max_sentences: int | None = None,
     ) -> Plan:
         given = self._given(wanted)
-        as_it_is = replace(options, numbers="keep", glossary=None)
+        as_it_is = replace(options, numbers="keep", glossary=None, formality=None)
         plan, sentences = Plan(), 0
         for index, text in enumerate(texts):
             with _at(index, texts):

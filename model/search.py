@@ -8,7 +8,7 @@ hypotheses there are. Arrays begin (sentences, beam); a *place* indexes those tw
 from collections.abc import Sequence, Set
 from dataclasses import replace
 from functools import cache
-from itertools import count
+from itertools import count, zip_longest
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +16,7 @@ import numpy as np
 from model.jobs import Hypothesis, Job
 from model.rules import Rules
 from model.runtimes.base import Floats, Ints, Runtime
+from model.text.markers import fold_attention, fold_centers
 from model.text.vocabulary import BEGIN, END, PAD
 
 MARGIN = 1.0
@@ -71,6 +72,7 @@ def beam_search(
     active, origins = np.arange(len(jobs)), np.arange(len(jobs))[:, None]
     pieces, totals = np.full_like(origins, BEGIN), rules.debts()
     margins = np.float32(margin) - totals.clip(min=-rules.debt)
+    bans = np.array([*zip_longest(*(job.banned for job in jobs), fillvalue=PAD)])  # (n, jobs)
     history: list[_Trace] = []
     endings: list[list[_Ending]] = [[] for _ in jobs]
     to_beat = np.full(len(jobs), -np.inf)
@@ -80,6 +82,10 @@ def beam_search(
         seen = (centers.ravel(), runtime.seen(decoding)) if trace or link else ()
         history.append(_Trace(pieces, origins, attention.reshape(pieces.size, -1), seen))
         rules.apply(merits, pieces, position)
+        for ban in bans:
+            merits[
+                np.arange(len(active)), :, runtime.columns(decoding, ban[active, None])
+            ] = -np.inf
         merits += totals[:, :, None]
         ends = merits[:, :, END].copy()
         merits[:, :, END] = -np.inf
@@ -107,14 +113,20 @@ def beam_search(
         runtime.reorder(decoding, origins, rows)
 
     def hypothesis(job: int, ending: _Ending) -> Hypothesis:
-        source = jobs[job].source
-        pieces, weights, seen = _walk_back(history, ending, len(source))
+        pieces, weights, seen = _walk_back(history, ending, len(jobs[job].source))
+        weights = fold_attention(weights, jobs[job].plain)
         attended = weights.argmax(axis=1).tolist()
-        found = Hypothesis(pieces, ending.log_prob, attended=attended, overlooked=ending.overlooked)
+        found = Hypothesis(
+            pieces,
+            ending.log_prob,
+            attended=attended,
+            overlooked=ending.overlooked,
+            of_fallback=jobs[job].is_fallback,
+        )
         if not seen:
             return found
-        centers, states = seen
-        links = runtime.link(decoding, job, source, pieces, states, weights) if link else None
+        centers, states = fold_centers(seen[0], jobs[job].plain), seen[1]
+        links = runtime.link(decoding, job, jobs[job], pieces, states, weights) if link else None
         if links is not None and not trace:
             return replace(found, links=links)
         return replace(found, attention=weights, centers=centers, links=links)

@@ -13,17 +13,21 @@ from itertools import chain, count
 from model.alignment import align, attention_maps
 from model.bundle import Bundle, Manifest, RuntimeName
 from model.draft import Draft
-from model.errors import SizeError
+from model.errors import RequestError, SizeError
 from model.forcing import force
 from model.jobs import Hypothesis, Job
 from model.markup import Markup, read_markup
 from model.offsets import into, moved, to_utf16
 from model.options import Options, Search
 from model.results import Alternative, Translation
+from model.retry import MAX_RETRIES, job_to_retry
 from model.runtimes import load_runtime
 from model.runtimes.base import Runtime
 from model.search import MARGIN, beam_search
-from model.text.document import Document, read_sentences
+from model.text.annotation import annotate, annotate_pair
+from model.text.document import Document, Sentence, read_sentences
+from model.text.formality import Formality
+from model.text.markers import plain_positions
 from model.text.pairs import Pair, read_pair
 from model.text.vocabulary import Vocabulary
 
@@ -35,7 +39,7 @@ _SPARE_SOUGHT, _SPARE_KEPT = 14, 4
 _LINKS = Options(alignment=True)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class _MarkedUp(Document):
     """The plain text of a page or an XML document."""
 
@@ -80,12 +84,17 @@ class Translator:
         self, texts: Iterable[str], options: Options, max_sentences: int | None = None
     ) -> list[Document]:
         """Stops as soon as the texts turn out to have over `max_sentences` between them."""
+        if options.formality and not (self.vocabulary.formality or options.formality_optional):
+            raise RequestError(
+                "formality",
+                f"the model {self.manifest.name} was not trained to tell formal from informal",
+            )
         documents, read = [], count(1)
         for text in texts:
             document = Document(text, [])
             if options.format != "text":
                 markup = read_markup(text, options.format, options.tags)
-                document = _MarkedUp(markup.plain, [], markup)
+                document = _MarkedUp(markup.plain, [], markup=markup)
             for sentence in read_sentences(
                 document.text,
                 self.manifest.source,
@@ -98,6 +107,9 @@ class Translator:
                 if max_sentences and next(read) > max_sentences:
                     raise SizeError("text", max_sentences, "sentences")
                 document.sentences.append(sentence)
+            if classifier := self.vocabulary.formality:
+                formality = options.formality or classifier.choose(document.text)
+                document = replace(document, formality=formality)
             documents.append(document)
         return documents
 
@@ -108,7 +120,7 @@ class Translator:
         return [read_pair(pair, languages, self.vocabulary, pretokenized) for pair in pairs]
 
     def jobs(self, documents: Iterable[Read]) -> list[Job]:
-        return [job for document in documents for job in _jobs(document)]
+        return [job for document in documents for job in _jobs(document, self.vocabulary)]
 
     def search(
         self, jobs: Sequence[Job], search: Search, threads: int = 1
@@ -150,15 +162,24 @@ class Translator:
 
     def _beam_search(self, jobs: Sequence[Job], search: Search) -> list[list[Hypothesis]]:
         """Runners-up come from a second search that drops nothing, so asking changes no result."""
+        vocabulary, jobs = self.vocabulary, list(jobs)
         run = partial(
-            beam_search, self.runtime, jobs, search.beam_size, banned=self.vocabulary.unwritable
+            beam_search, self.runtime, beam_size=search.beam_size, banned=vocabulary.unwritable
         )
-        found = run(margin=self.margin, trace=search.traced, link=search.linked)
+        find_best = partial(run, margin=self.margin, trace=search.traced, link=search.linked)
+        found = find_best(jobs)
+        for index in range(len(jobs)):
+            for _ in range(MAX_RETRIES):
+                retry = found[index] and job_to_retry(jobs[index], found[index][0], vocabulary)
+                if not retry:
+                    break
+                jobs[index], [found[index]] = retry, find_best([retry])
         if search.alternatives:
             wanted = search.alternatives + _SPARE_SOUGHT
-            wide = run(wanted=wanted, margin=math.inf, link=search.marked_up)
-            for ranked, others in zip(found, wide, strict=True):
+            wide = run(jobs, wanted=wanted, margin=math.inf, link=search.marked_up)
+            for job, ranked, others in zip(jobs, found, wide, strict=True):
                 worse = [other for other in others if ranked and _follows(other, ranked[0])]
+                worse = [other for other in worse if not job_to_retry(job, other, vocabulary)]
                 ranked.extend(worse[: search.alternatives + _SPARE_KEPT])
         return found
 
@@ -203,10 +224,25 @@ def _follows(other: Hypothesis, best: Hypothesis) -> bool:
     return other.score <= best.score and other.pieces != best.pieces
 
 
-def _jobs(document: Read) -> Iterator[Job]:
+def _jobs(document: Read, vocabulary: Vocabulary) -> Iterator[Job]:
     if not isinstance(document, Pair):
-        sources = (sentence.source for sentence in document.sentences if sentence.has_words)
-        yield from (Job(source, max_length=2 * len(source) + 8) for source in sources)
+        for sentence in document.sentences:
+            if sentence.has_words:
+                yield _job(sentence, document.formality, vocabulary)
     elif document.two_sided:
-        target = document.target.source
-        yield Job(document.source.source, len(target), target)
+        texts, target = (document.text, document.rendering.text), document.target.source
+        source = annotate_pair(texts, document.source.tokens, document.source.pieces, vocabulary)
+        yield Job(source, len(target), target, plain_positions(source))
+
+
+def _job(sentence: Sentence, formality: Formality | None, vocabulary: Vocabulary) -> Job:
+    hints = vocabulary.hinter.find(sentence.tokens) if vocabulary.hinter else ()
+    source = annotate(sentence.pieces, hints, formality, vocabulary)
+    plain = plain_positions(source)
+    job = Job(source, max_length=2 * len(plain) + 8, plain=plain, formality=formality)
+    if not sentence.fallback:
+        return job
+    tokens = zip(sentence.tokens, sentence.fallback.tokens, strict=True)
+    terms = [token.output for token, slotted in tokens if token.kind is not slotted.kind]
+    fallback = replace(_job(sentence.fallback, formality, vocabulary), is_fallback=True)
+    return replace(job, terms=terms, fallback=fallback)

@@ -94,7 +94,8 @@ class Examples:
         target = self.target.padded(rows).T
         previous = torch.cat([torch.full_like(target[:1], BEGIN), target[:-1]])
         lengths = torch.from_numpy(self.source.lengths[rows]).long()
-        return Batch(*(t.to(device) for t in (self.source.padded(rows), lengths, previous, target)))
+        parts = self.source.padded(rows), lengths, previous, target
+        return Batch(*(part.to(device, non_blocking=True) for part in parts))
 
     def draw(self, rng: np.random.Generator) -> Indices:
         """An epoch's pairs, shuffled. One of weight 2.3 comes twice, and now and then thrice."""

@@ -1,30 +1,30 @@
 """Find the corpora among files and folders, and choose a reader for each."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from pkgutil import resolve_name
 
 from model.errors import DataError
 from model.languages import language_of
 from model.text.vocabulary import Vocabulary
-from training.formats.catalogue import read_catalogue
-from training.formats.delimited import read_delimited
 from training.formats.entries import Entry, LanguageError, Layout, Pair, uncompressed
-from training.formats.memory import read_memory
 from training.formats.parallel import read_parallel
-from training.formats.workbook import read_workbook
 from training.recipe import Recipe
 
 __all__ = ["Corpus", "Layout", "Pair", "check_direction", "find_corpora", "weighed"]
 
-_READERS: dict[str, Callable[[Path, Layout], Iterator[Entry]]] = {
-    **dict.fromkeys((".tsv", ".tab", ".csv", ".txt"), read_delimited),
-    **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), read_workbook),
-    **dict.fromkeys((".tmx", ".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".xml"), read_memory),
-    **dict.fromkeys((".po", ".pot"), read_catalogue),
+_READERS = {
+    **dict.fromkeys((".tsv", ".tab", ".csv", ".txt"), "delimited:read_delimited"),
+    **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), "workbook:read_workbook"),
+    **dict.fromkeys(
+        (".tmx", ".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".xml"), "memory:read_memory"
+    ),
+    **dict.fromkeys((".po", ".pot"), "catalogue:read_catalogue"),
 }
+"""By name, so that a format's library is needed only by those who read that format."""
 _NOTES = ("readme", "license", "licence", "copying")
 DIRECTION_PAIRS = 200
 
@@ -54,7 +54,8 @@ class Corpus:
                 yield from read_parallel(self.paths[0], self.paths[1], self.layout)
             else:
                 suffix = uncompressed(self.paths[0]).suffix.lower()
-                yield from _READERS.get(suffix, read_delimited)(self.paths[0], self.layout)
+                read = resolve_name(f"training.formats.{_READERS.get(suffix, _READERS['.tsv'])}")
+                yield from read(self.paths[0], self.layout)
         except LanguageError as error:
             if self.named:
                 raise

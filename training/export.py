@@ -16,6 +16,7 @@ import torch
 from torch import Tensor, nn
 
 from model.bundle import (
+    ANNOTATION_FILES,
     CORE_FILES,
     HEAD_FILES,
     Bundle,
@@ -103,9 +104,10 @@ def export(bundle: Bundle, out: Path, graphs: Graphs, head: FittedHead | None = 
     network, head = load_network(bundle), head or load_head(bundle)
     with atomically(out.resolve()) as draft:
         draft.mkdir()
-        for file in CORE_FILES:
+        files = [*CORE_FILES, *(f for f in ANNOTATION_FILES if f in bundle.manifest.checksums)]
+        for file in files:
             shutil.copyfile(bundle.folder / file, draft / file)
-        files = [*CORE_FILES, *write_graphs(network, draft, graphs, bundle.lexicon())]
+        files += write_graphs(network, draft, graphs, bundle.lexicon())
         files += write_head(network, head, draft, graphs) if head else []
         changes = {"graphs": dict(graphs), "scores": scores}
         write_manifest(draft, bundle.manifest.model_copy(update=changes), files)

@@ -14,7 +14,8 @@ from model.errors import DataError
 from model.files import atomically, occupied
 from model.text.vocabulary import Vocabulary
 
-RUN_FORMAT = 1
+RUN_FORMAT = 2
+"""Format 1 had no annotations."""
 
 
 class RunFolder:
@@ -29,6 +30,15 @@ class RunFolder:
     @property
     def finished(self) -> bool:
         return (self.path / MANIFEST_FILE).exists()
+
+    @property
+    def predates_annotations(self) -> bool:
+        """Whether it holds a run of format 1, which goes on without hints and markers."""
+        return self._begun and self._stored().get("format") == 1
+
+    @property
+    def _begun(self) -> bool:
+        return self.checkpoint.exists() or self.finished
 
     def check(self) -> None:
         if not self.work.exists() and occupied(self.path):
@@ -57,19 +67,34 @@ class RunFolder:
 
     def _compare(self, settings: dict[str, Any]) -> None:
         # Until there is a checkpoint nothing can be lost, and a corrected command may start afresh.
-        if not (self.checkpoint.exists() or self.finished):
+        if not self._begun:
             with atomically(self._settings) as draft:
                 draft.write_text(json.dumps(settings, indent=2) + "\n", encoding="utf-8")
             return
-        try:
-            stored = json.loads(self._settings.read_bytes())
-        except (OSError, ValueError) as error:
-            raise DataError(f"{self._settings} is damaged: {error}") from error
+        stored = self._stored()
+        if stored.get("format") == 1:
+            stored = _from_format_1(stored, settings["recipe"])
         if differences := list(find_differences(stored, settings)):
             raise DataError(
                 f"{self.path} holds a run with other settings: {'; '.join(differences)}. "
                 "Choose a new --out; to train a finished model further, add --init"
             )
+
+    def _stored(self) -> dict[str, Any]:
+        try:
+            return dict(json.loads(self._settings.read_bytes()))
+        except (OSError, TypeError, ValueError) as error:
+            raise DataError(f"{self._settings} is damaged: {error}") from error
+
+
+def _from_format_1(stored: dict[str, Any], recipe: dict[str, Any]) -> dict[str, Any]:
+    """Add the keys that format 1 lacked. Those that cannot affect its run are as in `recipe`."""
+    added = {
+        "annotations": recipe["annotations"] | {"hints": False, "formality": False},
+        "training": stored["recipe"]["training"]
+        | {"gpu_batch_scale": recipe["training"]["gpu_batch_scale"]},
+    }
+    return stored | {"format": RUN_FORMAT, "recipe": stored["recipe"] | added}
 
 
 def find_differences(stored: Any, given: Any, name: str = "") -> Iterator[str]:

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from torch import Tensor
 from torch.optim import SGD, AdamW, Optimizer
 
 from model.errors import DataError
@@ -51,9 +52,17 @@ class Stepper:
 
     def update(self, batch: Batch, *, sampled: bool) -> tuple[float, int]:
         """Returns the batch's summed loss, as this one's share has it, and its target pieces."""
+        # One transfer for all three, since this is the only time that a step waits for a GPU.
+        loss, pieces, norm = self.launch(batch, sampled=sampled).tolist()
+        if not math.isfinite(norm):
+            raise DataError("training diverged; lower the recipe's learning_rate")
+        return loss, round(pieces)
+
+    def launch(self, batch: Batch, *, sampled: bool) -> Tensor:
+        """Queue the update on the device. Returns its loss, pieces and gradient norm."""
         network, settings, team = self.state.network, self._settings, self._team
-        pieces, sample = int((batch.target != PAD).sum()), None
-        if sampled and settings.negatives:
+        pieces, sample = (batch.target != PAD).sum(), None
+        if sampled and settings.negatives and batch.target.is_cpu:  # A GPU is quicker without.
             sample = sample_pieces(batch, len(network.output), settings.negatives)
         if not team.leads:  # The same sample, but a dropout of its own.
             torch.manual_seed(torch.initial_seed() + team.rank)
@@ -61,11 +70,9 @@ class Stepper:
             loss = team.size * self._loss(batch.share(team.rank, team.size), sample)
         (loss / (pieces if settings.loss_per == "piece" else len(batch.lengths))).backward()
         norm = torch.nn.utils.clip_grad_norm_(network.parameters(), settings.clip_norm)
-        if not norm.isfinite():
-            raise DataError("training diverged; lower the recipe's learning_rate")
         self.state.optimizer.step()
         self.state.optimizer.zero_grad()
-        return loss.item(), pieces
+        return torch.stack([loss.detach().float(), pieces.float(), norm])
 
 
 @dataclass
@@ -123,9 +130,10 @@ class Loop:
         """Each batch that is left, with the number of steps between validations."""
         progress, settings = self.state.progress, self.schedule.settings
         device = self.state.network.output.device
+        limits = settings.batch_pieces, settings.batch_sentences
         while not self.schedule.finished(progress):
             rng = np.random.default_rng([*self.seed, progress.epoch])
-            epoch = self.examples.epoch(rng, settings.batch_pieces, settings.batch_sentences)
+            epoch = self.examples.epoch(rng, *(progress.batch_scale * limit for limit in limits))
             about_an_epoch = _MIN_VALIDATION_GAP * math.ceil(len(epoch) / _MIN_VALIDATION_GAP)
             for rows in epoch[progress.batch :]:
                 if self.schedule.finished(progress):

@@ -12,6 +12,7 @@ from training.batching import Batch
 
 Sample = tuple[Tensor, Tensor]
 """Pieces to score, in order, and the logarithm of how many each stands for."""
+_IGNORED = -1
 
 
 class Loss(nn.Module):
@@ -29,14 +30,19 @@ def summed_loss(
     network: Network, batch: Batch, smoothing: float = 0.0, sample: Sample | None = None
 ) -> Tensor:
     """The loss of a batch, summed over its target pieces."""
-    real = batch.target != PAD
-    attentional = network(batch.source, batch.lengths, batch.previous)[real]
-    target = batch.target[real]
+    attentional = network(batch.source, batch.lengths, batch.previous).flatten(0, 1)
+    target = batch.target.flatten()
+    padding = target == PAD
     if sample:
-        logits, target = network.logits(attentional, *sample), torch.searchsorted(sample[0], target)
-    else:
-        logits = network.logits(attentional)
-    return nn.functional.cross_entropy(logits, target, reduction="sum", label_smoothing=smoothing)
+        target = torch.searchsorted(sample[0], target)
+    if target.is_cpu:
+        attentional, target = attentional[~padding], target[~padding]
+    else:  # Selecting rows would wait for the GPU, which costs more than scoring the padding.
+        target = target.masked_fill(padding, _IGNORED)
+    logits = network.logits(attentional, *sample or ())
+    return nn.functional.cross_entropy(
+        logits, target, reduction="sum", ignore_index=_IGNORED, label_smoothing=smoothing
+    )
 
 
 def sample_pieces(batch: Batch, size: int, negatives: int) -> Sample:

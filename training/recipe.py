@@ -33,6 +33,7 @@ class Training(_Table):
     halve_after: int = Field(ge=0)
     batch_pieces: int = Field(ge=1)
     batch_sentences: int = Field(ge=1)
+    gpu_batch_scale: int = Field(ge=1)
     max_words: int = Field(ge=1)
     dropout: float = Field(ge=0, lt=1)
     label_smoothing: float = Field(ge=0, lt=1)
@@ -44,6 +45,21 @@ class Training(_Table):
     bfloat16: bool
 
 
+class Annotations(_Table):
+    """`recipes/default.toml` explains each key."""
+
+    hints: bool | Literal["auto"]
+    formality: bool | Literal["auto"]
+    min_links: int = Field(ge=1)
+
+    def settled(self, *, hints: bool, formality: bool) -> "Annotations":
+        """Return a copy with these values in place of "auto"."""
+        given = {"hints": hints, "formality": formality}
+        return self.model_copy(
+            update={k: v for k, v in given.items() if getattr(self, k) == "auto"}
+        )
+
+
 class CorpusRule(_Table):
     weight: float = Field(default=1.0, ge=0, le=100)
     credit: str = ""
@@ -52,6 +68,7 @@ class CorpusRule(_Table):
 class Recipe(_Table):
     model: Architecture
     training: Training
+    annotations: Annotations
     corpora: dict[str, CorpusRule] = {}
 
     def rule(self, path: Path) -> tuple[str, CorpusRule]:

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from importlib.util import find_spec
 from itertools import islice
 from pathlib import Path
 
@@ -20,6 +21,9 @@ def write_curve(curve: Sequence[Point], path: Path) -> None:
 
 
 def plot_curve(curve: Sequence[Point], path: Path) -> None:
+    if not find_spec("matplotlib"):
+        log.info("the run is not plotted, since matplotlib is not installed")
+        return
     logging.getLogger("matplotlib").setLevel(logging.WARNING)
     from matplotlib.figure import Figure  # Only now, for it is slow to load.
 

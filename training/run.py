@@ -32,6 +32,7 @@ def train(run: Run, started: float) -> None:
         )
         with Data(*corpora, recipe, base.vocabulary() if base else None) as data:
             recipe = _fitted(run, recipe, base, data)
+            recipe = _settled(recipe, base, team.follow(lambda: folder.predates_annotations))
             settings = _settings(run, recipe, base, data, *corpora)
             if differences := list(find_differences(team.follow(lambda: settings), settings)):
                 raise DataError(f"process {team.rank} differs from 0: {'; '.join(differences)}")
@@ -72,6 +73,18 @@ def _fitted(run: Run, recipe: Recipe, base: Bundle | None, data: Data) -> Recipe
                 name, recipe = "tune", load_recipe("tune")
         log.info("following the recipe %s", name)
     return recipe.model_copy(update={"model": base.manifest.architecture}) if base else recipe
+
+
+def _settled(recipe: Recipe, base: Bundle | None, predates_annotations: bool) -> Recipe:
+    """Decide the annotations that the recipe leaves open, so that a model goes on as it began."""
+    if predates_annotations:
+        hints = formality = False
+    elif base:
+        hints, formality = base.has_hints, base.has_formality
+    else:
+        hints = formality = recipe.model.attention_type != "none"  # Else nothing could copy a hint.
+    annotations = recipe.annotations.settled(hints=hints, formality=formality)
+    return recipe.model_copy(update={"annotations": annotations})
 
 
 def _settings(

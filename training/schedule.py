@@ -25,6 +25,8 @@ class Progress(BaseModel):
     epoch: int = 0
     batch: int = 0
     """The next one of this epoch."""
+    batch_scale: int = 1
+    """The batches, as a multiple of the recipe's. It stays if a run moves to another device."""
     pieces: int = 0
     seconds: float = 0.0
     best_bleu: float = -1.0

@@ -14,9 +14,10 @@ import numpy as np
 import torch
 from tqdm import tqdm
 
-from model.bundle import CORE_FILES, Bundle, History, Manifest, Score, write_manifest
+from model.bundle import WEIGHTS_FILE, Bundle, History, Manifest, Score, write_manifest
 from model.lexicon import Tables
 from model.network.network import Network
+from model.text.markers import FORMALITY_MARKERS, HINT_MARKERS
 from model.text.vocabulary import Vocabulary
 from training.batching import Examples
 from training.checkpoint import RunState
@@ -30,13 +31,20 @@ from training.head.teachers import BaseTeacher, StatisticalTeacher, Teacher
 from training.lexicon import count_lexicon
 from training.loop import Loop, Stepper, make_optimizer
 from training.machine import has_bfloat16, prepare_machine
+from training.preparation import make_annotator, prepare_vocabulary
 from training.recipe import Recipe
 from training.report import PLOT_FILE, plot_curve, show_changes, write_curve
 from training.schedule import Progress, Schedule
 from training.team import Team
 from training.validation import Validation
-from training.vocabulary import learn_vocabulary
-from training.weights import FittedHead, initialise, load_head, load_network, save_weights
+from training.weights import (
+    FittedHead,
+    initialise,
+    initialise_markers,
+    load_head,
+    load_network,
+    save_weights,
+)
 
 HEAD_SHARE = 0.12
 """Of a run's time or work, what goes to the alignment head."""
@@ -79,15 +87,11 @@ class Stage:
         """The base, unless it is being turned round: the model to beat."""
         self.settings = recipe.training
         self.resuming = folder.checkpoint.exists()
-        if not (base or self.resuming):
-            log.info("learning the vocabulary")
-            languages, sides = (
-                (run.layout.source, run.layout.target),
-                zip(*data.sample(), strict=True),
-            )
-            texts = dict(zip(languages, sides, strict=True))
-            folder.keep(learn_vocabulary(texts, recipe.model.vocabulary_size))
-        self.vocabulary = Vocabulary.load(base.folder if base else folder.vocabulary)
+        if self.resuming and folder.vocabulary.exists():
+            self.vocabulary = Vocabulary.load(folder.vocabulary)
+        else:
+            self.vocabulary = prepare_vocabulary(data, run.layout, recipe, base)
+            folder.keep(self.vocabulary)
         self.manifest = Manifest(
             name=run.name,
             source=run.layout.source,
@@ -104,7 +108,10 @@ class Stage:
         seed = (run.seed, self.manifest.training.steps)
         log.info("spelling the pairs in pieces")
         pairs = tqdm(data, "encoding", leave=False, disable=None if self.team.leads else True)
-        examples = encode_pairs(pairs, run.layout, self.vocabulary, data.dictionary, str(seed))
+        annotator = make_annotator(data, run.layout, self.vocabulary)
+        examples = encode_pairs(
+            pairs, run.layout, self.vocabulary, data.dictionary, str(seed), annotator
+        )
         device = prepare_machine()
         # What does not depend on the new weights comes first, so that `minutes` can count it.
         lexicon = self._lexicon(examples) if self.team.leads else None
@@ -122,7 +129,7 @@ class Stage:
             log.warning("--minutes left time for one step only, between preparing and exporting")
         pieces = min(MAX_PIECES, math.ceil(HEAD_SHARE * progress.pieces / _HEAD_COST))
         head = self._head(network, examples, Effort(pieces, time.monotonic() + for_head, run.seed))
-        self._finish(self._write(network.cpu(), head, lexicon), progress, before)
+        self._finish(self._write(self.vocabulary, network.cpu(), head, lexicon), progress, before)
 
     def _loop(
         self, examples: Examples, schedule: Schedule, seed: tuple[int, ...], device: torch.device
@@ -133,6 +140,8 @@ class Stage:
         if self.resuming:
             state.restore(self.folder.checkpoint)
             log.info("resuming at step %d", state.progress.step)
+        elif device.type == "cuda":
+            state.progress.batch_scale = self.settings.gpu_batch_scale
         bfloat16 = self.settings.bfloat16 and has_bfloat16(device)
         model = f"{network.size:,} weights and {len(self.vocabulary):,} pieces"
         numbers = "bfloat16" if bfloat16 else "float32"
@@ -144,7 +153,12 @@ class Stage:
     def _network(self, examples: Examples) -> Network:
         torch.manual_seed(self.run.seed)
         if self.base:
-            return load_network(self.base, self.settings.dropout)
+            network = load_network(self.base, self.settings.dropout)
+            if self.vocabulary.hinter and not self.base.has_hints:
+                initialise_markers(network, HINT_MARKERS)
+            if self.vocabulary.formality and not self.base.has_formality:
+                initialise_markers(network, FORMALITY_MARKERS)
+            return network
         network = Network(self.manifest.architecture, self.settings.dropout)
         if not self.resuming:
             initialise(network, self.settings, examples, self.run.seed)
@@ -175,12 +189,13 @@ class Stage:
         sample = examples.sample(rng, pieces=READING * effort.pieces)
         return fit_head(network, self.vocabulary, sample, teacher, effort, start)
 
-    def _write(self, network: Network, head: FittedHead, lexicon: Tables | None) -> Bundle:
+    def _write(
+        self, vocabulary: Vocabulary, network: Network, head: FittedHead, lexicon: Tables | None
+    ) -> Bundle:
         """All but the manifest."""
         out, graphs = self.run.out, self.manifest.graphs
-        self.vocabulary.save(out)
         save_weights(network, out)
-        files = [*CORE_FILES, *write_graphs(network, out, graphs, lexicon)]
+        files = [WEIGHTS_FILE, *vocabulary.save(out), *write_graphs(network, out, graphs, lexicon)]
         files += write_head(network, head, out, graphs)
         return Bundle(out, self.manifest.model_copy(update={"checksums": dict.fromkeys(files, "")}))
 
@@ -205,7 +220,9 @@ class Stage:
                 log.warning("training made it worse, so %s keeps the model of --init", out)
                 head = load_head(self.rival) or load_head(written)
                 assert head, "every run fits one"
-                written = self._write(load_network(self.rival), head, self.rival.lexicon())
+                written = self._write(
+                    self.rival.vocabulary(), load_network(self.rival), head, self.rival.lexicon()
+                )
                 scores, history = before[0], self.manifest.training
         else:
             log.info("BLEU %.1f and chrF %.1f on %s", bleu.value, chrf.value, bleu.data)

@@ -1,13 +1,16 @@
 """How a model in training does on held-out pairs."""
 
+from collections.abc import Sequence
 from itertools import repeat
 
 import numpy as np
 import torch
 
 from model.bundle import Bundle, Manifest, Score
+from model.jobs import Job
 from model.network.network import Network
 from model.options import Options
+from model.runtimes.base import Decoding, Runtime, begin, stacked
 from model.runtimes.torchscript import eager_runtime
 from model.text.vocabulary import Vocabulary
 from model.translator import Translator
@@ -16,6 +19,16 @@ from training.data import Data
 from training.encoding import encode_pairs
 from training.evaluate import score_texts, translate_all
 from training.loss import summed_loss
+
+
+class _BatchedRuntime(Runtime):
+    """Encodes a batch in one call, which a GPU needs. A score may then differ in its last bits."""
+
+    def encode(self, jobs: Sequence[Job]) -> Decoding:
+        lengths = np.array([len(job.source) for job in jobs])
+        sources = stacked([np.array([job.source]) for job in jobs], axis=1)
+        outputs = self.run_encoder(sources[:, : lengths.max()], lengths)
+        return begin([[part[row, None] for part in outputs] for row in range(len(jobs))], lengths)
 
 
 class Validation:
@@ -32,8 +45,9 @@ class Validation:
         batches = examples.epoch(np.random.default_rng(0), pieces=2000, sentences=128)
         network.eval()
         loss = sum(summed_loss(network, examples.batch(rows, device)).item() for rows in batches)
-        translator = Translator(self._manifest, "", self._vocabulary, eager_runtime(network))
-        # Search encodes one sentence at a time, too little to be worth making a kernel for.
+        runtime = _BatchedRuntime(**vars(eager_runtime(network)))
+        translator = Translator(self._manifest, "", self._vocabulary, runtime)
+        # Each batch has another shape, and is too little to be worth making a kernel for.
         with torch.backends.mkldnn.flags(enabled=False, allow_tf32=None):
             texts = translate_all(translator, self.pairs, Options(beam_size=1))
         bleu, _ = score_texts(texts, self.pairs, self._manifest.target, self._name, "")

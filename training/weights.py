@@ -1,5 +1,6 @@
 """Where a network's weights come from: a bundle, or a recipe's initialisation."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +17,8 @@ from training.embeddings import counted_embeddings
 from training.recipe import Training
 
 _COUNTED_PAIRS = 200_000
+_NEVER = -20.0
+"""The output bias of a piece that is read and never written."""
 
 
 class FittedHead(NamedTuple):
@@ -34,6 +37,19 @@ def initialise(network: Network, settings: Training, examples: Examples, seed: i
         network.output.copy_(counted_embeddings(sample, size, width))
         counts = np.bincount(sample.target.pieces, minlength=size) + 1
         network.output_bias.copy_(torch.from_numpy(np.log(counts / counts.sum())))
+
+
+@torch.no_grad()
+def initialise_markers(network: Network, markers: Sequence[int]) -> None:
+    """Give new embeddings to markers that a trained network has never read.
+
+    All that it has learned of their pieces is never to write them, which has made them alike.
+    """
+    tied = network.architecture.tied_embeddings
+    table = network.output if tied else network.source_embedding
+    table[[*markers]] = torch.randn(len(markers), table.shape[1]) * table.std()
+    if tied:
+        network.output_bias[[*markers]] = _NEVER
 
 
 def load_network(bundle: Bundle, dropout: float = 0.0) -> Network:

@@ -6,8 +6,8 @@ import os
 import sys
 import time
 from collections.abc import Sequence
-from importlib.metadata import version
 
+from app import __version__
 from app.cli import align, corpus, distill, evaluate, export, head, serve, train, translate
 from model.errors import LuongError, RequestError
 
@@ -15,7 +15,7 @@ from model.errors import LuongError, RequestError
 def main(argv: Sequence[str] | None = None) -> int:
     started = time.monotonic()
     parser = argparse.ArgumentParser(prog="luong", description="Translation that shows its work.")
-    parser.add_argument("--version", action="version", version=f"luong {version('luong')}")
+    parser.add_argument("--version", action="version", version=f"luong {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for module in (serve, translate, align, corpus, distill, train, head, export, evaluate):
         name = module.__name__.rpartition(".")[2]

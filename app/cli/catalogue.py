@@ -4,6 +4,7 @@ import codecs
 import sys
 from argparse import Namespace
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from app.cli.lines import name_of, open_input
@@ -33,10 +34,20 @@ def fill_catalogue(
     if catalogue.target not in (None, bundle.manifest.target):
         raise RequestError("target", f"is {target}, but the catalogue's is {catalogue.target}")
     translator, options = Translator.load(bundle, arguments.runtime), options_for(bundle)
+
+    def translate(texts: list[str]) -> list[str]:
+        """A program addresses its user in one way, so that is chosen for all messages at once."""
+        classifier = translator.vocabulary.formality
+        formality = options.formality or (
+            classifier.choose(" ".join(texts)) if classifier else None
+        )
+        results = translator.translate(texts, replace(options, formality=formality), threads)
+        return [result.text for result in results]
+
     text, encoding = fill(
         catalogue,
         bundle.manifest.target,
-        lambda texts: [each.text for each in translator.translate(texts, options, threads)],
+        translate,
         translator.vocabulary.cases[bundle.manifest.source].knows,
     )
     marked = data.startswith(codecs.BOM_UTF8)

@@ -13,7 +13,6 @@ from typing import get_args
 from pydantic import TypeAdapter
 
 from app.cli.arguments import MODEL, add_encoding, add_search
-from app.cli.catalogue import fill_catalogue
 from app.cli.lines import arriving_lines, name_of, open_input
 from model.bundle import Bundle, open_all, shipped
 from model.catalog import Catalog
@@ -21,6 +20,7 @@ from model.cores import usable_cores
 from model.errors import DataError, RequestError
 from model.options import Format, Numbers, Options
 from model.routing import Result, Switchboard, Wanted
+from model.text.formality import Formality
 from model.text.glossary import read_glossary
 from model.text.lines import read_lines
 
@@ -65,6 +65,11 @@ def declare(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--glossary", type=Path, metavar="FILE", help="terms and their translations, as TSV or CSV"
     )
+    parser.add_argument(
+        "--formality",
+        choices=get_args(Formality),
+        help="Sie or du (default: the model chooses one for each text)",
+    )
     parser.add_argument("--json", action="store_true", help="one result object for each text")
     add_encoding(parser)
 
@@ -74,6 +79,8 @@ def run(arguments: Namespace) -> None:
     catalog = Catalog(Catalog(bundles).fitting(arguments.source, arguments.target))
     arguments.format = arguments.format or _FORMATS.get(Path(arguments.file).suffix.lower(), "text")
     if arguments.format == "po":
+        from app.cli.catalogue import fill_catalogue
+
         fill_catalogue(arguments, catalog, partial(_options, arguments), usable_cores())
         return
     name = bundles[0].manifest.name if len(bundles) == 1 else None
@@ -117,6 +124,7 @@ def _options(arguments: Namespace, bundle: Bundle | None) -> Options:
         format="text" if arguments.format == "po" else arguments.format,
         numbers=arguments.numbers,
         glossary=glossary,
+        formality=arguments.formality,
     )
 
 

@@ -19,6 +19,7 @@ from model.languages import name_of
 from model.markup import TagRules
 from model.options import Options
 from model.routing import Wanted
+from model.text.formality import Formality
 
 MAX_TAGS = 1_000
 _NO_QUOTA = 10**12
@@ -36,6 +37,7 @@ _HARMLESS = frozenset(
 )
 """Hints that a translation is right without, and requests for what we give anyway."""
 _GLOSSARY_FIELDS = "glossary_id", "glossary_ids"
+_FORMALITIES: dict[str, Formality] = {"more": "formal", "less": "informal"}
 _LINE_WRAP = re.compile(r"(?<=\S)[ \t]*+\r?\n[ \t]*+(?=\S)")
 
 
@@ -71,7 +73,7 @@ class _Translate(Foreign):
     target_lang: Code
     source_lang: Code | None = None
     split_sentences: Annotated[Literal["0", "1", "nonewlines"], BeforeValidator(str)] = "1"
-    formality: Literal["default", "prefer_more", "prefer_less"] = "default"
+    formality: Literal["default", "more", "less", "prefer_more", "prefer_less"] = "default"
     tag_handling: Literal["xml", "html"] | None = None
     ignore_tags: _Tags
     splitting_tags: _Tags
@@ -89,6 +91,8 @@ class _Translate(Foreign):
             format=self.tag_handling or "text",
             tags=TagRules(*map(frozenset, tags)),
             split_sentences=self.split_sentences != "0",
+            formality=_FORMALITIES.get(self.formality.removeprefix("prefer_")),
+            formality_optional=self.formality.startswith("prefer_"),
         )
 
 
@@ -99,6 +103,8 @@ class _Languages(Foreign):
 def make_router(service: Service) -> APIRouter:
     router = APIRouter(include_in_schema=False)
     sources, targets = ({*side} for side in zip(*service.catalog.pairs, strict=True))
+    defaults = (service.catalog.choose(*pair) for pair in service.catalog.pairs)
+    with_formality = {bundle.manifest.target for bundle in defaults if bundle.has_formality}
 
     async def read(request: Request) -> Fields:
         fields = filled(await read_any(request, service.settings.max_texts), texts=["text"])
@@ -130,7 +136,7 @@ def make_router(service: Service) -> APIRouter:
         if validate(await read(request), _Languages).type == "source":
             return [{"language": code.upper(), "name": name_of(code)} for code in sorted(sources)]
         return [
-            {"language": tag.upper(), "name": name, "supports_formality": False}
+            {"language": tag.upper(), "name": name, "supports_formality": code in with_formality}
             for code in sorted(targets)
             for tag, name in (_variants(code) or {code: name_of(code)}).items()
         ]
@@ -146,7 +152,7 @@ def make_router(service: Service) -> APIRouter:
                 "name": name,
                 "usable_as_source": tag in sources,
                 "usable_as_target": code in targets,
-                "features": {},
+                "features": {"formality": {"status": "stable"}} if code in with_formality else {},
                 "status": "stable",
             }
             for code in service.catalog.languages

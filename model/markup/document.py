@@ -9,12 +9,10 @@ from typing import Literal
 
 import numpy as np
 
-from model.markup.html import read_html
 from model.markup.layout import Kind, Layout, Mark, Offsets, lay_out
 from model.markup.placement import place
 from model.markup.tree import Span, TagRules
 from model.markup.units import Links, Side
-from model.markup.xml import read_xml
 from model.results import Alignment, Link, SentencePair, Word
 
 _ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
@@ -81,6 +79,10 @@ class Markup:
 
 
 def read_markup(text: str, format: Literal["html", "xml"], rules: TagRules = _NO_RULES) -> Markup:
+    # Imported only now, so that training needs no HTML parser.
+    from model.markup.html import read_html
+    from model.markup.xml import read_xml
+
     root = read_html(text, rules) if format == "html" else read_xml(text, rules)
     return Markup(text, lay_out(root, text))
 

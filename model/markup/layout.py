@@ -5,8 +5,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from turbohtml import unescape
-
 from model.markup.tree import Element, Role, Span, Syntax, Text
 
 OBJECT = "\ufffc"
@@ -261,6 +259,8 @@ def _decode(reference: str, syntax: Syntax) -> tuple[str, int]:
             return _PREDEFINED.get(reference, OBJECT), len(reference)
         digits = reference[2:-1].lstrip("x0")
         return chr(int(digits, 16 if "x" in reference else 10)), len(reference)
+    from turbohtml import unescape  # Only now, so that training needs no HTML parser.
+
     decoded = unescape(reference)
     if decoded == reference:
         return "", 0

@@ -52,7 +52,10 @@ class Encoder(nn.Module):
             for backwards, lstms in zip(self.backwards, self.directions, strict=True):
                 there, back = (flipped, flipped) if backwards else (padding_first, padding_last)
                 lstm, inputs = lstms.get_submodule(str(layer)), reorder(states, there)
-                output, (h, c) = _in_stretches(lstm, inputs) if self.training else lstm(inputs)
+                # On CUDA, autocast runs LSTMs in float16 even when asked for bfloat16, and the
+                # gradient through padding then overflows. So there they run in float32.
+                with torch.autocast("cuda", enabled=False):
+                    output, (h, c) = _in_stretches(lstm, inputs) if self.training else lstm(inputs)
                 outputs.append(reorder(output, back))
                 last_h.append(h[0])
                 last_c.append(c[0])

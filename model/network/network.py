@@ -66,7 +66,7 @@ class Network(nn.Module):
         """`ht` (T, B, A) at every step, given the piece before each, `previous` (T, B)."""
         keys, values, state = self.encode(source, lengths)
         memory = Memory(keys, values, torch.arange(source.shape[1], device=source.device), lengths)
-        if self.training and self.dropout.p:
+        if (self.training and self.dropout.p) or not previous.is_cpu:  # `unique` waits for a GPU.
             read = self.decoder.read(self.embed(previous, source=False))
         else:  # With no dropout to tell them apart, a piece that recurs is multiplied once.
             distinct, places = previous.unique(return_inverse=True)

@@ -86,7 +86,7 @@ class Runtime:
         return columns
 
     def columns(self, decoding: Decoding, pieces: Ints) -> Ints:
-        """The column (sentences) of `pieces` (sentences, 1), each from its own job's target."""
+        """The column (sentences) of `pieces` (sentences, 1), or 0 for a piece that has none."""
         return pieces[:, 0]
 
     def seen(self, decoding: Decoding) -> Floats:
@@ -97,18 +97,19 @@ class Runtime:
     def link(
         self,
         decoding: Decoding,
-        job: int,
-        source: Sequence[int],
+        row: int,
+        job: Job,
         target: Sequence[int],
         attentional: Floats,
         attention: Floats,
     ) -> Floats | None:
-        """The links (target, source) of one sentence, which sees no other."""
+        """Return the links (target, plain source) of the job that was encoded in `row`."""
         if self.run_head is None:
             return None
-        [keys], [values], *_ = decoding.encoded[job]
-        inputs = np.array(source), np.array(target), keys, values, attentional, attention
-        return self.run_head(*inputs)[0]
+        [keys], [values], *_ = decoding.encoded[row]
+        plain = slice(None) if job.plain is None else job.plain
+        source, keys, values = np.array(job.source)[plain], keys[plain], values[plain]
+        return self.run_head(source, np.array(target), keys, values, attentional, attention)[0]
 
 
 def begin(encoded: Sequence[Sequence[NDArray[Any]]], lengths: Ints) -> Decoding:

@@ -10,6 +10,7 @@ import regex
 
 from model.text import spans
 from model.text.case import Case, TrueCaser, opening_word
+from model.text.formality import Formality
 from model.text.glossary import Glossary
 from model.text.marks import is_mark, pair_marks
 from model.text.numbers import check_localizable, localize_numbers
@@ -42,6 +43,8 @@ class Sentence:
     """Whether its translation begins with a capital."""
     case: Case = Case.ORDINARY
     """That of its translation."""
+    fallback: "Sentence | None" = None
+    """If a glossary's terms are hints here: the same sentence with slots for them."""
 
     @property
     def start(self) -> int:
@@ -65,6 +68,8 @@ class Sentence:
 class Document:
     text: str
     sentences: list[Sentence]
+    formality: Formality | None = None
+    """That of its whole translation, if the model knows the two forms."""
 
 
 def read_sentences(
@@ -100,7 +105,8 @@ def read_sentences(
                 if case is Case.TITLE and target != "en":  # Titles are an English habit.
                     case = Case.ORDINARY
                 for part in _parts(*_readable(text, tokens, vocabulary)):
-                    yield _encode(part, vocabulary, capitalised, case)
+                    sentence = _encode(part, vocabulary, capitalised, case)
+                    yield _without_term_slots(sentence, vocabulary) if glossary else sentence
                     capitalised = False
 
 
@@ -202,3 +208,25 @@ def _encode(tokens: list[Token], vocabulary: Vocabulary, capitalised: bool, case
         for token, spelled in zip(tokens, vocabulary.encode(tokens, slots), strict=True)
     ]
     return Sentence(tokens, pieces, tokens_of, capitalised, case)
+
+
+def _without_term_slots(sentence: Sentence, vocabulary: Vocabulary) -> Sentence:
+    """Show a model that reads hints the words that a glossary matched, so that it can inflect."""
+    if not (vocabulary.hinter and sentence.has_words):
+        return sentence
+    tokens = [
+        replace(token, kind=Kind.WORD) if _can_inflect(token, vocabulary) else token
+        for token in sentence.tokens
+    ]
+    if tokens == sentence.tokens or sum(_sizes(tokens, vocabulary)) >= MAX_PIECES:
+        return sentence
+    hinted = _encode(tokens, vocabulary, sentence.capitalised, sentence.case)
+    return replace(hinted, fallback=sentence)
+
+
+def _can_inflect(token: Token, vocabulary: Vocabulary) -> bool:
+    """Return whether it is a glossary's match, with words that the model can spell on each side."""
+    if token.kind is not Kind.VERBATIM or token.replacement in (None, token.text):
+        return False
+    words = [*token.form.split(" "), *regex.split("[ -]", token.output)]
+    return all(word.isalpha() and all(map(vocabulary.has_met, word)) for word in words)

@@ -50,6 +50,8 @@ class Glossary:
             known = not others and first.kind is Kind.WORD and cases.knows(first.form)
             if known and match.replacement not in (None, match.text):
                 match.kind, match.form = Kind.WORD, first.form
+            elif match.replacement:  # For a model that is shown the words after all, with a hint.
+                match.form = first.form + "".join(" " * each.spaced + each.form for each in others)
             result.append(match)
         return result
 

@@ -47,7 +47,7 @@ def render(hypothesis: Hypothesis, sentence: Sentence, vocabulary: Vocabulary) -
     if all(word.copied or word.kind is not Kind.WORD for word in words) and _has_words(source):
         return None
     count = len(words)
-    words = cut_excess(place_terms(words, source), source)
+    words = cut_excess(place_terms(words, source, inflect=bool(vocabulary.hinter)), source)
     if len(words) != count or any(token.replacement for token in source):
         words = cut_loops(words, source)
     words = keep_ending(words, source)
@@ -83,6 +83,7 @@ def source_spans(sentence: Sentence, vocabulary: Vocabulary) -> list[Span]:
         start, spelled = token.start, 0
         for part in _surfaces(pieces, vocabulary):
             spelled += len(part.strip(" " + JOINER))
+            spelled += token.form.startswith(" ", spelled)  # Within a glossary's match.
             whole = token.protected or spelled >= len(token.form)
             end = token.end if whole else token.start + _offset_in(token, spelled)
             spans.append((start, end))

@@ -2,18 +2,29 @@
 
 from collections.abc import Sequence
 
+from model.text.case import capitalise
 from model.text.copies import place_overlooked
 from model.text.tokens import Kind, Token, tokenize
 from model.text.words import Word
 
 _MIN_STEM, _MAX_ENDING = 4, 3  # Letters.
+MAX_INFLECTION = 2
+"""The letters that a word of a term may gain, from a model that is shown the term."""
 
 
-def place_terms(words: list[Word], source: Sequence[Token]) -> list[Word]:
-    """The surest signs of where a term belongs are tried first, for all of the terms."""
+def has_term(words: Sequence[Token], term: str) -> bool:
+    """Return whether the words include the term, or a form of it."""
+    return any(_form_at(words, index, tokenize(term)) for index in range(len(words)))
+
+
+def place_terms(words: list[Word], source: Sequence[Token], *, inflect: bool) -> list[Word]:
+    """The surest signs of where a term belongs are tried first, for all of the terms.
+
+    With `inflect`, the model was shown the terms, and the endings that it gave them stay.
+    """
     terms = [i for i, token in enumerate(source) if token.replacement and token.kind is Kind.WORD]
     missing = terms
-    for attempt in _as_written, _inflected, _by_attention:
+    for attempt in [_as_form] * inflect + [_as_written, _inflected, _by_attention]:
         missing = [origin for origin in missing if not attempt(words, source, origin)]
     place_overlooked(words, [Word.copy_of(source, origin) for origin in missing])
     for origin in terms:  # The model may have written it twice, or left it untranslated as well.
@@ -26,6 +37,40 @@ def place_terms(words: list[Word], source: Sequence[Token]) -> list[Word]:
             or word.text.casefold() not in spellings
         ]
     return words
+
+
+def _as_form(words: list[Word], source: Sequence[Token], origin: int) -> bool:
+    """The model wrote the term, perhaps with endings or a capital, and these are kept."""
+    term = tokenize(source[origin].output)
+    forms = {
+        index: form
+        for index in range(len(words))
+        if (form := _form_at(words, index, term))
+        and not any(word.copied for word in words[index : index + len(term)])
+    }
+    if forms:
+        first = _nearest(words, [*forms], origin)
+        _swap(words, first, first + len(term), source, origin)
+        words[first].text = forms[first]
+    return bool(forms)
+
+
+def _form_at(words: Sequence[Token], index: int, term: Sequence[Token]) -> str | None:
+    """Return the term as the words from `index` on inflect it, or None if they are other words.
+
+    Each word of the term keeps its own letters. It may gain a short ending, and its first word
+    may gain a capital, as a German verb does when it is used as a noun.
+    """
+    if len(words) - index < len(term):
+        return None
+    form = ""
+    for word, part in zip(words[index : index + len(term)], term, strict=True):
+        stem, ending = word.text[: len(part.text)], word.text[len(part.text) :]
+        longest = MAX_INFLECTION if len(stem) >= _MIN_STEM else 0
+        if stem.lower() != part.text.lower() or len(ending) > longest:
+            return None
+        form += " " * part.spaced + part.text + ending
+    return capitalise(form[1:]) if words[index].text[0].isupper() else form[1:]
 
 
 def _as_written(words: list[Word], source: Sequence[Token], origin: int) -> bool:

@@ -8,7 +8,7 @@ search makes the model write each slot of the source exactly once.
 """
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
 
@@ -16,7 +16,11 @@ import regex
 from sentencepiece import SentencePieceProcessor
 
 from model.text.case import TrueCaser
-from model.text.spans import QUANTITY, SYMBOL
+from model.text.formality import FORMALITY_FILE, FormalityClassifier
+from model.text.hint_table import HINTS_FILE, HintTable
+from model.text.hints import Hinter
+from model.text.markers import MARKERS
+from model.text.spans import EMBEDDED, QUANTITY, SYMBOL
 from model.text.tokens import Kind, Token
 
 PIECES_FILE = "pieces.model"
@@ -66,6 +70,10 @@ def spellings(tokens: Sequence[Token], slots: Mapping[int, int]) -> Iterator[str
 class Vocabulary:
     def __init__(self, pieces: bytes, cases: Mapping[str, TrueCaser]) -> None:
         self.cases = cases
+        self.hinter: Hinter | None = None
+        """Only if the model has learned to read hints."""
+        self.formality: FormalityClassifier | None = None
+        """Only if the model has learned to obey the formality markers."""
         self._processor = SentencePieceProcessor(model_proto=pieces)
         self._spell = lru_cache(maxsize=2**14)(self._processor.encode)
 
@@ -73,9 +81,15 @@ class Vocabulary:
     def load(cls, folder: Path) -> "Vocabulary":
         forms = json.loads((folder / CASES_FILE).read_bytes())
         cases = {language: TrueCaser(words) for language, words in forms.items()}
-        return cls((folder / PIECES_FILE).read_bytes(), cases)
+        vocabulary = cls((folder / PIECES_FILE).read_bytes(), cases)
+        if (folder / HINTS_FILE).exists():
+            vocabulary.hinter = Hinter(HintTable.load(folder))
+        if (folder / FORMALITY_FILE).exists():
+            vocabulary.formality = FormalityClassifier.load(folder)
+        return vocabulary
 
-    def save(self, folder: Path) -> None:
+    def save(self, folder: Path) -> list[str]:
+        """Write its files, remove those of a part that it lacks, and return the names written."""
         forms = {
             language: [*caser.forms, *sorted(caser.second_forms)]
             for language, caser in sorted(self.cases.items())
@@ -83,6 +97,13 @@ class Vocabulary:
         text = json.dumps(forms, ensure_ascii=False, separators=(",", ":"))
         (folder / CASES_FILE).write_text(text, encoding="utf-8")
         (folder / PIECES_FILE).write_bytes(self._processor.serialized_model_proto())
+        optional = {HINTS_FILE: self.hinter and self.hinter.table, FORMALITY_FILE: self.formality}
+        for file, part in optional.items():
+            if part:
+                part.save(folder)
+            else:
+                (folder / file).unlink(missing_ok=True)
+        return [PIECES_FILE, CASES_FILE, *(file for file, part in optional.items() if part)]
 
     def __len__(self) -> int:
         return len(self._processor)
@@ -93,6 +114,12 @@ class Vocabulary:
             [slots[index], *self._spell(spelling)] if index in slots else [*self._spell(spelling)]
             for index, spelling in enumerate(spellings(tokens, slots))
         ]
+
+    def decode(self, pieces: Iterable[int]) -> str:
+        """Return the text that pieces spell, with one stand-in character for each slot."""
+        slot = f" {EMBEDDED}".encode()
+        spelled = b"".join(slot if piece in ALL_SLOTS else self.surfaces[piece] for piece in pieces)
+        return spelled.decode(errors="ignore").replace(f"{JOINER} ", "").strip(" " + JOINER)
 
     def is_piece(self, word: str) -> bool:
         """Whether it was so common in training, in just this case, that one piece spells it."""
@@ -121,7 +148,7 @@ class Vocabulary:
         return frozenset(
             piece
             for piece, surface in enumerate(self.surfaces)
-            if UNWRITABLE.search(surface.decode(errors="ignore"))
+            if piece in MARKERS or UNWRITABLE.search(surface.decode(errors="ignore"))
         )
 
     def _surface(self, piece: int) -> bytes:

@@ -140,4 +140,5 @@ def test_the_recipe_weighs_corpora_and_every_skip_is_counted(tmp_path, caplog):
 )
 def test_the_quick_way_through_prose_spells_it_as_the_slow_one_does(en_de, text):
     encoder, pair = Encoder(Layout("en", "de"), en_de.vocabulary), (" ".join(text.split()),) * 2
-    assert encoder.prose(pair) in (None, encoder.any(pair, None, random.Random(0)))
+    rng = random.Random(0)
+    assert encoder.prose(pair, rng) in (None, encoder.any(pair, None, rng))

@@ -10,10 +10,11 @@ from torch import Tensor
 from model.network.decoder import Memory
 from model.network.head import Trace
 from model.network.network import Network
+from model.text.markers import fold_attention, plain_positions
 from model.text.vocabulary import BEGIN
 
 PiecePair = tuple[list[int], list[int]]
-"""Each side with its end piece."""
+"""Each side with its end piece. The source may have annotations, which a trace leaves out."""
 
 _TRACED_AT_ONCE = 64
 
@@ -50,9 +51,11 @@ def _traced(network: Network, pairs: Sequence[PiecePair]) -> Iterator[Trace]:
         steps.append((state.attentional, weights))
     attentional, attention = (torch.cat(part, 1) for part in zip(*steps, strict=True))
     for row, pair in enumerate(pairs):
-        s, t = map(len, pair)
-        parts = keys[row, :s], values[row, :s], attentional[row, :t], attention[row, :t, :s]
-        yield Trace(*map(torch.tensor, pair), *(part.cpu().half() for part in parts))
+        (s, t), plain = map(len, pair), plain_positions(pair[0])
+        folded = torch.from_numpy(fold_attention(attention[row, :t, :s].cpu().numpy(), plain))
+        parts = keys[row, plain], values[row, plain], attentional[row, :t], folded
+        sides = torch.tensor(pair[0])[plain], torch.tensor(pair[1])
+        yield Trace(*sides, *(part.cpu().half() for part in parts))
 
 
 def batched(traces: Sequence[Trace], device: torch.device) -> Trace:

@@ -9,6 +9,7 @@ from torch import Tensor
 
 from model.bundle import Bundle
 from model.jobs import Floats
+from model.text.markers import without_annotations
 from model.text.vocabulary import Vocabulary
 from training.head import hmm
 from training.head.lessons import PiecePair, batched, traces
@@ -53,6 +54,7 @@ class BaseTeacher:
         head = load_head(base)
         assert head, "only a model with a head can teach"
         self.name, self._turned = head.record.teacher, turned
+        self._annotated = base.has_hints
         self._network, self._head = load_network(base).to(device).eval(), head.module.to(device)
 
     @torch.no_grad()
@@ -60,13 +62,23 @@ class BaseTeacher:
         table = self._network.output
         for start in range(0, wanted, _AT_ONCE):
             some = pairs[start : min(start + _AT_ONCE, wanted)]
-            for trace in traces(self._network, [(t, s) for s, t in some] if self._turned else some):
+            if self._turned:
+                some = [(target, source) for source, target in _plain(some)]
+            elif not self._annotated:
+                some = _plain(some)
+            for trace in traces(self._network, some):
                 links = self._head(batched([trace], table.device), table).logits[0].sigmoid().cpu()
                 yield links.T if self._turned else links
 
 
+def _plain(pairs: Sequence[PiecePair]) -> list[PiecePair]:
+    return [(without_annotations(source), target) for source, target in pairs]
+
+
 def _spelled(pairs: Sequence[PiecePair], speller: Speller) -> list[WordPair]:
-    return [(speller.words(source[:-1]), speller.words(target[:-1])) for source, target in pairs]
+    return [
+        (speller.words(source[:-1]), speller.words(target[:-1])) for source, target in _plain(pairs)
+    ]
 
 
 def _with_ends(links: Floats) -> Tensor:
