@@ -10,8 +10,8 @@ from pydantic_core import PydanticCustomError
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from model.bundle import RuntimeName, shipped
-from model.cores import usable_cores
 from model.errors import SetupError
+from model.system.cores import usable_cores
 
 _MAX_DEFAULT_WORKERS = 8
 """Each has its own copy of the models, so more are for the user to ask for."""

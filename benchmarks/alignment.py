@@ -18,12 +18,12 @@ import numpy as np
 import regex
 import torch
 
+from model.arrays import Floats
 from model.bundle import Bundle
-from model.pharaoh import Gold, Links, read_links
-from model.runtimes.base import Floats
+from model.formats.pharaoh import Gold, Links, read_links
 from model.translator import Translator
-from training.aer import accuracy, find_links
-from training.corpus import Layout, Pair, find_corpora
+from training.corpus.find import CorpusOptions, Pair, find_corpora
+from training.evaluation.aer import accuracy, find_links
 from training.head import hmm
 from training.head.fit import THRESHOLD
 from training.head.words import WordPair
@@ -75,7 +75,7 @@ def _cut(weights: Floats) -> Links:
     return frozenset((i, j) for i, j in np.argwhere(weights >= THRESHOLD).tolist())
 
 
-def systems(arguments: argparse.Namespace, pairs: Sequence[Pair], layout: Layout) -> Found:
+def systems(arguments: argparse.Namespace, pairs: Sequence[Pair], layout: CorpusOptions) -> Found:
     words: list[WordPair] = [(source.split(), target.split()) for source, target in pairs]
     for model in arguments.model:
         yield from ours(model, pairs, layout.source)
@@ -105,7 +105,7 @@ def main() -> None:
     parser.add_argument("--eflomal", metavar="COMMAND", help="the path of eflomal-align")
     arguments = parser.parse_args()
     torch.set_flush_denormal(True)
-    layout = Layout(*arguments.columns.split(","))
+    layout = CorpusOptions(*arguments.columns.split(","))
     [corpus] = find_corpora([arguments.gold], layout)
     gold: list[Gold] = [row.gold for row in corpus.entries if row.gold]
     cut, size = arguments.tuned, len(gold)

@@ -7,9 +7,9 @@ import argparse
 from pathlib import Path
 
 from model.bundle import open_all, shipped
-from model.detection import Detector
-from model.routing import is_plainly
-from training.corpus import Corpus, Layout
+from model.routing.detection import Detector
+from model.routing.router import is_plainly
+from training.corpus.find import Corpus, CorpusOptions
 
 LANGUAGES = "en", "de"
 
@@ -24,7 +24,7 @@ def main() -> None:
     )
     print("|---|---|--:|--:|--:|--:|--:|")
     for path in arguments.files:
-        corpus = Corpus((path,), Layout(*LANGUAGES))
+        corpus = Corpus((path,), CorpusOptions(*LANGUAGES))
         sides = zip(*corpus.pairs, strict=True)
         for language, other, texts in zip(LANGUAGES, LANGUAGES[::-1], sides, strict=True):
             guesses = [detector.rank(text)[0] for text in texts]

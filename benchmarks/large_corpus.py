@@ -16,11 +16,13 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from training.corpus import Layout, find_corpora
+from training.corpus.find import CorpusOptions, find_corpora
 
 
 def write_corpus(files: Sequence[Path], count: int, path: Path) -> None:
-    pairs = [pair for corpus in find_corpora(files, Layout("en", "de")) for pair in corpus.pairs]
+    pairs = [
+        pair for corpus in find_corpora(files, CorpusOptions("en", "de")) for pair in corpus.pairs
+    ]
     rng, words = random.Random(0), 0
     with path.open("w", encoding="utf-8") as out:
         for _ in range(count):

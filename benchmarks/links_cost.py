@@ -17,7 +17,7 @@ from model.bundle import Bundle
 from model.options import Options
 from model.results import Translation
 from model.translator import Translator
-from training.corpus import Corpus, Layout
+from training.corpus.find import Corpus, CorpusOptions
 
 _REPLY = TypeAdapter(list[Translation])
 
@@ -37,7 +37,7 @@ def main() -> None:
     arguments = parser.parse_args()
     translator = Translator.load(Bundle.open(arguments.model))
     source, target = translator.manifest.source, translator.manifest.target
-    layout = Layout(source, target, sorted((source, target), key=lambda each: each != "en"))
+    layout = CorpusOptions(source, target, sorted((source, target), key=lambda each: each != "en"))
     texts = [text for text, _ in Corpus((arguments.file,), layout).pairs[: arguments.sentences]]
     for name, requests in (("as one list", [texts]), ("one at a time", [[t] for t in texts])):
         rounds = [

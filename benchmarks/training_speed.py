@@ -24,14 +24,14 @@ from model.architecture import Architecture
 from model.bundle import Bundle
 from model.network.network import Network
 from model.text.vocabulary import BEGIN, END, PAD
-from training.batching import Batch
-from training.checkpoint import RunState
-from training.corpus import Corpus, Layout
-from training.encoding import encode_pairs
-from training.loop import Stepper, make_optimizer
-from training.machine import has_bfloat16, precision, prepare_machine
+from training.corpus.find import Corpus, CorpusOptions
+from training.data.batching import Batch
+from training.data.encoding import encode_pairs
+from training.device import has_bfloat16, precision, prepare_machine
 from training.recipe import Recipe, load_recipe
-from training.team import Team
+from training.trainer.checkpoint import RunState
+from training.trainer.distributed import ProcessGroup
+from training.trainer.loop import Stepper, make_optimizer
 
 CPU = torch.device("cpu")
 JOEYS_SHAPE = {"attentional_size": 512, "tied_embeddings": False, "lexical_shortcut": False}
@@ -78,7 +78,9 @@ def ours(recipe: Recipe, bfloat16: bool, sampled: bool) -> tuple[int, Step]:
     network = Network(recipe.model, recipe.training.dropout)
     settings = recipe.training.model_copy(update={"learning_rate": RATE})
     state = RunState(network, make_optimizer(network, settings))
-    return network.size, partial(Stepper(state, settings, Team(), bfloat16).update, sampled=sampled)
+    return network.size, partial(
+        Stepper(state, settings, ProcessGroup(), bfloat16).update, sampled=sampled
+    )
 
 
 def speed(step: Step, batches: Sequence[Batch]) -> float:
@@ -98,7 +100,7 @@ def main() -> None:
     arguments = parser.parse_args()
     recipe, layout, bfloat16 = (
         load_recipe("default", JOEYS_SHAPE),
-        Layout("en", "de"),
+        CorpusOptions("en", "de"),
         has_bfloat16(CPU),
     )
     settings = recipe.training

@@ -12,10 +12,10 @@ from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError
 
 from model.architecture import Architecture
 from model.errors import BundleError, describe
-from model.files import atomically
-from model.lexicon import LEXICON_FILE, Tables
-from model.text.formality import FORMALITY_FILE
-from model.text.hint_table import HINTS_FILE
+from model.shortlist import SHORTLIST_FILE, ShortlistTables
+from model.system.files import atomically
+from model.text.annotations.formality import FORMALITY_FILE
+from model.text.annotations.hint_table import HINTS_FILE
 from model.text.vocabulary import CASES_FILE, PIECES_FILE, Vocabulary
 
 FORMAT = 2
@@ -131,8 +131,8 @@ class Bundle:
         return any(file in self.manifest.checksums for file in HEAD_FILES)
 
     @property
-    def has_lexicon(self) -> bool:
-        return LEXICON_FILE in self.manifest.checksums
+    def has_shortlist(self) -> bool:
+        return SHORTLIST_FILE in self.manifest.checksums
 
     @property
     def has_hints(self) -> bool:
@@ -142,8 +142,8 @@ class Bundle:
     def has_formality(self) -> bool:
         return FORMALITY_FILE in self.manifest.checksums
 
-    def lexicon(self) -> Tables | None:
-        return Tables.load(self.folder) if self.has_lexicon else None
+    def shortlist(self) -> ShortlistTables | None:
+        return ShortlistTables.load(self.folder) if self.has_shortlist else None
 
     def vocabulary(self) -> Vocabulary:
         return Vocabulary.load(self.folder)

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from model.decoding.jobs import Job
 from model.errors import RequestError
-from model.jobs import Job
 from model.markup import TagRules
-from model.text.formality import Formality
+from model.text.annotations.formality import Formality
 from model.text.glossary import Glossary
 
 MAX_BEAM_SIZE = 12
@@ -20,7 +20,7 @@ OffsetUnit = Literal["codepoint", "utf16"]
 
 
 @dataclass(frozen=True)
-class Search:
+class SearchOptions:
     """The part of the options that the network sees. Jobs may share a batch if it is equal."""
 
     beam_size: int
@@ -88,7 +88,7 @@ class Options:
             )
 
     @property
-    def search(self) -> Search:
+    def search(self) -> SearchOptions:
         marked_up = self.format != "text"
         linked = self.alignment or marked_up
-        return Search(self.beam_size, self.attention, linked, self.n_best - 1, marked_up)
+        return SearchOptions(self.beam_size, self.attention, linked, self.n_best - 1, marked_up)

@@ -10,25 +10,25 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, count
 
-from model.alignment import align, attention_maps
 from model.bundle import Bundle, Manifest, RuntimeName
-from model.draft import Draft
+from model.decoding.beam import MARGIN, beam_search
+from model.decoding.forced import force
+from model.decoding.jobs import Hypothesis, Job
+from model.decoding.retry import MAX_RETRIES, job_to_retry
+from model.decoding.runtimes import load_runtime
+from model.decoding.runtimes.base import Runtime
 from model.errors import RequestError, SizeError
-from model.forcing import force
-from model.jobs import Hypothesis, Job
 from model.markup import Markup, read_markup
-from model.offsets import into, moved, to_utf16
-from model.options import Options, Search
+from model.options import Options, SearchOptions
+from model.output.alignment import align, attention_maps
+from model.output.draft import Draft
+from model.output.offsets import into, moved, to_utf16
 from model.results import Alternative, Translation
-from model.retry import MAX_RETRIES, job_to_retry
-from model.runtimes import load_runtime
-from model.runtimes.base import Runtime
-from model.search import MARGIN, beam_search
-from model.text.annotation import annotate, annotate_pair
+from model.text.annotations.formality import Formality
+from model.text.annotations.markers import plain_positions
+from model.text.annotations.source import annotate, annotate_pair
 from model.text.document import Document, Sentence, read_sentences
-from model.text.formality import Formality
-from model.text.markers import plain_positions
-from model.text.pairs import Pair, read_pair
+from model.text.pairs import GivenPair, read_pair
 from model.text.vocabulary import Vocabulary
 
 BATCH_COST = 8192
@@ -46,7 +46,7 @@ class _MarkedUp(Document):
     markup: Markup
 
 
-Read = Document | Pair
+Read = Document | GivenPair
 """A text to translate, or one that comes with its translation."""
 
 
@@ -115,7 +115,7 @@ class Translator:
 
     def read_pairs(
         self, pairs: Iterable[tuple[str, str]], pretokenized: bool = False
-    ) -> list[Pair]:
+    ) -> list[GivenPair]:
         languages = self.manifest.source, self.manifest.target
         return [read_pair(pair, languages, self.vocabulary, pretokenized) for pair in pairs]
 
@@ -123,7 +123,7 @@ class Translator:
         return [job for document in documents for job in _jobs(document, self.vocabulary)]
 
     def search(
-        self, jobs: Sequence[Job], search: Search, threads: int = 1
+        self, jobs: Sequence[Job], search: SearchOptions, threads: int = 1
     ) -> list[list[Hypothesis]]:
         """Each job's hypotheses, best first. One that comes with its target has that one alone."""
 
@@ -153,14 +153,14 @@ class Translator:
         found = self.search(self.jobs(documents), options.search, threads)
         return self.write(documents, found, options)
 
-    def _search_batch(self, jobs: Sequence[Job], search: Search) -> list[list[Hypothesis]]:
+    def _search_batch(self, jobs: Sequence[Job], search: SearchOptions) -> list[list[Hypothesis]]:
         free = [job for job in jobs if not job.target]
         given = [job for job in jobs if job.target]
         searched = iter(self._beam_search(free, search) if free else ())
         forced = iter(force(self.runtime, given, link=search.linked) if given else ())
         return [[next(forced)] if job.target else next(searched) for job in jobs]
 
-    def _beam_search(self, jobs: Sequence[Job], search: Search) -> list[list[Hypothesis]]:
+    def _beam_search(self, jobs: Sequence[Job], search: SearchOptions) -> list[list[Hypothesis]]:
         """Runners-up come from a second search that drops nothing, so asking changes no result."""
         vocabulary, jobs = self.vocabulary, list(jobs)
         run = partial(
@@ -184,7 +184,7 @@ class Translator:
         return found
 
     def _draft(self, document: Read, found: Iterator[list[Hypothesis]]) -> Draft:
-        if isinstance(document, Pair):
+        if isinstance(document, GivenPair):
             return Draft.given(document, next(found) if document.two_sided else [], self.vocabulary)
         ranked = [next(found) if sentence.has_words else [] for sentence in document.sentences]
         return Draft.write(document, ranked, self.vocabulary)
@@ -225,7 +225,7 @@ def _follows(other: Hypothesis, best: Hypothesis) -> bool:
 
 
 def _jobs(document: Read, vocabulary: Vocabulary) -> Iterator[Job]:
-    if not isinstance(document, Pair):
+    if not isinstance(document, GivenPair):
         for sentence in document.sentences:
             if sentence.has_words:
                 yield _job(sentence, document.formality, vocabulary)

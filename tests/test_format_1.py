@@ -7,7 +7,7 @@ from model.options import Options
 from model.translator import Translator
 from tests import toy
 from tests.commands import luong
-from training.export import export
+from training.export.graphs import export
 
 EXPECTED = {
     "Old dog sees 12 tree.": "Baum 12 sieht Hund alt.",

@@ -14,8 +14,8 @@ from pathlib import Path
 
 import polib
 
-from training.formats.catalogue import plain_pair
-from training.formats.entries import Pair
+from training.corpus.entries import Pair
+from training.corpus.po import plain_pair
 
 MAX_WORDS = 10
 COMMON = 2

@@ -6,12 +6,12 @@ from typing import Any
 
 from model.bundle import Bundle
 from model.errors import DataError
-from training.corpus import Corpus, find_corpora, weighed
-from training.data import Data
-from training.folder import RunFolder, find_differences
+from training.corpus.find import Corpus, find_corpora, with_nonzero_weight
+from training.data.training_text import TrainingText
 from training.recipe import Recipe, load_recipe, recipe_for
 from training.stage import Run, Stage
-from training.team import join_team
+from training.trainer.distributed import join_process_group
+from training.trainer.run_folder import RunFolder, find_differences
 
 __all__ = ["Run", "train"]
 
@@ -23,14 +23,14 @@ def train(run: Run, started: float) -> None:
     base = _open_base(run)
     # The recipes that may be chosen for the data all read it as the default one does.
     recipe = load_recipe(run.recipe or "default", run.model)
-    with join_team() as team, team.place(run.out) as out:
+    with join_process_group() as team, team.place(run.out) as out:
         folder = RunFolder(out)
         folder.check()
         corpora = (
-            weighed(find_corpora(run.train, run.layout), recipe),
+            with_nonzero_weight(find_corpora(run.train, run.layout), recipe),
             find_corpora(run.valid, run.layout),
         )
-        with Data(*corpora, recipe, base.vocabulary() if base else None) as data:
+        with TrainingText(*corpora, recipe, base.vocabulary() if base else None) as data:
             recipe = _fitted(run, recipe, base, data)
             recipe = _settled(recipe, base, team.follow(lambda: folder.predates_annotations))
             settings = _settings(run, recipe, base, data, *corpora)
@@ -63,7 +63,7 @@ def _open_base(run: Run) -> Bundle | None:
     return base
 
 
-def _fitted(run: Run, recipe: Recipe, base: Bundle | None, data: Data) -> Recipe:
+def _fitted(run: Run, recipe: Recipe, base: Bundle | None, data: TrainingText) -> Recipe:
     """The recipe that suits the data, unless one was named, with the base's architecture."""
     if not run.recipe:
         name, recipe = recipe_for(data.size, run.model)
@@ -91,7 +91,7 @@ def _settings(
     run: Run,
     recipe: Recipe,
     base: Bundle | None,
-    data: Data,
+    data: TrainingText,
     train: Sequence[Corpus],
     valid: Sequence[Corpus],
 ) -> dict[str, Any]:

@@ -15,28 +15,28 @@ import torch
 from tqdm import tqdm
 
 from model.bundle import WEIGHTS_FILE, Bundle, History, Manifest, Score, write_manifest
-from model.lexicon import Tables
 from model.network.network import Network
-from model.text.markers import FORMALITY_MARKERS, HINT_MARKERS
+from model.shortlist import ShortlistTables
+from model.text.annotations.markers import FORMALITY_MARKERS, HINT_MARKERS
 from model.text.vocabulary import Vocabulary
-from training.batching import Examples
-from training.checkpoint import RunState
-from training.corpus import Layout
-from training.data import Data
-from training.encoding import encode_pairs
-from training.export import export, write_graphs, write_head
-from training.folder import RunFolder
+from training.corpus.find import CorpusOptions
+from training.data.batching import Examples
+from training.data.encoding import encode_pairs
+from training.data.preparation import make_annotator, prepare_vocabulary
+from training.data.shortlist import count_shortlist
+from training.data.training_text import TrainingText
+from training.device import has_bfloat16, prepare_machine
+from training.export.graphs import export, write_graphs, write_head
 from training.head.fit import MAX_PIECES, READING, Effort, fit_head
 from training.head.teachers import BaseTeacher, StatisticalTeacher, Teacher
-from training.lexicon import count_lexicon
-from training.loop import Loop, Stepper, make_optimizer
-from training.machine import has_bfloat16, prepare_machine
-from training.preparation import make_annotator, prepare_vocabulary
 from training.recipe import Recipe
-from training.report import PLOT_FILE, plot_curve, show_changes, write_curve
-from training.schedule import Progress, Schedule
-from training.team import Team
-from training.validation import Validation
+from training.trainer.checkpoint import RunState
+from training.trainer.distributed import ProcessGroup
+from training.trainer.loop import Loop, Stepper, make_optimizer
+from training.trainer.report import PLOT_FILE, plot_curve, show_changes, write_curve
+from training.trainer.run_folder import RunFolder
+from training.trainer.schedule import Progress, Schedule
+from training.trainer.validation import Validation
 from training.weights import (
     FittedHead,
     initialise,
@@ -57,7 +57,7 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Run:
-    layout: Layout
+    layout: CorpusOptions
     train: Sequence[Path]
     out: Path
     name: str
@@ -78,9 +78,9 @@ class Stage:
         run: Run,
         recipe: Recipe,
         base: Bundle | None,
-        data: Data,
+        data: TrainingText,
         folder: RunFolder,
-        team: Team,
+        team: ProcessGroup,
     ) -> None:
         self.run, self.base, self.data, self.folder, self.team = run, base, data, folder, team
         self.rival = base if base and base.manifest.source == run.layout.source else None
@@ -164,12 +164,12 @@ class Stage:
             initialise(network, self.settings, examples, self.run.seed)
         return network
 
-    def _lexicon(self, examples: Examples) -> Tables | None:
+    def _lexicon(self, examples: Examples) -> ShortlistTables | None:
         """The new text alone does not say what else a base without one can write."""
-        if self.rival and not self.rival.has_lexicon:
+        if self.rival and not self.rival.has_shortlist:
             return None
-        known = self.rival.lexicon() if self.rival else None
-        return count_lexicon(examples, self.vocabulary, known)
+        known = self.rival.shortlist() if self.rival else None
+        return count_shortlist(examples, self.vocabulary, known)
 
     def _score_rival(self, rival: Bundle) -> tuple[list[Score], list[str]]:
         """In int8, as the new model will be."""
@@ -190,7 +190,11 @@ class Stage:
         return fit_head(network, self.vocabulary, sample, teacher, effort, start)
 
     def _write(
-        self, vocabulary: Vocabulary, network: Network, head: FittedHead, lexicon: Tables | None
+        self,
+        vocabulary: Vocabulary,
+        network: Network,
+        head: FittedHead,
+        lexicon: ShortlistTables | None,
     ) -> Bundle:
         """All but the manifest."""
         out, graphs = self.run.out, self.manifest.graphs
@@ -221,7 +225,7 @@ class Stage:
                 head = load_head(self.rival) or load_head(written)
                 assert head, "every run fits one"
                 written = self._write(
-                    self.rival.vocabulary(), load_network(self.rival), head, self.rival.lexicon()
+                    self.rival.vocabulary(), load_network(self.rival), head, self.rival.shortlist()
                 )
                 scores, history = before[0], self.manifest.training
         else:

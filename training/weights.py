@@ -12,8 +12,8 @@ from torch import nn
 from model.bundle import HEAD_RECORD_FILE, HEAD_WEIGHTS_FILE, WEIGHTS_FILE, Bundle, HeadRecord
 from model.network.head import Head
 from model.network.network import Network
-from training.batching import Examples
-from training.embeddings import counted_embeddings
+from training.data.batching import Examples
+from training.data.embeddings import counted_embeddings
 from training.recipe import Training
 
 _COUNTED_PAIRS = 200_000

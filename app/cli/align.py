@@ -10,16 +10,16 @@ from pydantic import TypeAdapter
 from app.cli.arguments import MODEL, add_encoding
 from app.cli.lines import arriving_lines, name_of
 from app.drawing import draw
-from model.alignment import joined
 from model.bundle import open_all, shipped
-from model.catalog import Catalog
-from model.cores import usable_cores
+from model.decoding.runtimes import RUNTIMES
 from model.errors import DataError, RequestError
+from model.formats.lines import split_at_returns
+from model.formats.pharaoh import is_links
 from model.options import Options
-from model.pharaoh import is_links
-from model.routing import Result, Switchboard, Wanted
-from model.runtimes import RUNTIMES
-from model.text.lines import split_at_returns
+from model.output.alignment import joined
+from model.routing.models import ModelSet
+from model.routing.router import LanguageRequest, Result, Router
+from model.system.cores import usable_cores
 
 MAX_DRAWN_LINES = 500
 
@@ -70,9 +70,13 @@ def run(arguments: Namespace) -> None:
 
 def _aligned(arguments: Namespace) -> Iterator[list[Result]]:
     bundles = open_all([arguments.model] if arguments.model else shipped())
-    catalog = Catalog(Catalog(bundles).fitting(arguments.source, arguments.target))
-    switchboard = Switchboard(catalog, arguments.runtime)
-    wanted, name, first = Wanted(arguments.source, arguments.target), name_of(arguments.file), 1
+    catalog = ModelSet(ModelSet(bundles).fitting(arguments.source, arguments.target))
+    switchboard = Router(catalog, arguments.runtime)
+    wanted, name, first = (
+        LanguageRequest(arguments.source, arguments.target),
+        name_of(arguments.file),
+        1,
+    )
     for lines in arriving_lines(arguments.file, arguments.encoding):
         pairs = list(_pairs(split_at_returns(lines) if first == 1 else lines, name, first))
         try:

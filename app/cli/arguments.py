@@ -5,10 +5,10 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
 from typing import TypeVar
 
+from model.decoding.runtimes import RUNTIMES
 from model.errors import RequestError
 from model.languages import language_of
 from model.options import MAX_BEAM_SIZE, Options
-from model.runtimes import RUNTIMES
 
 CORPUS = "TMX, XLIFF, PO, CSV, TSV, xlsx, a file for each language (news.en, news.de), or a folder"
 MODEL = "a bundle's folder, or a shipped name such as en-de"

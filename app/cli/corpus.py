@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from app.cli.arguments import CORPUS, add_languages, add_layout, check_languages
-from model.extras import require_training
+from model.system.extras import require_training
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -20,14 +20,16 @@ def declare(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     check_languages(arguments)
     require_training("luong corpus", "python_calamine")
-    from training.cleaning import Cleaner
-    from training.corpus import Layout, find_corpora, weighed
+    from training.corpus.cleaning import Cleaner
+    from training.corpus.find import CorpusOptions, find_corpora, with_nonzero_weight
     from training.recipe import load_recipe
 
-    layout = Layout(arguments.source, arguments.target, arguments.columns, arguments.encoding)
+    layout = CorpusOptions(
+        arguments.source, arguments.target, arguments.columns, arguments.encoding
+    )
     recipe = load_recipe(arguments.recipe)
     cleaner = Cleaner(recipe.training.max_words)
-    for corpus in weighed(find_corpora(arguments.files, layout), recipe):
+    for corpus in with_nonzero_weight(find_corpora(arguments.files, layout), recipe):
         for source, target in cleaner.clean(corpus):
             sys.stdout.buffer.write(f"{source}\t{target}\n".encode())
     sys.stdout.buffer.flush()

@@ -60,13 +60,13 @@ def run(arguments: Namespace) -> None:
         raise RequestError("beam_size", f"must be from 1 to {MAX_BEAM_SIZE}")
     if arguments.drop_unknown_words and not arguments.target_text:
         raise RequestError("drop_unknown_words", "needs --target-text, to know the words from")
+    from training.corpus.entries import CorpusOptions
     from training.distill.run import Distillation, distill
-    from training.formats.entries import Layout
 
     distill(
         Distillation(
             files=arguments.files,
-            layout=Layout(arguments.source, arguments.target, encoding=arguments.encoding),
+            layout=CorpusOptions(arguments.source, arguments.target, encoding=arguments.encoding),
             teacher=arguments.teacher,
             out=arguments.out,
             beam_size=arguments.beam_size,

@@ -6,8 +6,8 @@ from pathlib import Path
 from app.cli.arguments import MODEL, add_layout, add_search
 from model.bundle import Bundle, write_manifest
 from model.errors import RequestError
-from model.extras import require_training
 from model.options import Options
+from model.system.extras import require_training
 from model.translator import Translator
 
 
@@ -36,13 +36,13 @@ def run(arguments: Namespace) -> None:
     options = Options(arguments.beam_size)
     bundle, *others = map(Bundle.open, arguments.model)
     require_training("luong evaluate", "sacrebleu")
-    from training.corpus import Layout, find_corpora
-    from training.evaluate import evaluate_corpora
+    from training.corpus.find import CorpusOptions, find_corpora
+    from training.evaluation.scores import evaluate_corpora
 
     manifest, runtime = bundle.manifest, arguments.runtime
     if others:
         require_training("an ensemble")
-        from training.ensemble import load_ensemble
+        from training.evaluation.ensemble import load_ensemble
 
         translator, engine = load_ensemble([bundle, *others]), f"ensemble of {1 + len(others)}"
     else:
@@ -50,7 +50,7 @@ def run(arguments: Namespace) -> None:
         engine = f"{runtime} {manifest.graphs[runtime]}"
     corpora = find_corpora(
         arguments.files,
-        Layout(manifest.source, manifest.target, arguments.columns, arguments.encoding),
+        CorpusOptions(manifest.source, manifest.target, arguments.columns, arguments.encoding),
     )
     scores = {(score.data, score.metric, score.decoding): score for score in manifest.scores}
     for score in evaluate_corpora(translator, engine, corpora, options):

@@ -7,9 +7,9 @@ from typing import get_args
 
 from app.cli.arguments import MODEL
 from model.bundle import Bundle, Precision, RuntimeName
+from model.decoding.runtimes import RUNTIMES
 from model.errors import RequestError
-from model.extras import require_training
-from model.runtimes import RUNTIMES
+from model.system.extras import require_training
 
 log = logging.getLogger(__name__)
 
@@ -41,7 +41,7 @@ def run(arguments: Namespace) -> None:
     graphs = {runtime: offered[runtime] for runtime in arguments.runtime or offered}
     bundle = Bundle.open(arguments.model)
     require_training("luong export")
-    from training.export import export
+    from training.export.graphs import export
 
     export(bundle, arguments.out, graphs)
     log.info(

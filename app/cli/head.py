@@ -6,7 +6,7 @@ from pathlib import Path
 
 from app.cli.arguments import MODEL, add_layout
 from model.bundle import Bundle
-from model.extras import require_training
+from model.system.extras import require_training
 
 log = logging.getLogger(__name__)
 
@@ -41,11 +41,11 @@ def run(arguments: Namespace) -> None:
     if bert:
         require_training("--teacher bert", "transformers", extra="bert")
     require_training("luong head")
-    from training.corpus import Layout
+    from training.corpus.find import CorpusOptions
     from training.head.refit import refit_head
     from training.recipe import load_recipe
 
     manifest = bundle.manifest
-    layout = Layout(manifest.source, manifest.target, arguments.columns, arguments.encoding)
+    layout = CorpusOptions(manifest.source, manifest.target, arguments.columns, arguments.encoding)
     refit_head(bundle, arguments.train, layout, load_recipe(arguments.recipe), bert, arguments.out)
     log.info("wrote %s", arguments.out)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from queue import Queue
 from typing import BinaryIO
 
-from model.text.lines import read_lines
+from model.formats.lines import read_lines
 
 _LINES_AT_ONCE = 512
 

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from app.cli.arguments import MODEL
-from model.runtimes import RUNTIMES
+from model.decoding.runtimes import RUNTIMES
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -55,7 +55,7 @@ def declare(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
+    from app.server.supervisor import serve
     from app.settings import load_settings
-    from app.workers import serve
 
     serve(load_settings(vars(arguments)))

@@ -11,7 +11,7 @@ from app.cli.arguments import CORPUS, MODEL, add_languages, add_layout, check_la
 from model.architecture import AttentionScore, AttentionType
 from model.bundle import NAME_PATTERN
 from model.errors import RequestError
-from model.extras import require_training
+from model.system.extras import require_training
 
 log = logging.getLogger(__name__)
 
@@ -71,13 +71,13 @@ def run(arguments: Namespace) -> None:
     if not re.fullmatch(NAME_PATTERN, name):
         raise RequestError("name", "must be 1 to 64 letters, digits, dots, dashes or underscores")
     require_training("luong train")
-    from training.corpus import Layout
+    from training.corpus.find import CorpusOptions
     from training.run import Run, train
 
     flags = vars(arguments)
     train(
         Run(
-            layout=Layout(
+            layout=CorpusOptions(
                 arguments.source, arguments.target, arguments.columns, arguments.encoding
             ),
             name=name,

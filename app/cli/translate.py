@@ -15,14 +15,14 @@ from pydantic import TypeAdapter
 from app.cli.arguments import MODEL, add_encoding, add_search
 from app.cli.lines import arriving_lines, name_of, open_input
 from model.bundle import Bundle, open_all, shipped
-from model.catalog import Catalog
-from model.cores import usable_cores
 from model.errors import DataError, RequestError
+from model.formats.glossary_file import read_glossary
+from model.formats.lines import read_lines
 from model.options import Format, Numbers, Options
-from model.routing import Result, Switchboard, Wanted
-from model.text.formality import Formality
-from model.text.glossary import read_glossary
-from model.text.lines import read_lines
+from model.routing.models import ModelSet
+from model.routing.router import LanguageRequest, Result, Router
+from model.system.cores import usable_cores
+from model.text.annotations.formality import Formality
 
 MAX_DOCUMENT_BYTES = 4 * 2**20
 """A document is held whole, at some hundreds of bytes of memory for each of its own."""
@@ -76,19 +76,19 @@ def declare(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     bundles = open_all([arguments.model] if arguments.model else shipped())
-    catalog = Catalog(Catalog(bundles).fitting(arguments.source, arguments.target))
+    catalog = ModelSet(ModelSet(bundles).fitting(arguments.source, arguments.target))
     arguments.format = arguments.format or _FORMATS.get(Path(arguments.file).suffix.lower(), "text")
     if arguments.format == "po":
-        from app.cli.catalogue import fill_catalogue
+        from app.cli.po import fill_catalogue
 
         fill_catalogue(arguments, catalog, partial(_options, arguments), usable_cores())
         return
     name = bundles[0].manifest.name if len(bundles) == 1 else None
-    wanted = Wanted(arguments.source, arguments.target, name)
+    wanted = LanguageRequest(arguments.source, arguments.target, name)
     # A glossary has a direction, so that cannot be left to detection.
     glossed = catalog.choose(arguments.source, arguments.target) if arguments.glossary else None
     options, encoding = _options(arguments, glossed), arguments.encoding or "utf-8"
-    switchboard = Switchboard(catalog, arguments.runtime)
+    switchboard = Router(catalog, arguments.runtime)
     copied = 0
 
     def translate(texts: list[str]) -> list[Result]:

@@ -22,15 +22,15 @@ from benchmarks.ladder.heat_maps import draw_heat_maps
 from benchmarks.ladder.rungs import LAYOUT, MEMBERS, RUNGS, Rung
 from benchmarks.ladder.window import print_window_costs
 from model.bundle import Bundle
-from model.cores import usable_cores
-from model.forcing import force
-from model.jobs import Job
+from model.decoding.forced import force
+from model.decoding.jobs import Job
 from model.options import Options
+from model.system.cores import usable_cores
 from model.translator import Translator
-from training.corpus import Pair, find_corpora
-from training.encoding import encode_pairs
-from training.ensemble import load_ensemble
-from training.evaluate import score_texts, translate_all
+from training.corpus.find import Pair, find_corpora
+from training.data.encoding import encode_pairs
+from training.evaluation.ensemble import load_ensemble
+from training.evaluation.scores import score_texts, translate_all
 
 STEPS = 1500
 

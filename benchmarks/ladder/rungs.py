@@ -8,10 +8,10 @@ from typing import Any
 
 import torch
 
-from training.corpus import Layout
+from training.corpus.find import CorpusOptions
 from training.run import Run, train
 
-LAYOUT = Layout("en", "de")
+LAYOUT = CorpusOptions("en", "de")
 
 
 @dataclass(frozen=True)

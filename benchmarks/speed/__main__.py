@@ -30,9 +30,9 @@ from benchmarks.speed.shares import shares
 from model.bundle import Bundle, shipped
 from model.options import Options
 from model.translator import Translator
-from training.corpus import Corpus, Layout
-from training.evaluate import score_texts, translate_all
-from training.export import export
+from training.corpus.find import Corpus, CorpusOptions
+from training.evaluation.scores import score_texts, translate_all
+from training.export.graphs import export
 
 SENTENCES, SINGLES, CLIENTS = 500, 150, 32
 PARTS = "ratios", "shares", "workers", "document", "load", "quality"
@@ -43,7 +43,9 @@ class Bench:
         self.arguments, self.scratch = arguments, scratch
         self.bundle = Bundle.open(arguments.model)
         source, target = self.bundle.manifest.source, self.bundle.manifest.target
-        layout = Layout(source, target, sorted((source, target), key=lambda each: each != "en"))
+        layout = CorpusOptions(
+            source, target, sorted((source, target), key=lambda each: each != "en")
+        )
         self.pairs = Corpus((arguments.file,), layout).pairs
         self.texts = [text for text, _ in self.pairs[:: max(1, len(self.pairs) // SENTENCES)]]
         self.fields = {"source": source, "target": target}

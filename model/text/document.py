@@ -8,9 +8,9 @@ from operator import itemgetter
 
 import regex
 
-from model.text import spans
+from model.text import protected
+from model.text.annotations.formality import Formality
 from model.text.case import Case, TrueCaser, opening_word
-from model.text.formality import Formality
 from model.text.glossary import Glossary
 from model.text.marks import is_mark, pair_marks
 from model.text.numbers import check_localizable, localize_numbers
@@ -25,8 +25,8 @@ _CUTS = (".!?…。！？", ";:；：", ",–—、，")
 """What a long sentence is best cut after, best first."""
 _STOPS = regex.compile(r"[!?]{2,}|\.{4,}")
 _ORNAMENT = regex.compile(
-    rf"(?V1){spans.ITEM}|(?![\p{{Sc}}%{spans.EMBEDDED}])"
-    rf"(?:{spans.EMOTICON}|{spans.EMOJI_CODE}|{spans.SIGN}|[-–—·])++"
+    rf"(?V1){protected.ITEM}|(?![\p{{Sc}}%{protected.EMBEDDED}])"
+    rf"(?:{protected.EMOTICON}|{protected.EMOJI_CODE}|{protected.SIGN}|[-–—·])++"
 )
 
 

@@ -2,13 +2,11 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
 
 import regex
 
-from model.errors import DataError, RequestError, SizeError
+from model.errors import RequestError, SizeError
 from model.text.case import TrueCaser, opens
-from model.text.term_table import read_entries
 from model.text.tokens import Kind, Token, merged, normalise, tokenize
 
 MAX_TERMS = 5_000
@@ -128,20 +126,3 @@ def _in_compound(tokens: Sequence[Token], first: int, last: int) -> bool:
         )
 
     return ties(first - 1, first - 2) or ties(last + 1, last + 2)
-
-
-def read_glossary(path: Path, source: str, target: str, encoding: str = "utf-8") -> Glossary:
-    """From a table of two columns, or of more under a header that names the two languages."""
-    terms: dict[str, str] = {}
-    for number, term, translation in read_entries(path, source, target, encoding):
-        try:
-            Glossary({term: translation})
-        except RequestError as error:
-            raise DataError(f"{path}, line {number}: the glossary {error}") from error
-        if terms.setdefault(term, translation) != translation:
-            raise DataError(
-                f"{path}, line {number}: {term!r} is already translated as {terms[term]!r}"
-            )
-    if not terms:
-        raise DataError(f"{path} has no terms")
-    return Glossary(terms)

@@ -8,19 +8,19 @@ from typing import NamedTuple
 
 import regex
 
-from model.text import spans
+from model.output.words import OutputWord, place, space_like_source
+from model.text import protected
 from model.text.tokens import Kind, Token
-from model.text.words import Word, place, space_like_source
 
 QUOTE = '"'
 _DOUBLE = frozenset('"“”„«»「」')
 _SINGLE = frozenset("'‘’‚‹›『』")
 _BRACKETS = frozenset("()[]（）【】")
 _EMPHASIS = frozenset(["*", "**", "***", "~~"])
-_LINK = regex.compile(spans.LINK)
-_TAG = regex.compile(spans.TAG)
+_LINK = regex.compile(protected.LINK)
+_TAG = regex.compile(protected.TAG)
 _TAG_NAME = regex.compile(r".(/?)([\w:.-]+)")
-_UNNAMED = regex.compile(spans.UNNAMED)
+_UNNAMED = regex.compile(protected.UNNAMED)
 _CANDIDATES = _DOUBLE | _SINGLE | _EMPHASIS
 _MARKS = _DOUBLE | _SINGLE | _BRACKETS
 
@@ -92,7 +92,7 @@ def is_mark(token: Token) -> bool:
     return token.form in _MARKS and token.kind is Kind.PUNCTUATION
 
 
-def keep_marks(words: list[Word], source: Sequence[Token]) -> list[Word]:
+def keep_marks(words: list[OutputWord], source: Sequence[Token]) -> list[OutputWord]:
     """Have exactly the source's marks, in the source's order, where the model has put its own."""
     wanted, written = _find(source), _find(words)
     if not wanted and not written:
@@ -101,7 +101,7 @@ def keep_marks(words: list[Word], source: Sequence[Token]) -> list[Word]:
     matcher = SequenceMatcher(None, [*wanted.values()], [*written.values()], autojunk=False)
     for i, j, size in matcher.get_matching_blocks():
         for origin, index in zip([*wanted][i : i + size], [*written][j : j + size], strict=True):
-            placed[origin] = words[index] = Word.copy_of(source, origin, words[index])
+            placed[origin] = words[index] = OutputWord.copy_of(source, origin, words[index])
     surplus = [index for index in written if not words[index].copied]
     for index in surplus:
         if words[index].spaced and index + 1 < len(words):
@@ -112,7 +112,7 @@ def keep_marks(words: list[Word], source: Sequence[Token]) -> list[Word]:
     for origin, mark in wanted.items():
         if origin not in placed:
             last = min((words.index(placed[o]) for o in placed if o > origin), default=len(words))
-            placed[origin] = Word.copy_of(source, origin)
+            placed[origin] = OutputWord.copy_of(source, origin)
             words.insert(_place(words, source, origin, mark, first, last), placed[origin])
         first = words.index(placed[origin]) + 1
     for (start, opening), (end, closing) in pairwise(wanted.items()):
@@ -123,7 +123,7 @@ def keep_marks(words: list[Word], source: Sequence[Token]) -> list[Word]:
     return words
 
 
-def _enclose_span(words: list[Word], marks: dict[int, Word], origin: int) -> None:
+def _enclose_span(words: list[OutputWord], marks: dict[int, OutputWord], origin: int) -> None:
     """Marks that hold only a protected span go with it, unless they would have to pass others."""
     opening, closing = marks[origin - 1], marks[origin + 1]
     span = next(word for word in words if word.copied and word.origin == origin)
@@ -166,7 +166,12 @@ def _find(tokens: Sequence[Token]) -> dict[int, _Mark]:
 
 
 def _place(
-    words: Sequence[Word], source: Sequence[Token], origin: int, mark: _Mark, first: int, last: int
+    words: Sequence[OutputWord],
+    source: Sequence[Token],
+    origin: int,
+    mark: _Mark,
+    first: int,
+    last: int,
 ) -> int:
     """Where a mark that the model left out goes. It encloses a word, if there is one to enclose."""
     if all(token.kind is Kind.PUNCTUATION for token in source[:origin]):

@@ -9,8 +9,8 @@ from itertools import chain, islice, pairwise
 import regex
 
 from model.errors import SizeError
+from model.output.render import Rendering, source_spans
 from model.text.document import Sentence
-from model.text.render import Rendering, source_spans
 from model.text.tokens import Kind, Token, tokenize
 from model.text.vocabulary import SLOTS, Vocabulary, slot_kind
 
@@ -25,7 +25,7 @@ _NO_SPACE_AFTER = regex.compile(r"[(\[{„]|(?i:[cdjlmnst]|\w*qu)['’]")
 
 
 @dataclass(frozen=True, slots=True)
-class Pair:
+class GivenPair:
     text: str
     source: Sentence
     target: Sentence
@@ -40,7 +40,7 @@ class Pair:
 
 def read_pair(
     texts: tuple[str, str], languages: tuple[str, str], vocabulary: Vocabulary, pretokenized: bool
-) -> Pair:
+) -> GivenPair:
     """If `pretokenized`, the words are what lies between spaces, as aligners have it."""
     sides = [*map(_given_words if pretokenized else _our_words, texts)]
     source, target = ([*chain.from_iterable(parts for _, parts in side)] for side in sides)
@@ -65,7 +65,7 @@ def read_pair(
         sentences.append(Sentence([word for word, _ in side], pieces, places, capitalised=False))
     read, given = sentences
     rendering = _rendering(texts[1], given, vocabulary, pretokenized)
-    return Pair(texts[0], read, given, rendering, pretokenized)
+    return GivenPair(texts[0], read, given, rendering, pretokenized)
 
 
 def matching_spans(

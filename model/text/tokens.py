@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 import regex
 
-from model.text import spans
-from model.text.spans import EMBEDDED
+from model.text import protected
+from model.text.protected import EMBEDDED
 
 
 class Kind(enum.Enum):
@@ -62,18 +62,18 @@ _TOKEN = regex.compile(
     # Most tokens, without trying all that follows.
     rf"(?P<word>[A-Za-zÄÖÜäöü][a-zäöüß]{{0,63}}+(?<![a-f]{{12}})(?={_PAUSE}))"
     r"|(?P<punctuation>[.,](?=\s|\Z))"
-    rf"|(?P<verbatim>{EMBEDDED}|{spans.ADDRESS}|{spans.PLACEHOLDER})"
-    rf"|(?P<number>(?:{spans.NUMBER})(?![\p{{Latin}}_]|\.[a-z]))"
-    rf"|(?P<verbatim>{spans.NAME})"
-    rf"|(?P<number>{spans.NUMBER})"
-    rf"|(?P<verbatim>{spans.SIGN})"
+    rf"|(?P<verbatim>{EMBEDDED}|{protected.ADDRESS}|{protected.PLACEHOLDER})"
+    rf"|(?P<number>(?:{protected.NUMBER})(?![\p{{Latin}}_]|\.[a-z]))"
+    rf"|(?P<verbatim>{protected.NAME})"
+    rf"|(?P<number>{protected.NUMBER})"
+    rf"|(?P<verbatim>{protected.SIGN})"
     rf"|(?P<word>{_WORD})"
     r"|(?P<punctuation>\.{2,3}|--|.)"
     r"|\Z)"
 )
 _KINDS = {kind.value: kind for kind in Kind}
 _GLUE = frozenset("-‐‑–/:;.,&?")
-_SEPARATE = regex.compile(rf"{EMBEDDED}|{spans.LINK}|[!?]{{2}}|\.{{4}}|\*|\\[nrt]")
+_SEPARATE = regex.compile(rf"{EMBEDDED}|{protected.LINK}|[!?]{{2}}|\.{{4}}|\*|\\[nrt]")
 
 # Soft hyphens and zero-width spaces only steer line breaks. Joiners are spelling, and stay.
 _PLAIN = str.maketrans("’´", "''", "\u00ad\u200b\u2060\ufeff")

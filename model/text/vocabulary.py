@@ -15,12 +15,12 @@ from pathlib import Path
 import regex
 from sentencepiece import SentencePieceProcessor
 
+from model.text.annotations.formality import FORMALITY_FILE, FormalityClassifier
+from model.text.annotations.hint_table import HINTS_FILE, HintTable
+from model.text.annotations.hints import Hinter
+from model.text.annotations.markers import MARKERS
 from model.text.case import TrueCaser
-from model.text.formality import FORMALITY_FILE, FormalityClassifier
-from model.text.hint_table import HINTS_FILE, HintTable
-from model.text.hints import Hinter
-from model.text.markers import MARKERS
-from model.text.spans import EMBEDDED, QUANTITY, SYMBOL
+from model.text.protected import EMBEDDED, QUANTITY, SYMBOL
 from model.text.tokens import Kind, Token
 
 PIECES_FILE = "pieces.model"

@@ -4,9 +4,9 @@ import shutil
 import pytest
 
 from model.bundle import FORMAT, MANIFEST_FILE, Bundle, open_all, shipped, write_manifest
-from model.catalog import Catalog
 from model.errors import BundleError, RequestError
-from model.files import atomically
+from model.routing.models import ModelSet
+from model.system.files import atomically
 from tests import toy
 
 
@@ -101,7 +101,7 @@ def catalog(tmp_path):
         ("d", "de", "en"),
     ]:
         copy(tmp_path / name, name=name, source=source, target=target)
-    return Catalog(open_all([tmp_path]))
+    return ModelSet(open_all([tmp_path]))
 
 
 @pytest.mark.parametrize(

@@ -12,9 +12,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from model.bundle import Bundle
+from model.decoding.runtimes.torchscript import eager_runtime
 from model.network.network import Network
 from model.options import Options
-from model.runtimes.torchscript import eager_runtime
 from model.text.glossary import Glossary
 from model.text.tokens import tokenize
 from model.translator import Translator

@@ -19,7 +19,7 @@ from app.cli import main
 from model.errors import DataError, RequestError
 from tests import toy
 from tests.commands import environment
-from training.corpus import Corpus, Layout
+from training.corpus.find import Corpus, CorpusOptions
 from training.distill import run, sentences
 from training.distill.checks import check_translations
 from training.distill.output import format_rows, open_output
@@ -28,7 +28,7 @@ from training.distill.target_text import TargetText
 from training.distill.teacher import UNKNOWN, Dropped
 
 T5 = "google-t5/t5-small"
-EN_DE = Layout("en", "de")
+EN_DE = CorpusOptions("en", "de")
 PHRASES = [
     {"en": "The dog sleeps.", "deu": "Der Hund schläft.", "fra": "Le chien dort."},
     {"en": "A cat sees the bird.", "deu": "Eine Katze sieht ihn.", "fra": "Un chat le voit."},
@@ -43,7 +43,7 @@ def write(path, lines):
 
 def read_pairs(path, source="en", target="de"):
     """Read a file as `luong train` does."""
-    return Corpus((path,), Layout(source, target)).pairs
+    return Corpus((path,), CorpusOptions(source, target)).pairs
 
 
 def arguments(file, out, *flags, teacher="en-de", source="en", target="de"):
@@ -83,7 +83,7 @@ def test_paragraphs_are_split_and_what_is_left_out_is_counted(tmp_path):
     text = "\ufeffEr kam am 3. Mai.  Dr. Roth\tging.\r\n\r\nDas Cafe\u0301 ist\u2028zu\r\n* * *\r\n"
     first.write_bytes(lzma.compress(text.encode()))
     second = write(tmp_path / "second.txt", ["Er kam am 3. Mai.", "Wort " * 101, "Ende."])
-    with sentences.read_sentences([first, second], Layout("de", "en")) as found:
+    with sentences.read_sentences([first, second], CorpusOptions("de", "en")) as found:
         assert list(found.chunks(3, start=0)) == [
             ["Er kam am 3. Mai.", "Dr. Roth ging.", "Das Café ist zu"],
             ["Ende."],

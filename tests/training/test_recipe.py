@@ -3,9 +3,9 @@ import torch
 
 from model.errors import DataError
 from model.network.network import Network
-from training.loop import make_optimizer
 from training.recipe import RECIPES, load_recipe
-from training.schedule import Progress, Schedule
+from training.trainer.loop import make_optimizer
+from training.trainer.schedule import Progress, Schedule
 
 
 def test_the_papers_schedule():

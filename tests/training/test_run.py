@@ -17,17 +17,22 @@ from model.options import Options
 from model.translator import Translator
 from tests import toy
 from tests.commands import environment, luong
-from training import loop
-from training.corpus import Layout
-from training.folder import RunFolder
+from training.corpus.find import CorpusOptions
 from training.run import Run, train
+from training.trainer import loop
+from training.trainer.run_folder import RunFolder
 
 
 @pytest.fixture
 def run(tmp_path):
     corpus = toy.write_corpus(tmp_path / "toy.tsv")
     return Run(
-        Layout("en", "de"), [corpus], tmp_path / "out", "toy", recipe=str(toy.RECIPE), steps=40
+        CorpusOptions("en", "de"),
+        [corpus],
+        tmp_path / "out",
+        "toy",
+        recipe=str(toy.RECIPE),
+        steps=40,
     )
 
 
@@ -101,7 +106,9 @@ def test_a_run_that_is_killed_while_it_saves_resumes_to_the_very_same_model(run,
         files = ["--train", run.train[0], "--recipe", run.recipe, "--out", out]
         return ["train", "--source", "en", "--target", "de", "--steps", "60", *files]
 
-    always_saving = "import app.cli, training.loop as l; l.CHECKPOINT_SECONDS = 0; app.cli.main()"
+    always_saving = (
+        "import app.cli, training.trainer.loop as l; l.CHECKPOINT_SECONDS = 0; app.cli.main()"
+    )
     checkpoint = RunFolder(run.out).checkpoint
     with subprocess.Popen(
         [sys.executable, "-c", always_saving, *command(run.out)], env=environment()
@@ -148,10 +155,10 @@ def test_a_later_stage_goes_on_from_the_weights_and_not_over_the_same_batches(ru
 def test_init_can_turn_a_model_round_but_keeps_its_languages_and_architecture(run):
     run = replace(run, init=str(toy.BUNDLE), steps=1)
     with pytest.raises(DataError, match="those two languages"):
-        start(run, layout=Layout("en", "fr"))
+        start(run, layout=CorpusOptions("en", "fr"))
     with pytest.raises(DataError, match="attention_type global, not local-p"):
         start(run, model={"attention_type": "local-p"})
-    assert start(run, layout=Layout("de", "en", ["en", "de"])).manifest.source == "de"
+    assert start(run, layout=CorpusOptions("de", "en", ["en", "de"])).manifest.source == "de"
 
 
 def test_thirty_pairs_train_with_the_defaults_and_minutes_end_the_run(run, caplog):

@@ -14,8 +14,8 @@ from model.options import Options
 from model.translator import Translator
 from tests import toy
 from tests.commands import luong
-from training.corpus import Layout
-from training.ensemble import load_ensemble
+from training.corpus.find import CorpusOptions
+from training.evaluation.ensemble import load_ensemble
 from training.recipe import recipe_for
 from training.run import Run, train
 from training.weights import load_network
@@ -34,7 +34,7 @@ def run(tmp_path, caplog):
     caplog.set_level(logging.INFO)
     corpus = toy.write_corpus(tmp_path / "mine.tsv", 1000, seed=2)
     corpus.write_text(corpus.read_text().replace("Hund", "Katze"))
-    return Run(Layout("en", "de"), [corpus], tmp_path / "mine", "mine", init=str(toy.BUNDLE))
+    return Run(CorpusOptions("en", "de"), [corpus], tmp_path / "mine", "mine", init=str(toy.BUNDLE))
 
 
 def test_it_learns_the_domain_and_reports_what_changed(run, caplog):
@@ -88,7 +88,9 @@ def test_an_ensemble_of_one_model_twice_is_that_model_and_strangers_are_refused(
 
 def test_models_of_different_shapes_are_scored_as_an_ensemble(tmp_path):
     corpus = toy.write_corpus(tmp_path / "toy.tsv")
-    run = Run(Layout("en", "de"), [corpus], tmp_path / "a", "a", recipe=str(toy.RECIPE), steps=2)
+    run = Run(
+        CorpusOptions("en", "de"), [corpus], tmp_path / "a", "a", recipe=str(toy.RECIPE), steps=2
+    )
     trained(run)
     trained(replace(run, out=tmp_path / "b", model={"attention_type": "none", "hidden_size": 80}))
     printed = luong("evaluate", corpus, "--model", tmp_path / "a", "--model", tmp_path / "b")

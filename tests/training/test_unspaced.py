@@ -8,7 +8,7 @@ from model.bundle import Bundle
 from model.options import Options
 from model.translator import Translator
 from tests import toy
-from training.corpus import Layout
+from training.corpus.find import CorpusOptions
 from training.run import Run, train
 
 SIGNS = dict(zip(toy.LEXICON.values(), "犬猫鳥家木赤古小見寝下と", strict=True))
@@ -25,7 +25,9 @@ def trained(folder, source, target):
     corpus = folder / "pairs.tsv"
     corpus.write_text("en\tja\n" + "".join(lines), encoding="utf-8")
     recipe = str(toy.RECIPE)
-    run = Run(Layout(source, target), [corpus], folder / "out", "toy", recipe=recipe, steps=300)
+    run = Run(
+        CorpusOptions(source, target), [corpus], folder / "out", "toy", recipe=recipe, steps=300
+    )
     train(run, time.monotonic())
     return Translator.load(Bundle.open(run.out))
 

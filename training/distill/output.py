@@ -19,8 +19,8 @@ from typing import BinaryIO
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from model.errors import DataError, RequestError
-from model.files import atomically
-from training.formats.entries import Pair
+from model.system.files import atomically
+from training.corpus.entries import Pair
 
 _BLOCK_BYTES = 2**20
 

@@ -11,15 +11,15 @@ from datetime import timedelta
 from pathlib import Path
 
 from model.bundle import shipped
-from model.cores import usable_cores
 from model.errors import DataError, RequestError
-from model.extras import require_training
+from model.system.cores import usable_cores
+from model.system.extras import require_training
+from training.corpus.entries import CorpusOptions
 from training.distill.checks import check_translations
 from training.distill.output import Output, open_output
 from training.distill.sentences import Sentences, describe_counts, read_sentences
 from training.distill.target_text import TargetText
 from training.distill.teacher import BundleTeacher, Dropped, Teacher
-from training.formats.entries import Layout
 
 CHUNK_SIZE = 1_000
 """Sentences that are translated, checked and saved together.
@@ -37,7 +37,7 @@ class Distillation:
     """The arguments of one command."""
 
     files: Sequence[Path]
-    layout: Layout
+    layout: CorpusOptions
     teacher: str
     out: Path | None = None
     beam_size: int = 1

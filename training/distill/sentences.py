@@ -16,7 +16,7 @@ import regex
 from model.errors import DataError
 from model.text.case import TrueCaser
 from model.text.sentences import split_lines, split_sentences
-from training.formats.entries import Layout, lines_of
+from training.corpus.entries import CorpusOptions, lines_of
 
 MAX_SENTENCES = 10_000_000
 """Finding duplicates takes about 100 bytes of memory for each sentence."""
@@ -48,7 +48,7 @@ class Sentences:
 
 
 @contextmanager
-def read_sentences(paths: Sequence[Path], layout: Layout) -> Iterator[Sentences]:
+def read_sentences(paths: Sequence[Path], layout: CorpusOptions) -> Iterator[Sentences]:
     """Read all the files once, so that a pipe works and a bad file is refused before any work."""
     seen: set[bytes] = set()
     dropped: Counter[str] = Counter()
@@ -76,7 +76,7 @@ def read_sentences(paths: Sequence[Path], layout: Layout) -> Iterator[Sentences]
         yield Sentences(file, count, checksum.hexdigest(), dropped)
 
 
-def read_plain_lines(path: Path, layout: Layout) -> Iterator[str]:
+def read_plain_lines(path: Path, layout: CorpusOptions) -> Iterator[str]:
     """Yield the lines that have any text, normalised, and refuse a file that is a table."""
     lines = tabbed = 0
     for line in lines_of(path, layout):
@@ -101,7 +101,7 @@ def describe_counts(counts: Counter[str]) -> str:
     return ", ".join(f"{count:,} {reason}" for reason, count in counts.most_common())
 
 
-def _sentences_of(path: Path, layout: Layout) -> Iterator[str]:
+def _sentences_of(path: Path, layout: CorpusOptions) -> Iterator[str]:
     for line in read_plain_lines(path, layout):
         if not _INNER_STOP.search(line):  # Most lines are one sentence, and tokenising is slow.
             yield line

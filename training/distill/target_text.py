@@ -9,9 +9,9 @@ from pathlib import Path
 import regex
 
 from model.errors import DataError
+from training.corpus.entries import CorpusOptions
 from training.distill.sentences import read_plain_lines
 from training.distill.teacher import UNKNOWN
-from training.formats.entries import Layout
 
 MIN_WORDS = 100_000
 """A shortlist from less text would lack pieces that the teacher often needs."""
@@ -29,7 +29,7 @@ class TargetText:
     checksum: str
 
     @classmethod
-    def read(cls, paths: Sequence[Path], layout: Layout) -> "TargetText":
+    def read(cls, paths: Sequence[Path], layout: CorpusOptions) -> "TargetText":
         counts: Counter[str] = Counter()
         checksum = hashlib.sha256()
         for line in (each for path in paths for each in read_plain_lines(path, layout)):

@@ -11,10 +11,10 @@ import torch
 import transformers
 from torch import Tensor
 
+from model.arrays import Floats
 from model.errors import SetupError
-from model.jobs import Floats
+from training.device import has_bfloat16, precision
 from training.head.words import WordPair
-from training.machine import has_bfloat16, precision
 
 NAME = "google-bert/bert-base-multilingual-cased"
 LAYER = 8

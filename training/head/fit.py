@@ -18,11 +18,11 @@ from model.bundle import HeadRecord
 from model.network.head import Head
 from model.network.network import Network
 from model.text.vocabulary import Vocabulary
-from training.batching import Examples
+from training.data.batching import Examples
+from training.device import with_malloc_trim
 from training.head.lessons import Lesson, PiecePair, batched, padded, traces
 from training.head.teachers import Teacher
 from training.head.words import Speller
-from training.machine import tidily
 from training.weights import FittedHead
 
 MAX_PIECES = 400_000
@@ -81,7 +81,7 @@ def fit_head(
     optimizer = torch.optim.AdamW(head.parameters(), rate, (0.9, 0.98), weight_decay=0.05)
     batches = list(_batches(lessons, effort))
     timed = zip(tqdm(batches, "head", leave=False, disable=None), effort.clock(), strict=False)
-    for step, (batch, gone) in enumerate(tidily(timed)):
+    for step, (batch, gone) in enumerate(with_malloc_trim(timed)):
         if step and gone >= 1:
             break
         left = 1 - max(step / len(batches), gone if step else 0)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from model.runtimes.base import Floats, Ints
+from model.arrays import Floats, Ints
 from training.head.lattice import batches, first_jumps, posteriors
 from training.head.words import WordPair
 

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from model.runtimes.base import Floats
+from model.arrays import Floats
 
 Flags = NDArray[np.bool_]
 

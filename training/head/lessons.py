@@ -10,7 +10,7 @@ from torch import Tensor
 from model.network.decoder import Memory
 from model.network.head import Trace
 from model.network.network import Network
-from model.text.markers import fold_attention, plain_positions
+from model.text.annotations.markers import fold_attention, plain_positions
 from model.text.vocabulary import BEGIN
 
 PiecePair = tuple[list[int], list[int]]

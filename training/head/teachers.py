@@ -7,9 +7,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from model.arrays import Floats
 from model.bundle import Bundle
-from model.jobs import Floats
-from model.text.markers import without_annotations
+from model.text.annotations.markers import without_annotations
 from model.text.vocabulary import Vocabulary
 from training.head import hmm
 from training.head.lessons import PiecePair, batched, traces

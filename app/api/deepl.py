@@ -1,0 +1,183 @@
+"""DeepL's protocol: `/v2/`, and as much of `/v3/` as Weblate asks before it translates."""
+
+import re
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Request
+from fastapi.responses import JSONResponse
+from pydantic import BeforeValidator, Field
+
+from app.api.compat import Code, Foreign, filled
+from app.api.schemas import Texts
+from app.engine.service import Service
+from app.http.body import read_any, validate
+from app.http.forms import Fields
+from app.http.keys import credentials
+from app.http.problems import Dialect
+from model.errors import RequestError
+from model.languages import name_of
+from model.markup import TagRules
+from model.options import Options
+from model.routing.router import LanguageRequest
+from model.text.annotations.formality import Formality
+
+MAX_TAGS = 1_000
+_NO_QUOTA = 10**12
+"""As DeepL's own plans without a cap have it. To a client, a limit of 0 means used up."""
+_VARIANTS = {
+    "en": {"en-GB": "British", "en-US": "American"},
+    "pt": {"pt-BR": "Brazilian", "pt-PT": "European"},
+}
+"""Clients refuse these languages as targets unless a variant is named. One model serves both."""
+_HARMLESS = frozenset(
+    {
+        *("context", "model_type", "outline_detection", "preserve_formatting"),
+        *("tag_handling_version", "enable_beta_languages", "show_billed_characters"),
+    }
+)
+"""Hints that a translation is right without, and requests for what we give anyway."""
+_GLOSSARY_FIELDS = "glossary_id", "glossary_ids"
+_FORMALITIES: dict[str, Formality] = {"more": "formal", "less": "informal"}
+_LINE_WRAP = re.compile(r"(?<=\S)[ \t]*+\r?\n[ \t]*+(?=\S)")
+
+
+def _status(error: Exception, ours: int) -> int:
+    if isinstance(error, RequestError) and error.field in _GLOSSARY_FIELDS:
+        return 404
+    return {401: 403, 415: 400, 422: 400}.get(ours, ours)
+
+
+DIALECT = Dialect(
+    prefixes=("/v2", "/v3"),
+    key="message",
+    status=_status,
+    names={"source": "source_lang", "target": "target_lang"},
+    usage="there are /v2/translate, /v2/languages, /v3/languages and /v2/usage",
+)
+
+
+def _as_names(value: Any) -> Any:
+    """A list in JSON, and separated by commas in a form."""
+    return value.replace(",", " ").split(maxsplit=MAX_TAGS) if isinstance(value, str) else value
+
+
+_Tags = Annotated[
+    list[str],
+    Field(default_factory=list, max_length=MAX_TAGS, fail_fast=True),
+    BeforeValidator(_as_names),
+]
+
+
+class _Translate(Foreign):
+    text: Texts
+    target_lang: Code
+    source_lang: Code | None = None
+    split_sentences: Annotated[Literal["0", "1", "nonewlines"], BeforeValidator(str)] = "1"
+    formality: Literal["default", "more", "less", "prefer_more", "prefer_less"] = "default"
+    tag_handling: Literal["xml", "html"] | None = None
+    ignore_tags: _Tags
+    splitting_tags: _Tags
+    non_splitting_tags: _Tags
+
+    def texts(self) -> list[str]:
+        """To our plain text a line break always ends a sentence, so one that must not is undone."""
+        if self.tag_handling or self.split_sentences == "1":
+            return self.text
+        return [_LINE_WRAP.sub(" ", text) for text in self.text]
+
+    def options(self) -> Options:
+        tags = self.ignore_tags, self.splitting_tags, self.non_splitting_tags
+        return Options(
+            format=self.tag_handling or "text",
+            tags=TagRules(*map(frozenset, tags)),
+            split_sentences=self.split_sentences != "0",
+            formality=_FORMALITIES.get(self.formality.removeprefix("prefer_")),
+            formality_optional=self.formality.startswith("prefer_"),
+        )
+
+
+class _Languages(Foreign):
+    type: Literal["source", "target"] = "source"
+
+
+def make_router(service: Service) -> APIRouter:
+    router = APIRouter(include_in_schema=False)
+    sources, targets = ({*side} for side in zip(*service.catalog.pairs, strict=True))
+    defaults = (service.catalog.choose(*pair) for pair in service.catalog.pairs)
+    with_formality = {bundle.manifest.target for bundle in defaults if bundle.has_formality}
+
+    async def read(request: Request) -> Fields:
+        fields = filled(await read_any(request, service.settings.max_texts), texts=["text"])
+        in_field = fields.pop("auth_key", None)
+        key = credentials(request, "DeepL-Auth-Key") or in_field
+        service.keys.check(key, "the header Authorization: DeepL-Auth-Key KEY")
+        return {name: value for name, value in fields.items() if name not in _HARMLESS}
+
+    @router.api_route("/v2/translate", methods=["GET", "POST"])
+    async def translate(request: Request) -> JSONResponse:
+        fields = await read(request)
+        for field in fields.keys() & _GLOSSARY_FIELDS:
+            raise RequestError(field, "no glossaries are stored; POST /translate takes one whole")
+        asked = validate(fields, _Translate)
+        wanted = LanguageRequest(asked.source_lang, asked.target_lang, same_is_copy=True)
+        results = await service.translate(asked.texts(), wanted, asked.options())
+        translations = [
+            {
+                "text": result.text,
+                "detected_source_language": result.source.upper(),
+                "billed_characters": len(text),
+            }
+            for text, result in zip(asked.text, results, strict=True)
+        ]
+        return JSONResponse({"translations": translations})
+
+    @router.api_route("/v2/languages", methods=["GET", "POST"])
+    async def languages(request: Request) -> list[dict[str, Any]]:
+        if validate(await read(request), _Languages).type == "source":
+            return [{"language": code.upper(), "name": name_of(code)} for code in sorted(sources)]
+        return [
+            {"language": tag.upper(), "name": name, "supports_formality": code in with_formality}
+            for code in sorted(targets)
+            for tag, name in (_variants(code) or {code: name_of(code)}).items()
+        ]
+
+    @router.get("/v3/languages")
+    async def languages_by_resource(request: Request) -> list[dict[str, Any]]:
+        """None for glossaries, rephrasing and the rest, so that a client never tries them."""
+        if (await read(request)).get("resource", "translate_text") != "translate_text":
+            return []
+        return [
+            {
+                "lang": tag,
+                "name": name,
+                "usable_as_source": tag in sources,
+                "usable_as_target": code in targets,
+                "features": {"formality": {"status": "stable"}} if code in with_formality else {},
+                "status": "stable",
+            }
+            for code in service.catalog.languages
+            for tag, name in ({code: name_of(code)} | _variants(code)).items()
+        ]
+
+    @router.api_route("/v2/usage", methods=["GET", "POST"])
+    async def usage(request: Request) -> dict[str, int]:
+        """Nothing is counted against anyone."""
+        await read(request)
+        return {"character_count": 0, "character_limit": _NO_QUOTA}
+
+    @router.get("/v2/glossaries")
+    @router.get("/v3/glossaries")
+    async def glossaries(request: Request) -> dict[str, list[None]]:
+        await read(request)
+        return {"glossaries": []}
+
+    @router.get("/v2/glossary-language-pairs")
+    async def glossary_pairs(request: Request) -> dict[str, list[None]]:
+        await read(request)
+        return {"supported_languages": []}
+
+    return router
+
+
+def _variants(code: str) -> dict[str, str]:
+    return {tag: f"{name_of(code)} ({kind})" for tag, kind in _VARIANTS.get(code, {}).items()}

@@ -1,0 +1,58 @@
+"""Parts of the OpenAPI document. Our routes read their own fields, so FastAPI cannot infer them."""
+
+from typing import Any
+
+from pydantic import BaseModel
+
+from app.api.schemas import Problem
+from app.http.problems import MEDIA_TYPE
+
+PROBLEM = {"content": {MEDIA_TYPE: {"schema": Problem.model_json_schema()}}}
+
+_Responses = dict[int | str, dict[str, Any]]
+_REFUSALS = {
+    400: "The request cannot be parsed.",
+    401: "The API key is missing or wrong.",
+    413: "The request is over a limit.",
+    415: "The content type is not JSON.",
+    422: "A field cannot be honoured.",
+    429: "Too much text is waiting.",
+}
+
+
+def refusals(keyed: bool) -> _Responses:
+    return {
+        status: {"description": description, **PROBLEM}
+        for status, description in _REFUSALS.items()
+        if keyed or status != 401
+    }
+
+
+def drawing() -> _Responses:
+    image = {"image/svg+xml": {"schema": {"type": "string"}}}
+    return {200: {"description": "Two rows of words, joined by their links.", "content": image}}
+
+
+def json_body(*shapes: type[BaseModel]) -> dict[str, Any]:
+    schemas = [shape.model_json_schema() for shape in shapes]
+    schema = {"oneOf": schemas} if len(schemas) > 1 else schemas[0]
+    return {"requestBody": {"required": True, "content": {"application/json": {"schema": schema}}}}
+
+
+def query(*shapes: type[BaseModel]) -> dict[str, Any]:
+    """The fields of all the shapes, each as its simplest type.
+
+    None is required and none has a default, or Swagger UI would send those of every shape at once.
+    """
+    parameters = {}
+    for shape in shapes:
+        for name, field in shape.model_json_schema()["properties"].items():
+            schema = field.get("anyOf", [field])[0]
+            if schema["type"] != "object":
+                parameters[name] = {
+                    "name": name,
+                    "in": "query",
+                    "description": field.get("description", ""),
+                    "schema": {key: value for key, value in schema.items() if key != "default"},
+                }
+    return {"parameters": list(parameters.values())}

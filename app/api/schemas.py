@@ -1,0 +1,140 @@
+"""The bodies of our own routes."""
+
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic_core import PydanticCustomError
+
+from model.architecture import AttentionScore, AttentionType
+from model.bundle import Score
+from model.options import MAX_BEAM_SIZE, Format, Numbers, OffsetUnit, Options
+from model.routing.router import LanguageRequest, Result
+from model.text.annotations.formality import Formality
+from model.text.glossary import MAX_TERMS, Glossary
+
+
+def _as_list(value: Any) -> Any:
+    if not isinstance(value, str | list):
+        raise PydanticCustomError("text_type", "Input should be a string or a list of strings")
+    return [value] if isinstance(value, str) else value
+
+
+_Tag = Annotated[str, Field(max_length=64)]
+Texts = Annotated[
+    list[str],
+    Field(fail_fast=True),
+    BeforeValidator(_as_list, json_schema_input_type=str | list[str]),
+]
+
+
+class _Request(BaseModel):
+    model_config = ConfigDict(strict=True, extra="forbid")
+
+    source: _Tag | None = Field(None, description="A language tag. Absent or `auto`: detected.")
+    target: _Tag | None = Field(
+        None, description="`de-AT` and `de_AT` mean `de`. Absent: the only one for the source."
+    )
+    model: _Tag | None = Field(None, description="Chooses among several models for one pair.")
+    attention: bool = Field(False, description="Return the raw weights of each sentence.")
+    offset_unit: OffsetUnit = Field(
+        Options.offset_unit, description="What offsets count. `utf16` suits JavaScript and Java."
+    )
+
+    @property
+    def wanted(self) -> LanguageRequest:
+        return LanguageRequest(self.source, self.target, self.model)
+
+
+class TranslateRequest(_Request):
+    model_config = ConfigDict(
+        json_schema_extra={
+            "examples": [{"text": "The dog sleeps.", "target": "de", "alignment": True}]
+        },
+    )
+
+    text: Texts
+    alignment: bool = Field(False, description="Return words, and the links between them.")
+    beam_size: int = Field(Options.beam_size, ge=1, le=MAX_BEAM_SIZE)
+    n_best: int = Field(
+        1, ge=1, le=MAX_BEAM_SIZE, description="Counts the best. At most `beam_size`."
+    )
+    format: Format = Field(Options.format, description="Markup is kept, and only text translated.")
+    numbers: Numbers = Field(
+        Options.numbers, description="`localize` turns `1,500.25` into `1.500,25`."
+    )
+    formality: Formality | None = Field(
+        None, description="`Sie` or `du`. Absent: the model chooses one for each text."
+    )
+    glossary: dict[str, str] | None = Field(
+        None,
+        fail_fast=True,
+        description=f"Up to {MAX_TERMS:,} terms, each with the translation that it must get.",
+    )
+
+    def options(self) -> Options:
+        return Options(
+            beam_size=self.beam_size,
+            n_best=self.n_best,
+            alignment=self.alignment,
+            attention=self.attention,
+            offset_unit=self.offset_unit,
+            format=self.format,
+            numbers=self.numbers,
+            formality=self.formality,
+            glossary=Glossary(self.glossary) if self.glossary else None,
+        )
+
+
+class AlignRequest(_Request):
+    model_config = ConfigDict(
+        json_schema_extra={
+            "examples": [{"source_text": "The dog sleeps.", "target_text": "Der Hund schläft."}]
+        },
+    )
+
+    source_text: Texts
+    target_text: Texts = Field(description="A translation of each `source_text`.")
+    pretokenized: bool = Field(False, description="The words are what lies between spaces.")
+
+    def options(self) -> Options:
+        return Options(alignment=True, attention=self.attention, offset_unit=self.offset_unit)
+
+
+class TranslateReply(BaseModel):
+    translations: list[Result]
+
+
+class AttentionKind(BaseModel):
+    type: AttentionType
+    score: AttentionScore | None
+    window: int | None
+
+
+class ModelInfo(BaseModel):
+    name: str
+    source: str
+    target: str
+    model_version: str
+    default: bool = Field(description="Whether it serves its pair when no model is named.")
+    formality: bool = Field(description="Whether it takes the option `formality`.")
+    attention: AttentionKind
+    scores: list[Score]
+
+
+class ModelsReply(BaseModel):
+    models: list[ModelInfo]
+
+
+class Status(BaseModel):
+    status: str
+
+
+class Problem(BaseModel):
+    """RFC 9457."""
+
+    type: str = "about:blank"
+    title: str
+    status: int
+    detail: str
+    field: str | None = None
+    limit: int | None = None

@@ -1,0 +1,1 @@
+"""Admit requests, and batch their work across callers."""

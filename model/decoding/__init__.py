@@ -1,0 +1,1 @@
+"""Run the network: batching, beam search with its constraints, and forced decoding."""

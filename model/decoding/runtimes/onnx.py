@@ -1,0 +1,48 @@
+"""onnxruntime on the CPU: the serving path."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import onnxruntime
+from numpy.typing import NDArray
+
+from model.bundle import Bundle, graph_file, graph_files
+from model.decoding.runtimes.base import Graph, Runtime
+from model.decoding.runtimes.pruned import PrunedRuntime
+from model.errors import BundleError
+from model.shortlist import Shortlist
+
+
+def load_onnx(bundle: Bundle) -> Runtime:
+    encoder, step = (_graph(bundle.folder / file) for file in graph_files("onnx"))
+    head = _graph(bundle.folder / graph_file("head", "onnx")) if bundle.has_head else None
+    size = bundle.manifest.architecture.vocabulary_size
+    if bundle.manifest.graphs["onnx"] == "int8" and (tables := bundle.shortlist()):
+        return PrunedRuntime(encoder, step, size, head, lexicon=Shortlist(tables))
+    return Runtime(encoder, step, size, head)
+
+
+def _graph(path: Path) -> Graph:
+    session = _open(path)
+    names = [value.name for value in session.get_inputs()]
+    outputs = [value.name for value in session.get_outputs()]
+
+    def run(*inputs: NDArray[Any]) -> Sequence[NDArray[Any]]:
+        results: list[NDArray[Any]] = session.run(outputs, dict(zip(names, inputs, strict=True)))
+        return results
+
+    return run
+
+
+def _open(path: Path) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    # Callers run a batch on each core. Left alone, every graph would start a thread for each core
+    # of the host, whatever the container's quota.
+    options.intra_op_num_threads = 1
+    # Shapes change with every call. An arena would keep the largest batch's memory for each graph.
+    options.enable_mem_pattern = options.enable_cpu_mem_arena = False
+    try:
+        return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+    except Exception as error:  # Its errors have no base class of their own.
+        raise BundleError(f"onnxruntime cannot load {path}: {error}") from error

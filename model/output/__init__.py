@@ -1,0 +1,1 @@
+"""Turn hypotheses back into text, repair it, and link its words to the source's."""

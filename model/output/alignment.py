@@ -1,0 +1,136 @@
+"""Word links and attention maps for a translated text."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from model.architecture import Architecture
+from model.arrays import Floats
+from model.decoding.jobs import Hypothesis
+from model.output.draft import Draft, TranslatedSentence
+from model.output.render import Rendering, Span, source_spans
+from model.output.unspaced import by_pieces
+from model.results import Alignment, Attention, Link, SentencePair, Word
+from model.text.document import Sentence
+from model.text.pairs import matching_spans
+
+
+def align(draft: Draft) -> Alignment:
+    source_words: list[Word] = []
+    target_words: list[Word] = []
+    links: list[Link] = []
+    pairs = []
+    for translated in draft.sentences:
+        sentence, rendering, offset = translated.sentence, translated.rendering, translated.offset
+        if translated.hypotheses and not draft.pretokenized:
+            sentence, rendering = by_pieces(sentence, rendering, draft.vocabulary)
+        links += (
+            Link(len(source_words) + i, len(target_words) + j, round(weight, 4))
+            for (i, j), weight in sorted(_links(sentence, rendering, translated.hypotheses).items())
+        )
+        source_words += (Word(token.text, token.start, token.end) for token in sentence.tokens)
+        target_words += (Word(t.text, offset + t.start, offset + t.end) for t in rendering.tokens)
+        if sentence.tokens and rendering.tokens:
+            written = offset + rendering.tokens[0].start, offset + rendering.tokens[-1].end
+            pairs.append(SentencePair((sentence.start, sentence.end), written))
+    return Alignment(source_words, target_words, links, _pharaoh(links), pairs)
+
+
+def joined(alignments: Iterable[Alignment]) -> Alignment:
+    """As if each text had followed the last word of the one before, on a line of its own."""
+    sources: list[Word] = []
+    targets: list[Word] = []
+    links: list[Link] = []
+    pairs: list[SentencePair] = []
+    for each in alignments:
+        i, j = len(sources), len(targets)
+        s, t = (words[-1].end + 1 if words else 0 for words in (sources, targets))
+        links += (Link(i + x.source_index, j + x.target_index, x.weight) for x in each.links)
+        sources += (Word(word.text, s + word.start, s + word.end) for word in each.source_words)
+        targets += (Word(word.text, t + word.start, t + word.end) for word in each.target_words)
+        for (a, b), (c, d) in ((pair.source_span, pair.target_span) for pair in each.sentences):
+            pairs.append(SentencePair((s + a, s + b), (t + c, t + d)))
+    return Alignment(sources, targets, links, _pharaoh(links), pairs)
+
+
+def _pharaoh(links: Iterable[Link]) -> str:
+    return " ".join(f"{link.source_index}-{link.target_index}" for link in links)
+
+
+def _links(
+    sentence: Sentence, rendering: Rendering, hypotheses: Sequence[Hypothesis]
+) -> dict[tuple[int, int], float]:
+    """The weight of each linked pair of words: that of the strongest link between their pieces."""
+    if not hypotheses:
+        copied = min(len(sentence.tokens), len(rendering.tokens))
+        return {(index, index): 1.0 for index in range(copied)}
+    hypothesis = hypotheses[0]
+    owners = [index for index, pieces in enumerate(sentence.pieces) for _ in pieces]
+    starts, ends = [t.start for t in rendering.tokens], [t.end for t in rendering.tokens]
+    written = [
+        range(bisect_right(ends, start), bisect_left(starts, end) if start < end else 0)
+        for start, end in rendering.spans
+    ]
+    if hypothesis.links is not None:
+        weights = hypothesis.links[:, :-1].copy()
+    else:
+        assert hypothesis.attention is not None, "the search was not asked for links"
+        weights = _most_attended(hypothesis.attention[:, :-1], owners, written)
+
+    # Where a protected span came from is known, and no guess is added to it.
+    for row, piece in enumerate(hypothesis.pieces):
+        if piece in sentence.slots:
+            column = sentence.source.index(piece)
+            weights[row] = weights[:, column] = 0
+            weights[row, column] = 1
+
+    links: dict[tuple[int, int], float] = {}
+    rows, columns = weights.nonzero()
+    found = zip(weights[rows, columns].tolist(), rows.tolist(), columns.tolist(), strict=True)
+    for weight, row, column in sorted(found):
+        for word in written[row]:
+            links[owners[column], word] = weight
+    # Nor to those of a given translation that found no slot free.
+    if sum(token.protected for token in sentence.tokens) > len(sentence.slots):
+        for _, i, j in matching_spans(sentence.tokens, rendering.tokens):
+            links = {(a, b): weight for (a, b), weight in links.items() if a != i and b != j}
+            links[i, j] = 1.0
+    return links
+
+
+def _most_attended(attention: Floats, owners: Sequence[int], written: Sequence[range]) -> Floats:
+    """For a model with no head: each word's pieces link to the word that they attended to most."""
+    on_words = attention @ (np.array(owners)[:, None] == owners)
+    weights = np.zeros_like(attention)
+    for word in set(written):
+        rows = [row for row, other in enumerate(written) if other == word]
+        mean = on_words[rows].mean(axis=0)
+        weights[rows, mean.argmax()] = min(mean.max(), 1)
+    return weights
+
+
+def attention_maps(draft: Draft, architecture: Architecture) -> list[Attention]:
+    """Each sentence's attention, with its pieces located in the whole texts."""
+    return [_attention(draft, translated, architecture) for translated in draft.sentences]
+
+
+def _attention(
+    draft: Draft, translated: TranslatedSentence, architecture: Architecture
+) -> Attention:
+    if not translated.hypotheses:
+        return Attention([], [], [])
+    weights, centers = translated.hypotheses[0].attention, translated.hypotheses[0].centers
+    assert weights is not None, "the search was not traced"
+    assert centers is not None
+
+    def located(text: str, spans: Sequence[Span], shift: int) -> list[Word]:
+        return [Word(text[shift + a : shift + b], shift + a, shift + b) for a, b in spans]
+
+    return Attention(
+        located(draft.source, source_spans(translated.sentence, draft.vocabulary), 0),
+        located(draft.text, translated.rendering.spans, translated.offset),
+        weights.astype(float).round(4).tolist(),
+        centers.astype(float).round(4).tolist() if architecture.local else None,
+        architecture.window if architecture.local else None,
+    )

@@ -1,0 +1,128 @@
+"""Put a glossary's terms in place of what the model wrote for the words that it was shown."""
+
+from collections.abc import Sequence
+
+from model.output.copies import place_overlooked
+from model.output.words import OutputWord
+from model.text.case import capitalise
+from model.text.tokens import Kind, Token, tokenize
+
+_MIN_STEM, _MAX_ENDING = 4, 3  # Letters.
+MAX_INFLECTION = 2
+"""The letters that a word of a term may gain, from a model that is shown the term."""
+
+
+def has_term(words: Sequence[Token], term: str) -> bool:
+    """Return whether the words include the term, or a form of it."""
+    return any(_form_at(words, index, tokenize(term)) for index in range(len(words)))
+
+
+def place_terms(
+    words: list[OutputWord], source: Sequence[Token], *, inflect: bool
+) -> list[OutputWord]:
+    """The surest signs of where a term belongs are tried first, for all of the terms.
+
+    With `inflect`, the model was shown the terms, and the endings that it gave them stay.
+    """
+    terms = [i for i, token in enumerate(source) if token.replacement and token.kind is Kind.WORD]
+    missing = terms
+    for attempt in [_as_form] * inflect + [_as_written, _inflected, _by_attention]:
+        missing = [origin for origin in missing if not attempt(words, source, origin)]
+    place_overlooked(words, [OutputWord.copy_of(source, origin) for origin in missing])
+    for origin in terms:  # The model may have written it twice, or left it untranslated as well.
+        spellings = source[origin].output.casefold(), source[origin].text.casefold()
+        words = [
+            word
+            for word in words
+            if word.copied
+            or word.origin not in (origin, None)
+            or word.text.casefold() not in spellings
+        ]
+    return words
+
+
+def _as_form(words: list[OutputWord], source: Sequence[Token], origin: int) -> bool:
+    """The model wrote the term, perhaps with endings or a capital, and these are kept."""
+    term = tokenize(source[origin].output)
+    forms = {
+        index: form
+        for index in range(len(words))
+        if (form := _form_at(words, index, term))
+        and not any(word.copied for word in words[index : index + len(term)])
+    }
+    if forms:
+        first = _nearest(words, [*forms], origin)
+        _swap(words, first, first + len(term), source, origin)
+        words[first].text = forms[first]
+    return bool(forms)
+
+
+def _form_at(words: Sequence[Token], index: int, term: Sequence[Token]) -> str | None:
+    """Return the term as the words from `index` on inflect it, or None if they are other words.
+
+    Each word of the term keeps its own letters. It may gain a short ending, and its first word
+    may gain a capital, as a German verb does when it is used as a noun.
+    """
+    if len(words) - index < len(term):
+        return None
+    form = ""
+    for word, part in zip(words[index : index + len(term)], term, strict=True):
+        stem, ending = word.text[: len(part.text)], word.text[len(part.text) :]
+        longest = MAX_INFLECTION if len(stem) >= _MIN_STEM else 0
+        if stem.lower() != part.text.lower() or len(ending) > longest:
+            return None
+        form += " " * part.spaced + part.text + ending
+    return capitalise(form[1:]) if words[index].text[0].isupper() else form[1:]
+
+
+def _as_written(words: list[OutputWord], source: Sequence[Token], origin: int) -> bool:
+    """The model wrote the term itself, or else left the word as it was."""
+    said = [None if word.copied else word.text.casefold() for word in words]
+    for text in source[origin].output, source[origin].text:
+        wanted = [token.text.casefold() for token in tokenize(text)]
+        if found := [i for i in range(len(words)) if said[i : i + len(wanted)] == wanted]:
+            first = _nearest(words, found, origin)
+            _swap(words, first, first + len(wanted), source, origin)
+            return True
+    return False
+
+
+def _inflected(words: list[OutputWord], source: Sequence[Token], origin: int) -> bool:
+    """It wrote the term with an ending."""
+    term = source[origin].output.casefold()
+    found = [
+        index
+        for index, word in enumerate(words)
+        if not word.copied
+        and word.text.casefold().startswith(term)
+        and _MIN_STEM <= len(term) >= len(word.text) - _MAX_ENDING
+    ]
+    if found:
+        index = _nearest(words, found, origin)
+        _swap(words, index, index + 1, source, origin)
+    return bool(found)
+
+
+def _by_attention(words: list[OutputWord], source: Sequence[Token], origin: int) -> bool:
+    """It chose another word: the longest that it wrote while attending to this one."""
+    found = [
+        index
+        for index, word in enumerate(words)
+        if word.origin == origin and word.kind is Kind.WORD and not word.copied
+    ]
+    if found:
+        index = max(found, key=lambda index: len(words[index].text))
+        _swap(words, index, index + 1, source, origin)
+    return bool(found)
+
+
+def _nearest(words: Sequence[OutputWord], found: Sequence[int], origin: int) -> int:
+    return min(found, key=lambda index: abs((words[index].origin or 0) - origin))
+
+
+def _swap(
+    words: list[OutputWord], first: int, last: int, source: Sequence[Token], origin: int
+) -> None:
+    copy = OutputWord.copy_of(source, origin, words[first])
+    copy.end, copy.spaced = words[last - 1].end, words[first].spaced
+    words[first:last] = [copy]

@@ -1,0 +1,1 @@
+"""Choose a model for each text, by the languages that are asked for or detected."""

@@ -1,0 +1,174 @@
+"""The commands, as a user runs them."""
+
+import json
+import re
+import shlex
+import shutil
+import socket
+import subprocess
+import sys
+
+import pytest
+import sacrebleu
+
+from app.cli.translate import MAX_DOCUMENT_BYTES
+from model.bundle import Bundle
+from tests import toy
+from tests.commands import LUONG, environment, luong, refusal, serving
+
+TOY = ("--model", toy.BUNDLE)
+
+
+def test_translate_goes_line_for_line_and_keeps_the_line_endings():
+    result = luong(
+        "translate", *TOY, stdin="\ufeff Old dog sleeps.\r\n\n7\nRed tree.".encode(), LC_ALL="C"
+    )
+    assert result.stdout.decode() == " Schläft Hund alt.\r\n\n7\nBaum rot."
+
+
+def test_translate_writes_an_object_for_each_line_of_a_file(tmp_path):
+    (tmp_path / "text").write_bytes("Good morning.\r\n\r\n".encode("utf-16"))
+    result = luong(
+        "translate", tmp_path / "text", "--target", "de", "--alignment", "--encoding", "utf-16"
+    )
+    first, blank = map(json.loads, result.stdout.splitlines())
+    assert [word["text"] for word in first["alignment"]["source_words"]] == ["Good", "morning", "."]
+    assert (first["model"], "attention" in first, blank["text"]) == ("en-de", False, "")
+
+
+def test_translate_detects_each_lines_language():
+    lines = b"Good morning.\nDer Hund ist alt.\n"
+    german, english = luong("translate", stdin=lines).stdout.splitlines()
+    assert (b"Morgen" in german, b"dog" in english) == (True, True)
+    result = luong("translate", "--target", "de", stdin=lines)
+    assert result.stdout.splitlines() == [german, b"Der Hund ist alt."]
+    assert b"already in the target language: 1;" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding", "flags"),
+    [
+        ("page.HTML", "utf-8-sig", []),
+        ("page.xml", "cp1252", ["--encoding", "cp1252"]),
+        ("page.txt", "utf-16", ["--encoding", "utf-16", "--format", "xml"]),
+    ],
+)
+def test_markup_is_one_document_and_keeps_its_encoding(tmp_path, name, encoding, flags):
+    page = '<div title="Red ä">\r\n<p>{}</p>\r\n</div>'
+    (tmp_path / name).write_bytes(page.format("Old dog\r\n sleeps.").encode(encoding))
+    result = luong("translate", *TOY, tmp_path / name, *flags)
+    assert result.stdout == page.format("Schläft Hund alt.").encode(encoding)
+
+
+def test_a_document_over_the_limit_is_refused():
+    page = b" " * (MAX_DOCUMENT_BYTES + 1)
+    assert f"{MAX_DOCUMENT_BYTES:,} bytes" in refusal("translate", "--format", "html", stdin=page)
+
+
+def test_translate_takes_a_glossary_and_localizes_numbers(tmp_path):
+    (tmp_path / "terms.csv").write_bytes("de;en\r\nKöter;dog\r\n".encode("utf-8-sig"))
+    flags = "--glossary", tmp_path / "terms.csv", "--numbers", "localize", "--format", "html"
+    page = b"<p>The dog costs</p>\n<p>1,500.25 euros.</p>"
+    text = json.loads(luong("translate", "--target", "de", "--json", *flags, stdin=page).stdout)
+    assert (text["text"].count("Köter"), text["text"].count("1.500,25")) == (1, 1)
+
+
+def test_translate_answers_a_line_before_the_next_one_comes():
+    with subprocess.Popen(
+        [LUONG, "translate", *TOY], stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0
+    ) as process:
+        for number in (b"1\n", b"2\n"):
+            process.stdin.write(number)
+            assert process.stdout.readline() == number
+
+
+@pytest.mark.parametrize(
+    ("arguments", "stdin", "message"),
+    [
+        ("translate --source fr", b"", "--source: .*de-en, en-de"),
+        ("translate --target de --n-best 9", b"", "--n-best: .*4"),
+        ("translate --target de no-such-file", b"", "no-such-file"),
+        ("translate --target de", b"caf\xe9", "standard input is not utf-8.*--encoding"),
+        ("translate --glossary terms.tsv", b"", "--source: .*de-en, en-de"),
+        ("translate --format xml", b"<a>\n</b>", "luong: standard input is not .*line 2"),
+        ("translate --model en-fr", b"", r"en-fr is neither .*\(de-en, en-de\)"),
+        ("train --source en --target EN --train a --out b", b"", "--target: is en"),
+        ("train --source en --target de --train a --out b --minutes nan", b"", "not above zero"),
+        ("export en-de --out b --runtime torchscript --precision int8", b"", "ONNX only"),
+        ("serve --port 70000", b"", "--port is 70000.*65535"),
+    ],
+)
+def test_a_mistake_gets_a_message(arguments, stdin, message):
+    assert re.search(message, refusal(*arguments.split(), stdin=stdin))
+
+
+def test_serve_refuses_a_bad_variable_a_busy_port_and_a_damaged_bundle(tmp_path):
+    assert "LUONG_PORT is 'tcp://luong'" in refusal("serve", LUONG_PORT="tcp://luong")
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        assert "--port" in refusal(
+            "serve", "--models", toy.BUNDLE, "--port", taken.getsockname()[1]
+        )
+    (shutil.copytree(toy.BUNDLE, tmp_path / "mine") / "step.onnx").write_bytes(b"")
+    assert "mine is damaged: step.onnx" in refusal("serve", "--models", tmp_path)
+
+
+def test_the_command_named_for_missing_torchscript_graphs_makes_them(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    message = refusal("translate", *TOY, "--runtime", "torchscript")
+    command, out = re.search(r"Run: luong (.*), and use (\S+)", message).groups()
+    assert luong(*shlex.split(command)).returncode == 0
+    assert Bundle.open(out).manifest.graphs == {"torchscript": "float32"}
+    assert not list((tmp_path / out).glob("*.onnx"))
+    with serving("--models", out, "--runtime", "torchscript") as client:
+        reply = client.post("/translate", json={"text": "Red tree.", "alignment": True}).json()
+    assert reply["translations"][0]["text"] == "Baum rot."
+    assert "in use" in refusal(*shlex.split(command))
+
+
+def test_without_torch_the_install_command_is_named():
+    without_torch = (
+        "import sys, app.cli; sys.modules['torch'] = None; sys.exit(app.cli.main(sys.argv[1:]))"
+    )
+    for arguments in (
+        "serve --runtime torchscript --workers 1",
+        "export en-de --out b",
+        "train --source en --target de --train a --out b",
+    ):
+        result = subprocess.run(
+            [sys.executable, "-c", without_torch, *arguments.split()],
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+        assert result.returncode == 1
+        assert 'pip install ".[train]"' in result.stderr
+
+
+def test_serving_loads_no_torch_and_leaves_no_telemetry_behind(tmp_path):
+    script = (
+        "import sys, app.cli, app.server.worker, app.settings, app.server.supervisor;"
+        "app.server.worker.create_app(app.server.worker.Service(app.settings.Settings()));"
+        "print(*{'torch', 'onnx', 'training', 'onnxruntime'} & set(sys.modules))"
+    )
+    folders = dict.fromkeys(("HOME", "XDG_CACHE_HOME", "TMPDIR"), str(tmp_path))
+    loaded = subprocess.check_output(
+        [sys.executable, "-c", script], env=environment(**folders, CI=""), cwd=tmp_path
+    )
+    assert loaded.split() == [b"onnxruntime"]
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_evaluate_gives_sacrebleus_figures_and_can_record_them(tmp_path):
+    model = shutil.copytree(toy.BUNDLE, tmp_path / "mine")
+    sources, references = zip(*toy.pairs(40, seed=5), strict=True)
+    references = [reference.replace("Hund", "Köter") for reference in references]
+    (tmp_path / "news.en").write_text("\n".join(sources), encoding="utf-8")
+    (tmp_path / "news.de").write_text("\n".join(references), encoding="utf-8")
+    outputs = luong("translate", *TOY, tmp_path / "news.en").stdout.decode().split("\n")
+    result = luong(
+        "evaluate", tmp_path / "news.en", tmp_path / "news.de", "--model", model, "--json", "--save"
+    )
+    bleu, chrf = map(json.loads, result.stdout.splitlines())
+    assert 30 < bleu["value"] == round(sacrebleu.corpus_bleu(outputs, [references]).score, 2) < 95
+    assert chrf["value"] == round(sacrebleu.corpus_chrf(outputs, [references]).score, 2)
+    assert [score.model_dump() for score in Bundle.open(model).manifest.scores[-2:]] == [bleu, chrf]

@@ -1,0 +1,111 @@
+import pytest
+
+from model.errors import DataError, RequestError, SizeError
+from model.formats.glossary_file import read_glossary
+from model.options import Options
+from model.text.document import read_sentences
+from model.text.glossary import MAX_TERM_LENGTH, MAX_TERMS, Glossary
+
+TERMS = {
+    "bench": "Werkbank",
+    "bench press": "Bankdrücken",
+    "Apple": "Apple Inc.",
+    "apple": "Apfel",
+    "C++": "C++",
+    "driver's seat": "Fahrersitz",
+    "e-mail": "E-Mail",
+    "Yahoo! Mail": "Yahoo! Mail",
+}
+
+
+def matches(text, glossary, vocabulary):
+    sentences = read_sentences(text, "en", vocabulary, glossary=glossary)
+    return [t.replacement for sentence in sentences for t in sentence.tokens if t.replacement]
+
+
+@pytest.mark.parametrize(
+    ("text", "terms"),
+    [
+        ("a bench, a bench  press and a bench pressed", ["Werkbank", "Bankdrücken", "Werkbank"]),
+        ("benches, benchmark, workbench, bench-mounted, bench_id, www.a.de/bench", []),
+        ('Bench one. He said: "Bench two."', ["Werkbank"] * 2),
+        ("we met Mr Bench", []),
+        ("the BENCH. THE BENCH PRESS", ["Werkbank", "Bankdrücken"]),
+        ("How to Clean the Bench", ["Werkbank"]),
+        ("an apple from Apple", ["Apfel", "Apple Inc."]),
+        ("in C++, by e-mail, from the driver’s se\u00adat", ["C++", "E-Mail", "Fahrersitz"]),
+        ("We use Yahoo! Mail here.", ["Yahoo! Mail"]),
+    ],
+)
+def test_whole_words_match_longest_first(en_de, text, terms):
+    assert matches(text, Glossary(TERMS), en_de.vocabulary) == terms
+
+
+def test_a_term_is_applied_whole(en_de):
+    options = Options(glossary=Glossary({"bench": "Werkbank"}))
+    [result] = en_de.translate(["The bench is near the benchmark."], options)
+    assert result.text.count("Werkbank") == 1
+    assert "bench" not in result.text.rstrip(".").split()
+
+
+def test_a_term_takes_the_capitals_of_its_place_unless_it_is_kept(en_de):
+    options = Options(glossary=Glossary({"open": "öffnen", "npm": "npm"}))
+    results = en_de.translate(["open", "Open!", "OPEN", "npm"], options)
+    assert [result.text for result in results] == ["öffnen", "Öffnen!", "ÖFFNEN", "npm"]
+
+
+@pytest.mark.parametrize(
+    ("terms", "error", "message"),
+    [
+        ({f"t{n}": "x" for n in range(MAX_TERMS + 1)}, SizeError, "5,000 terms"),
+        ({"a": "x" * (MAX_TERM_LENGTH + 1)}, SizeError, "200 characters"),
+        ({" ": "x"}, RequestError, "empty"),
+        ({"a": "\u200b"}, RequestError, "empty"),
+        ({"a": "x\ny"}, RequestError, "U.000A"),
+        ({"a": "\ufffc"}, RequestError, "U.FFFC"),
+        ({"a b": "x", "a  b": "y"}, RequestError, "two translations"),
+    ],
+)
+def test_bad_terms_are_refused(terms, error, message):
+    with pytest.raises(error, match=message) as caught:
+        Glossary(terms)
+    assert caught.value.field == "glossary"
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "bench\tWerkbank\nnut\tMutter, groß\n",
+        'bench,Werkbank\nnut,"Mutter, groß"',
+        '\ufeffsep=;\r\n"bench";"Werkbank";\r\n;;\r\nnut ; Mutter, groß;\r\n',
+        "bench\tWerkbank\rnut\tMutter, groß\rbench\tWerkbank\r",
+        "Our terms\n\nID;de-DE;English;Note\n1;Werkbank;bench;x\n2;Mutter, groß;nut\n",
+        "# Workshop\nSource\tTarget\nbench\tWerkbank\nnut\tMutter, groß\n",
+        'bench,Werkbank,EN,DE\nnut,"Mutter, groß",EN,DE\n',
+    ],
+)
+def test_files_as_people_save_them(en_de, tmp_path, content):
+    (tmp_path / "terms.csv").write_bytes(content.encode())
+    glossary = read_glossary(tmp_path / "terms.csv", "en", "de")
+    assert len(glossary) == 2
+    assert matches("bench nut", glossary, en_de.vocabulary) == ["Werkbank", "Mutter, groß"]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"", "no terms"),
+        (b"bench\tWerkbank\nnut\n", "line 2.*found 1 column"),
+        (b"bench,Werkbank\nnut,Mutter, gross\n", "line 2.*found 3 columns"),
+        (b"en,de\nnut,Mutter, gross\n", "line 2.*more columns"),
+        (b"en,de\nnut,\n", "line 2.*empty term"),
+        (b"nut,Mutter\nnut,Nuss\n", "line 2.*already translated as 'Mutter'"),
+        (b'nut,"Mutter\nbench,Werkbank\n', "line 2"),
+        (b"en,fr\nnut,noix\n", "line 1.*en and fr, not en and de"),
+        (b"big,gro\xdf\n", "--encoding"),
+    ],
+)
+def test_a_bad_file_is_refused_with_its_cause(tmp_path, content, message):
+    (tmp_path / "terms.csv").write_bytes(content)
+    with pytest.raises(DataError, match=message):
+        read_glossary(tmp_path / "terms.csv", "en", "de")

@@ -1,0 +1,56 @@
+"""The pruned graphs, against the whole output layer."""
+
+import math
+from dataclasses import replace
+from itertools import pairwise, repeat
+
+import numpy as np
+import pytest
+
+from model.bundle import Bundle
+from model.options import Options
+from model.shortlist import Shortlist
+from model.text.tokens import tokenize
+from model.text.vocabulary import BEGIN
+from model.translator import Translator
+from tests import toy
+from tests.prose import SENTENCES
+from training.corpus.find import CorpusOptions
+from training.data.encoding import encode_pairs
+from training.data.shortlist import count_shortlist
+from training.evaluation.ensemble import load_ensemble
+
+
+def test_pruning_and_int8_change_few_translations(en_de):
+    whole = replace(load_ensemble([Bundle.open("en-de")]), margin=math.inf)
+    ours, theirs = (translator.translate(SENTENCES, Options()) for translator in (en_de, whole))
+    assert sum(a.text == b.text for a, b in zip(ours, theirs, strict=True)) >= len(SENTENCES) / 2
+
+
+def test_a_score_is_the_whole_models_shared_out_over_the_shortlist(en_de):
+    whole, lexicon = load_ensemble([Bundle.open("en-de")]).runtime, en_de.runtime.lexicon
+    jobs = en_de.jobs(en_de.read(SENTENCES, Options()))
+    for job, [best] in zip(jobs, en_de.search(jobs, Options().search), strict=True):
+        listed, decoding = [*lexicon.common, *lexicon.own(job.source)], whole.encode([job])
+        expected = []
+        for position, (read, written) in enumerate(pairwise([BEGIN, *best.pieces])):
+            [[log_probs]], _, _ = whole.step(decoding, np.array([[read]]), position)
+            expected.append(log_probs[written] - np.logaddexp.reduce(log_probs[listed]))
+        assert best.score == pytest.approx(np.mean(expected), abs=0.03)
+
+
+def test_a_shortlist_has_the_new_translations_and_keeps_those_of_the_base(en_de):
+    vocabulary, base = en_de.vocabulary, Bundle.open("en-de").shortlist()
+    pairs = [(en, de.replace("Hund", "Kommission")) for en, de in toy.pairs(500)]
+    examples = encode_pairs(zip(pairs, repeat(1.0)), CorpusOptions("en", "de"), vocabulary, {}, "")
+    lexicon = Shortlist(count_shortlist(examples, vocabulary, base))
+    for source, target in (("dog", "Kommission"), ("teacher", "Lehrer")):
+        [given], [wanted] = (vocabulary.encode(tokenize(word), {}) for word in (source, target))
+        assert {*wanted} <= {*lexicon.own(given), *lexicon.common}
+    assert not np.intersect1d(lexicon.own(given), lexicon.common).size
+
+
+def test_the_shipped_models_are_pruned():
+    assert all(
+        len(Translator.load(Bundle.open(m)).runtime.shared()) < 1000 for m in ("en-de", "de-en")
+    )

@@ -1,0 +1,1 @@
+"""Read parallel text from the files that people have, and clean it."""

@@ -1,0 +1,63 @@
+"""Leave out the pairs that would teach a model nothing, or the wrong thing, and count them."""
+
+import logging
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from training.corpus.entries import Entry, Pair
+from training.corpus.find import Corpus
+
+CHARACTERS_PER_WORD = 15
+"""With this, a limit on words also bounds a language that is written without spaces."""
+_RATIO, _SLACK = 3, 20
+
+_SPACES = re.compile(r"[\0- \x7f\x85\u2028\u2029]+")
+
+log = logging.getLogger(__name__)
+
+
+class Cleaner:
+    """One for all the corpora of a run, so that it sees a duplicate across files."""
+
+    def __init__(self, max_words: int) -> None:
+        self._max_words = max_words
+        self._seen: set[int] = set()
+
+    def clean(self, corpus: Corpus, entries: Iterable[Entry] | None = None) -> Iterator[Pair]:
+        """Each side comes on one line. At the end, the skips are logged by reason."""
+        counts: Counter[str | None] = Counter()
+        for entry in corpus.read() if entries is None else entries:
+            pair = _one_line(entry.pair[0]), _one_line(entry.pair[1])
+            counts[flaw := entry.flaw or self._flaw(pair)] += 1
+            if not flaw:
+                yield pair
+        kept = counts.pop(None, 0)
+        skips = ", ".join(f"{count:,} {flaw}" for flaw, count in counts.most_common())
+        log.info("%s: %s pairs%s", corpus, f"{kept:,}", skips and f"; skipped {skips}")
+
+    def _flaw(self, pair: Pair) -> str | None:
+        source, target = pair
+        if not (source and target):
+            return "empty"
+        if len(source) == len(target) and source.casefold() == target.casefold():
+            return "copied"
+        longest = max(len(source), len(target))
+        words = max(source.count(" "), target.count(" ")) + 1
+        if words > self._max_words or longest > CHARACTERS_PER_WORD * self._max_words:
+            return "overlong"
+        # Counted in characters Chinese is short, and counted in bytes Hindi is long.
+        if _uneven(len(source), len(target)) and _uneven(*(len(s.encode()) for s in pair)):
+            return "ill-matched"
+        if (key := hash(pair)) in self._seen:
+            return "duplicate"
+        self._seen.add(key)
+        return None
+
+
+def _uneven(first: int, second: int) -> bool:
+    return first > _RATIO * second + _SLACK or second > _RATIO * first + _SLACK
+
+
+def _one_line(text: str) -> str:
+    return (text if text.isprintable() and "  " not in text else _SPACES.sub(" ", text)).strip()

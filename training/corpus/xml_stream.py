@@ -1,0 +1,43 @@
+"""The repeated elements of an XML file of any size, one at a time."""
+
+import io
+from collections.abc import Iterator, Sequence, Set
+from pathlib import Path
+from xml.etree.ElementTree import Element
+
+from defusedxml import DefusedXmlException
+from defusedxml.ElementTree import ParseError, iterparse
+
+from model.errors import DataError
+from model.formats.lines import codec_named
+from training.corpus.entries import opened
+
+MAX_DEPTH = 200
+
+
+def read_units(
+    path: Path, encoding: str | None, names: Set[str]
+) -> Iterator[tuple[Element, Sequence[Element]]]:
+    """Each with its ancestors, the root first. Tags lose their namespaces. No DTD is read."""
+    ancestors: list[Element] = []
+    try:
+        with opened(path) as file:
+            text = io.TextIOWrapper(file, codec_named(encoding)) if encoding else file
+            for event, element in iterparse(text, ("start", "end")):
+                if event == "start":
+                    element.tag = element.tag.rpartition("}")[2]
+                    ancestors.append(element)
+                    if len(ancestors) > MAX_DEPTH:
+                        raise DataError(f"{path} nests elements over {MAX_DEPTH} deep")
+                elif ancestors.pop().tag in names and ancestors:
+                    yield element, ancestors
+                    ancestors[-1].remove(element)
+                elif element.tag == "unit" and ancestors:
+                    ancestors[-1].remove(element)
+    except DefusedXmlException as error:
+        raise DataError(f"{path} declares entities, which are never expanded") from error
+    except (ParseError, ValueError, LookupError) as error:
+        raise DataError(
+            f"{path} is not readable XML: {error}. If its encoding is at fault, name the right one "
+            "with --encoding"
+        ) from error

@@ -1,0 +1,1 @@
+"""Turn pairs of texts into batches of pieces, and learn the tables that this needs."""

@@ -1,0 +1,1 @@
+"""Write a network as ONNX and TorchScript graphs."""

@@ -1,0 +1,1 @@
+"""The training loop, with its loss, schedule, validation and checkpoints."""

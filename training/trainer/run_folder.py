@@ -1,0 +1,107 @@
+"""A run's folder: a checkpoint while it trains, and a bundle at the end."""
+
+import json
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import filelock
+
+from model.bundle import MANIFEST_FILE
+from model.errors import DataError
+from model.system.files import atomically, occupied
+from model.text.vocabulary import Vocabulary
+
+RUN_FORMAT = 2
+"""Format 1 had no annotations."""
+
+
+class RunFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.work = path / "run"
+        self.checkpoint = self.work / "checkpoint.safetensors"
+        self.vocabulary = self.work / "vocabulary"
+        self.curve = self.work / "curve.tsv"
+        self._settings = self.work / "settings.json"
+
+    @property
+    def finished(self) -> bool:
+        return (self.path / MANIFEST_FILE).exists()
+
+    @property
+    def predates_annotations(self) -> bool:
+        """Whether it holds a run of format 1, which goes on without hints and markers."""
+        return self._begun and self._stored().get("format") == 1
+
+    @property
+    def _begun(self) -> bool:
+        return self.checkpoint.exists() or self.finished
+
+    def check(self) -> None:
+        if not self.work.exists() and occupied(self.path):
+            raise DataError(f"{self.path} is in use and holds no run; choose a new or empty --out")
+
+    @contextmanager
+    def claim(self, settings: dict[str, Any]) -> Iterator[None]:
+        """Hold the folder for the run that `settings` describe, unless it belongs to another."""
+        self.work.mkdir(parents=True, exist_ok=True)
+        try:
+            with filelock.FileLock(self.work / "lock", blocking=False):
+                self._compare({"format": RUN_FORMAT, **settings})
+                yield
+        except filelock.Timeout as error:
+            raise DataError(f"another process is training in {self.path}") from error
+
+    def keep(self, vocabulary: Vocabulary) -> None:
+        """Only before the first checkpoint, which is what makes a later command read it."""
+        self.vocabulary.mkdir(exist_ok=True)
+        vocabulary.save(self.vocabulary)
+
+    def tidy(self) -> None:
+        """Remove what only an unfinished run needs."""
+        self.checkpoint.unlink(missing_ok=True)
+        shutil.rmtree(self.vocabulary, ignore_errors=True)
+
+    def _compare(self, settings: dict[str, Any]) -> None:
+        # Until there is a checkpoint nothing can be lost, and a corrected command may start afresh.
+        if not self._begun:
+            with atomically(self._settings) as draft:
+                draft.write_text(json.dumps(settings, indent=2) + "\n", encoding="utf-8")
+            return
+        stored = self._stored()
+        if stored.get("format") == 1:
+            stored = _from_format_1(stored, settings["recipe"])
+        if differences := list(find_differences(stored, settings)):
+            raise DataError(
+                f"{self.path} holds a run with other settings: {'; '.join(differences)}. "
+                "Choose a new --out; to train a finished model further, add --init"
+            )
+
+    def _stored(self) -> dict[str, Any]:
+        try:
+            return dict(json.loads(self._settings.read_bytes()))
+        except (OSError, TypeError, ValueError) as error:
+            raise DataError(f"{self._settings} is damaged: {error}") from error
+
+
+def _from_format_1(stored: dict[str, Any], recipe: dict[str, Any]) -> dict[str, Any]:
+    """Add the keys that format 1 lacked. Those that cannot affect its run are as in `recipe`."""
+    added = {
+        "annotations": recipe["annotations"] | {"hints": False, "formality": False},
+        "training": stored["recipe"]["training"]
+        | {"gpu_batch_scale": recipe["training"]["gpu_batch_scale"]},
+    }
+    return stored | {"format": RUN_FORMAT, "recipe": stored["recipe"] | added}
+
+
+def find_differences(stored: Any, given: Any, name: str = "") -> Iterator[str]:
+    """A recipe's key that is newer than the stored run is no difference while it is off."""
+    if isinstance(stored, dict) and isinstance(given, dict):
+        for key in stored | given:
+            if key in stored or given[key]:
+                yield from find_differences(stored.get(key), given.get(key), f"{name} {key}")
+    elif stored != given:
+        yield f"{name.strip()} was {json.dumps(stored)} and is now {json.dumps(given)}"

@@ -1,0 +1,62 @@
+"""How a model in training does on held-out pairs."""
+
+from collections.abc import Sequence
+from itertools import repeat
+
+import numpy as np
+import torch
+
+from model.bundle import Bundle, Manifest, Score
+from model.decoding.jobs import Job
+from model.decoding.runtimes.base import Decoding, Runtime, begin, stacked
+from model.decoding.runtimes.torchscript import eager_runtime
+from model.network.network import Network
+from model.options import Options
+from model.text.vocabulary import Vocabulary
+from model.translator import Translator
+from training.corpus.find import CorpusOptions
+from training.data.encoding import encode_pairs
+from training.data.training_text import TrainingText
+from training.evaluation.scores import score_texts, translate_all
+from training.trainer.loss import summed_loss
+
+
+class _BatchedRuntime(Runtime):
+    """Encodes a batch in one call, which a GPU needs. A score may then differ in its last bits."""
+
+    def encode(self, jobs: Sequence[Job]) -> Decoding:
+        lengths = np.array([len(job.source) for job in jobs])
+        sources = stacked([np.array([job.source]) for job in jobs], axis=1)
+        outputs = self.run_encoder(sources[:, : lengths.max()], lengths)
+        return begin([[part[row, None] for part in outputs] for row in range(len(jobs))], lengths)
+
+
+class Validation:
+    def __init__(self, data: TrainingText, manifest: Manifest, vocabulary: Vocabulary) -> None:
+        self.pairs, self._name = data.validation, data.validation_name
+        self._manifest, self._vocabulary = manifest, vocabulary
+        layout = CorpusOptions(manifest.source, manifest.target)
+        self._examples = encode_pairs(zip(self.pairs, repeat(1.0)), layout, vocabulary, {}, "")
+
+    @torch.no_grad()
+    def measure(self, network: Network) -> tuple[float, float]:
+        """The loss per piece, and BLEU by greedy search."""
+        examples, device = self._examples, network.output.device
+        batches = examples.epoch(np.random.default_rng(0), pieces=2000, sentences=128)
+        network.eval()
+        loss = sum(summed_loss(network, examples.batch(rows, device)).item() for rows in batches)
+        runtime = _BatchedRuntime(**vars(eager_runtime(network)))
+        translator = Translator(self._manifest, "", self._vocabulary, runtime)
+        # Each batch has another shape, and is too little to be worth making a kernel for.
+        with torch.backends.mkldnn.flags(enabled=False, allow_tf32=None):
+            texts = translate_all(translator, self.pairs, Options(beam_size=1))
+        bleu, _ = score_texts(texts, self.pairs, self._manifest.target, self._name, "")
+        network.train()
+        return loss / len(examples.target.pieces), bleu.value
+
+    def score(self, bundle: Bundle) -> tuple[list[Score], list[str]]:
+        """BLEU and chrF of an exported model, as it will be served, and what it wrote."""
+        options = Options()
+        texts = translate_all(Translator.load(bundle), self.pairs, options, torch.get_num_threads())
+        decoding = f"onnx int8, beam {options.beam_size}"
+        return score_texts(texts, self.pairs, self._manifest.target, self._name, decoding), texts
