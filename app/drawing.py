@@ -1,4 +1,4 @@
-"""An alignment as a standalone SVG: the source above, the target below, and the links between.
+"""Draw an alignment as a standalone SVG: the source above, the target below, the links between.
 
 A sentence is cut into blocks that no link leaves. Blocks wrap like the words of a paragraph, into
 bands of two rows. A block too wide for a band gets one to itself, with its words slanted.
@@ -27,18 +27,21 @@ _STYLE = (
 CONTENT_SECURITY_POLICY = (
     f"default-src 'none'; style-src 'sha256-{b64encode(sha256(_STYLE.encode()).digest()).decode()}'"
 )
-"""For a response that carries a drawing: its own style sheet, and nothing else."""
+"""The policy for a reply that is a drawing. It allows the style sheet above, and nothing else."""
 
+# The layout, in pixels. It was chosen by eye.
 _FONT = 16
 _MARGIN = 24
 _WIDTH = 860
-"""Of a band. With the margins, about what a README shows without scaling."""
+"""The width of a band. With the margins, it is about what a README shows without scaling."""
 _SPACE = 14
 _LINE = 24
 _LINK_HEIGHT = 64
 _BAND_GAP = 28
 _SLANT = 50
+"""In degrees."""
 _SLANTED_PITCH = 21
+"""The least distance from one slanted word to the next."""
 _MAX_LABEL = 300
 """A wider word ends in an ellipsis, and is whole in its tooltip."""
 _WORDS_IN_TITLE = 40
@@ -84,7 +87,7 @@ def draw(alignment: Alignment) -> str:
             for above, below in _blocks(sentence, source, target)
         ]
         for band in _wrap(blocks):
-            bottom = _place(band, bottom + _BAND_GAP)
+            bottom = _lay_out_band(band, bottom + _BAND_GAP)
     width = math.ceil(max((label.right for label in source + target), default=0)) + _MARGIN
     height = math.ceil(max(bottom, 0)) + _MARGIN
 
@@ -120,7 +123,7 @@ def _label(word: str) -> _Label:
 
 
 def _ems(grapheme: str) -> float:
-    """A generous guess at its width, since the font is the viewer's."""
+    """Estimate a grapheme's width in ems. It errs on the wide side, as the font is the viewer's."""
     first = grapheme[0]
     if _EMOJI.search(grapheme):
         return 1.3
@@ -134,6 +137,8 @@ def _ems(grapheme: str) -> float:
 
 
 def _sentences(alignment: Alignment) -> Iterator[_Block]:
+    """Yield the source words and the target words of each sentence."""
+
     def first(words: Sequence[Word], offset: int) -> int:
         return bisect_left(words, offset, key=lambda word: word.start)
 
@@ -147,15 +152,17 @@ def _sentences(alignment: Alignment) -> Iterator[_Block]:
 
 
 def _blocks(sentence: _Block, source: list[_Label], target: list[_Label]) -> Iterator[_Block]:
-    """The shortest runs of both sides, in order, that no link leaves."""
+    """Cut a sentence into the shortest runs of both sides, in order, that no link leaves."""
     above, below = sentence
     i, j = above.start, below.start
     while i < above.stop or j < below.stop:
         start_i, start_j = i, j
-        end_i = i + (i < above.stop and not source[i].reach)
-        end_j = j + (j < below.stop and not target[j].reach)
+        # Unlinked words make a block of their own. Otherwise it starts with a word of each side.
+        end_i = i + 1 if i < above.stop and not source[i].reach else i
+        end_j = j + 1 if j < below.stop and not target[j].reach else j
         if (end_i, end_j) == (i, j):
             end_i, end_j = min(i + 1, above.stop), min(j + 1, below.stop)
+        # It grows until it holds every word that one of its words is linked to.
         while i < end_i or j < end_j:
             if i < end_i:
                 i, end_j = i + 1, max(end_j, min(source[i].reach, below.stop))
@@ -176,14 +183,14 @@ def _block_width(block: _Rows) -> float:
 
 
 def _wrap(blocks: list[_Rows]) -> Iterator[list[_Rows]]:
-    """Bands of about equal width. A mark, such as a full stop, stays with what it follows."""
+    """Group blocks into bands of about equal width. Punctuation stays with what it follows."""
     widths = [_block_width(block) for block in blocks]
     left = sum(widths)
     band: list[_Rows] = []
     used = share = 0.0
     for block, width in zip(blocks, widths, strict=True):
-        is_mark = width <= 2 * _SPACE and used <= _WIDTH
-        if band and not is_mark and (used >= share or used + width > _WIDTH):
+        is_punctuation = width <= 2 * _SPACE and used <= _WIDTH
+        if band and not is_punctuation and (used >= share or used + width > _WIDTH):
             yield band
             band, used = [], 0.0
         if not band:
@@ -194,7 +201,7 @@ def _wrap(blocks: list[_Rows]) -> Iterator[list[_Rows]]:
         yield band
 
 
-def _place(band: list[_Rows], top: float) -> float:
+def _lay_out_band(band: list[_Rows], top: float) -> float:
     """Give each label its point, and return the bottom of the band."""
     source = [label for above, _ in band for label in above]
     target = [label for _, below in band for label in below]
@@ -217,7 +224,7 @@ def _place(band: list[_Rows], top: float) -> float:
 
 
 def _spread(band: list[_Rows]) -> None:
-    """Both rows of a block get the same width, so a word stands over its only partner."""
+    """Set each label's x. A block's rows get one width, so a word stands over its only partner."""
     left = _MARGIN - _SPACE / 2
     for block in band:
         width = _block_width(block)
@@ -230,6 +237,7 @@ def _spread(band: list[_Rows]) -> None:
 
 
 def _slant(*rows: list[_Label]) -> None:
+    """Set each label's x for slanted words, which are spread evenly over the band."""
     width = max(_WIDTH - 2 * _MARGIN, _SLANTED_PITCH * max(map(len, rows)))
     for row in rows:
         for index, label in enumerate(row):
@@ -250,15 +258,15 @@ def _curve(link: Link, source: list[_Label], target: list[_Label]) -> str:
 def _text(label: _Label, *, above: bool) -> str:
     if label.slanted:
         y, angle = (label.y - 8, -_SLANT) if above else (label.y + 8, _SLANT)
-        place = (
+        position = (
             f'transform="translate({label.x:.0f} {y:.0f}) rotate({angle})" '
             'y="5" text-anchor="start"'
         )
     else:
-        place = f'x="{label.x:.0f}" y="{label.y + (-9 if above else 20):.0f}"'
+        position = f'x="{label.x:.0f}" y="{label.y + (-9 if above else 20):.0f}"'
     colour = "" if label.reach else ' class="unlinked" fill="#6b7180"'
     tooltip = "" if label.shown == label.word else f"<title>{escape(label.word)}</title>"
-    return f"<text {place}{colour}>{escape(label.shown)}{tooltip}</text>"
+    return f"<text {position}{colour}>{escape(label.shown)}{tooltip}</text>"
 
 
 def _quote(row: list[_Label]) -> str:

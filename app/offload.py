@@ -4,11 +4,12 @@ import asyncio
 from collections.abc import Callable
 from typing import TypeVar
 
-_SHORT = 500
-"""Characters or bytes. Up to here, a trip to a thread costs about as much as the work."""
+_MAX_INLINE_SIZE = 500
+"""In characters or bytes. Up to here, a trip to a thread costs about as much as the work."""
 
 Value = TypeVar("Value")
 
 
-async def aside(size: int, work: Callable[[], Value]) -> Value:
-    return work() if size <= _SHORT else await asyncio.to_thread(work)
+async def offload(size: int, work: Callable[[], Value]) -> Value:
+    """Run `work` on a thread, or right here if the `size` of its input is small."""
+    return work() if size <= _MAX_INLINE_SIZE else await asyncio.to_thread(work)

@@ -1,4 +1,4 @@
-"""How often the shipped models' detector is right, on both sides of English<TAB>German files.
+"""Measure how often the language detector is right, on both sides of English<TAB>German files.
 
 python benchmarks/detection.py tatoeba.tsv.xz newstest2014.tsv.xz
 """
@@ -8,7 +8,6 @@ from pathlib import Path
 
 from model.bundle import open_all, shipped
 from model.routing.detection import Detector
-from model.routing.router import is_plainly
 from training.corpus.find import Corpus, CorpusOptions
 
 LANGUAGES = "en", "de"
@@ -32,10 +31,10 @@ def main() -> None:
             counts = (
                 sum(guess.language == language for guess in guesses),
                 sum(guess.language == language for guess in openings),
-                sum(is_plainly(guess, language) for guess in guesses),
+                sum(guess.is_plainly(language) for guess in guesses),
             )
             shares = " | ".join(f"{100 * count / len(texts):.2f}" for count in counts)
-            wrong = sum(is_plainly(guess, other) for guess in guesses)
+            wrong = sum(guess.is_plainly(other) for guess in guesses)
             print(f"| {corpus.name} | {language} | {len(texts):,} | {shares} | {wrong} |")
 
 

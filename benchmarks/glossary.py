@@ -1,4 +1,4 @@
-"""BLEU with and without a glossary, on sentences whose terms are marked on both sides.
+"""Measure BLEU with and without a glossary, on sentences whose terms are marked on both sides.
 
 python benchmarks/glossary.py FOLDER    # has glossary-test.tsv.xz: English<TAB>German, terms in <g>
 """
@@ -36,7 +36,7 @@ def marked_terms(source: str, target: str) -> list[tuple[str, str]]:
 
 
 def glossary_of(terms: Iterable[tuple[str, str]]) -> Glossary:
-    """A term that is marked with several translations gets its commonest."""
+    """Return a glossary of `terms`. One that has several translations gets its commonest."""
     return Glossary(dict(entry for entry, _ in reversed(Counter(terms).most_common())))
 
 

@@ -1,4 +1,4 @@
-"""What asking for links adds to the time of a translation, on one core.
+"""Measure what asking for links adds to the time of a translation, on one core.
 
     python benchmarks/links_cost.py FILE [--model en-de] [--sentences 300]
 
@@ -15,11 +15,11 @@ from pydantic import TypeAdapter
 
 from model.bundle import Bundle
 from model.options import Options
-from model.results import Translation
+from model.results import Result
 from model.translator import Translator
 from training.corpus.find import Corpus, CorpusOptions
 
-_REPLY = TypeAdapter(list[Translation])
+_REPLY = TypeAdapter(list[Result])
 
 
 def seconds(translator: Translator, requests: Sequence[Sequence[str]], options: Options) -> float:

@@ -1,4 +1,4 @@
-"""How well inline elements are put back: by the links, beside the same tags placed by position.
+"""Measure how well links put inline elements back, against a baseline that places by position.
 
 python benchmarks/markup.py DATA [--model en-de]    # NAME.tsv.xz: source<TAB>reference, as XML
 """
@@ -46,11 +46,12 @@ def parse(line: str) -> ElementTree.Element:
 
 
 def structure(element: ElementTree.Element) -> object:
-    """All but the text and the order of siblings."""
+    """Return the tree of tags and attributes, without the text and the order of siblings."""
     return element.tag, sorted(element.attrib.items()), sorted(map(str, map(structure, element)))
 
 
 def contents(line: str) -> dict[Key, str]:
+    """Return the text inside each element."""
     seen: Counter[tuple[str, str]] = Counter()
     found = {}
     for element in list(parse(line).iter())[1:]:
@@ -60,21 +61,21 @@ def contents(line: str) -> dict[Key, str]:
     return found
 
 
-def partial(line: str) -> Iterator[Key]:
-    """The elements that have words, but do not both begin and end with a sentence."""
-    pieces = TAG.split(line)
+def inline_elements(line: str) -> Iterator[Key]:
+    """Yield the elements that have words, but do not both begin and end with a sentence."""
+    parts = TAG.split(line)
     keys, opened = iter(contents(line)), []
-    for index in range(1, len(pieces), 2):
-        if not pieces[index].startswith("</"):
+    for index in range(1, len(parts), 2):
+        if not parts[index].startswith("</"):
             opened.append((next(keys), index))
-        if pieces[index].startswith("</") or pieces[index].endswith("/>"):
+        if parts[index].startswith("</") or parts[index].endswith("/>"):
             key, start = opened.pop()
             before, inside, after = (
                 unescape("".join(texts))
                 for texts in (
-                    pieces[:start:2],
-                    pieces[start + 1 : index : 2],
-                    pieces[index + 1 :: 2],
+                    parts[:start:2],
+                    parts[start + 1 : index : 2],
+                    parts[index + 1 :: 2],
                 )
             )
             ends = not re.search(r"\w", after) or SENTENCE_END.search(inside)
@@ -83,13 +84,13 @@ def partial(line: str) -> Iterator[Key]:
 
 
 def by_position(source: str, translation: str) -> str:
-    """The source's tags in the text of `translation`, each after the same share of the words."""
-    pieces = TAG.split(source)
+    """Put the source's tags into the text of `translation`, each after the same share of words."""
+    parts = TAG.split(source)
     text = unescape(TAG.sub("", translation))
     words = [match.span() for match in WORD.finditer(text)] or [(0, 0)]
-    counts = [len(WORD.findall(unescape(piece))) for piece in pieces[::2]]
+    counts = [len(WORD.findall(unescape(piece))) for piece in parts[::2]]
     result, written = "", 0
-    for index, tag in enumerate(pieces[1::2], 1):
+    for index, tag in enumerate(parts[1::2], 1):
         before = round(sum(counts[:index]) * len(words) / max(sum(counts), 1))
         at = max(written, words[before - 1][1] if before else 0)
         result, written = result + escape(text[written:at], quote=False) + tag, at
@@ -103,7 +104,7 @@ def score(pairs: Sequence[Sequence[str]], translations: Sequence[str]) -> Pool:
         pool.intact += same_tags and structure(parse(translation)) == structure(parse(source))
         expected = contents(reference)
         linked, positioned = contents(translation), contents(by_position(source, translation))
-        for key in partial(source):
+        for key in inline_elements(source):
             if key in expected:
                 pool.references.append(expected[key])
                 pool.by_links.append(linked.get(key, ""))

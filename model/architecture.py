@@ -14,8 +14,9 @@ class Architecture(BaseModel):
     vocabulary_size: int = Field(ge=300, le=250_000)
     embedding_size: int = Field(ge=1, le=8192)
     hidden_size: int = Field(ge=2, le=8192)
-    """Of a decoder layer and of a source state. Each half of a bidirectional encoder has half."""
+    """The size of a decoder layer and of a source state. Two encoder directions have half each."""
     attentional_size: int = Field(ge=1, le=8192)
+    """The size of the attentional state `ht`, which the output layer reads."""
     encoder: Literal["forward", "reversed", "bidirectional"]
     encoder_layers: int = Field(ge=1, le=16)
     decoder_layers: int = Field(ge=1, le=16)
@@ -25,7 +26,7 @@ class Architecture(BaseModel):
     """D: local attention sees this many positions on each side of its centre."""
     input_feeding: bool
     tied_embeddings: bool
-    """One matrix for both embeddings and the output layer, which then gets a bias."""
+    """Whether one matrix serves as both embeddings and the output layer, which then has a bias."""
     lexical_shortcut: bool
 
     @property
@@ -34,7 +35,7 @@ class Architecture(BaseModel):
 
     @property
     def state_size(self) -> int:
-        """Of what one step hands to the next: each layer's `h` and `c`, and `ht`."""
+        """The size of what one step hands to the next: each layer's `h` and `c`, and `ht`."""
         return 2 * self.decoder_layers * self.hidden_size + self.attentional_size
 
     @model_validator(mode="after")

@@ -1,4 +1,7 @@
-"""A bundle: one direction's model, as a folder that says what it holds and proves it."""
+"""Open and write bundles. A bundle is one direction's model, as a folder with a manifest.
+
+The manifest describes the model and has a checksum of every other file.
+"""
 
 import hashlib
 import json
@@ -19,13 +22,13 @@ from model.text.annotations.hint_table import HINTS_FILE
 from model.text.vocabulary import CASES_FILE, PIECES_FILE, Vocabulary
 
 FORMAT = 2
-"""Format 1 is the same without `ANNOTATION_FILES`."""
+"""The newest bundle format that is read. Format 1 is the same without `ANNOTATION_FILES`."""
 MANIFEST_FILE = "manifest.json"
 WEIGHTS_FILE = "weights.safetensors"
 CORE_FILES = (PIECES_FILE, CASES_FILE, WEIGHTS_FILE)
-"""What every bundle has, whichever graphs come with it."""
+"""The files that every bundle has, whichever graphs come with it."""
 ANNOTATION_FILES = (HINTS_FILE, FORMALITY_FILE)
-"""Each is there only if the model has learned to read what it provides."""
+"""A bundle has each of these only if its model was trained with hints, or with formality."""
 HEAD_FILES = HEAD_RECORD_FILE, HEAD_WEIGHTS_FILE = "head.json", "head.safetensors"
 """The alignment head, which comes with a graph for each runtime. A bundle may have none."""
 PRETRAINED = Path(__file__).parent / "pretrained"
@@ -34,13 +37,13 @@ RuntimeName = Literal["onnx", "torchscript"]
 Precision = Literal["int8", "float32"]
 NAME_PATTERN = r"^\w[\w.-]{0,63}$"
 Name = Annotated[str, StringConstraints(pattern=NAME_PATTERN)]
-"""Of a model or of one of its files: nothing that could lead out of the folder."""
+"""The name of a model or of one of its files. It cannot be a path out of the folder."""
 
 log = logging.getLogger(__name__)
 
 
 def graph_files(runtime: RuntimeName) -> tuple[str, str]:
-    """The encoder's file and the step's."""
+    """Return the file names of the encoder's graph and of the decoder step's."""
     return graph_file("encoder", runtime), graph_file("step", runtime)
 
 
@@ -57,7 +60,7 @@ class Score(_Record):
     metric: str
     value: float
     signature: str
-    """sacreBLEU's, so that the figure can be compared. For AER, its precision and recall."""
+    """sacreBLEU's signature, so that figures can be compared. For AER, precision and recall."""
     decoding: str
 
 
@@ -77,11 +80,11 @@ class History(_Record):
 
 class HeadRecord(_Record):
     teacher: str
-    """Whose links it learned, directly or through the head of the model that this one came from."""
+    """The aligner that the head was distilled from, directly or through a base model's head."""
     size: int
     channels: int
     threshold: float
-    """The least weight of a link."""
+    """The weight from which a pair of pieces counts as linked."""
 
 
 class Manifest(_Record):
@@ -122,7 +125,7 @@ class Bundle:
 
     @property
     def version(self) -> str:
-        """Changes whenever a file that can change a result does."""
+        """A hash of the checksums, so it changes whenever a file that affects results does."""
         checksums = json.dumps(self.manifest.checksums, sort_keys=True)
         return hashlib.sha256(checksums.encode()).hexdigest()[:8]
 
@@ -151,20 +154,20 @@ class Bundle:
 
 def open_all(models: Iterable[str | Path]) -> list[Bundle]:
     """Open shipped names, bundles and folders of bundles, in the order given."""
-    places = [_locate(model) for model in models]
+    locations = [_locate(model) for model in models]
     folders: list[Path] = []
-    for place in places:
-        if _is_meant_as_bundle(place):
-            folders.append(place)
+    for location in locations:
+        if _looks_like_bundle(location):
+            folders.append(location)
             continue
-        for inner in sorted(place.glob("[!.]*/")):
-            if _is_meant_as_bundle(inner):
+        for inner in sorted(location.glob("[!.]*/")):
+            if _looks_like_bundle(inner):
                 folders.append(inner)
             else:
                 log.warning("%s is left out: it has no %s", inner, MANIFEST_FILE)
     if not folders:
         raise BundleError(
-            f"no bundle in {', '.join(map(str, places))}: a bundle has a {MANIFEST_FILE}"
+            f"no bundle in {', '.join(map(str, locations))}: a bundle has a {MANIFEST_FILE}"
         )
     return [Bundle.open(folder) for folder in dict.fromkeys(folders)]
 
@@ -183,17 +186,20 @@ def write_manifest(folder: Path, manifest: Manifest, files: Iterable[str]) -> Bu
 
 
 def _locate(model: str | Path) -> Path:
-    """A bundle in the working folder goes before a shipped one of the same name."""
+    """Return the folder for a path or a shipped name. A local bundle of that name goes first."""
     folder, names = Path(model), [folder.name for folder in shipped()]
-    if model in names and not _is_meant_as_bundle(folder):
+    if model in names and not _looks_like_bundle(folder):
         return PRETRAINED / model
     if not folder.is_dir():
         raise BundleError(f"{model} is neither a folder nor a shipped model ({', '.join(names)})")
     return folder
 
 
-def _is_meant_as_bundle(folder: Path) -> bool:
-    """Even without its manifest: then it is to be refused, not passed over."""
+def _looks_like_bundle(folder: Path) -> bool:
+    """Return whether the folder has any file of a bundle.
+
+    One that has lost its manifest must be refused as damaged, and not passed over.
+    """
     return any((folder / file).exists() for file in (MANIFEST_FILE, *CORE_FILES))
 
 

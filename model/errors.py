@@ -1,4 +1,4 @@
-"""Everything that can go wrong for a reason the user can mend.
+"""The errors that have a cause which the user can mend.
 
     LuongError
     ├── BundleError      a model that is missing, damaged or too new
@@ -44,19 +44,24 @@ class BusyError(LuongError):
 
 
 class RequestError(LuongError):
-    def __init__(self, field: str, message: str, limit: int | None = None) -> None:
+    def __init__(
+        self, field: str, message: str, limit: int | None = None, *, index: int | None = None
+    ) -> None:
+        """`message` reads on from the field's name, which each front end spells in its own way."""
         super().__init__(message)
         self.field = field
         self.limit = limit
+        self.index = index
+        """Which item is at fault, if the field is a list of several."""
 
 
 class SizeError(RequestError):
-    def __init__(self, field: str, limit: int, unit: str) -> None:
-        super().__init__(field, f"is over the limit of {limit:,} {unit}", limit)
+    def __init__(self, field: str, limit: int, unit: str, *, index: int | None = None) -> None:
+        super().__init__(field, f"is over the limit of {limit:,} {unit}", limit, index=index)
 
 
 def describe(error: ValidationError) -> str:
-    """One line that names each field at fault."""
+    """Return one line that names each field at fault, with what is wrong with it."""
     return "; ".join(
         f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}".removeprefix(": ")
         for fault in error.errors()

@@ -1,4 +1,7 @@
-"""What a translation consists of. These are also the shapes of the service's reply."""
+"""The result for one text, and its parts.
+
+These classes are also the schemas of the service's reply, so their names and fields are public.
+"""
 
 from dataclasses import dataclass
 
@@ -52,13 +55,16 @@ class Alternative:
 
 
 @dataclass(frozen=True, slots=True)
-class Translation:
+class Result:
     text: str
     source: str
     target: str
     model: str
     model_version: str
     score: float
+    """The mean log-probability of the pieces. It is 0 if every sentence was copied."""
     alignment: Alignment | None = None
     attention: list[Attention] | None = None
     alternatives: list[Alternative] | None = None
+    source_confidence: float | None = None
+    """The detector's confidence, if the source was `auto` or the text decided the model."""

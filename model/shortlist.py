@@ -1,7 +1,8 @@
-"""Which pieces a sentence's translation is likely to need: its shortlist.
+"""The lexical shortlist: the pieces that a sentence's translation is likely to need.
 
-That is the target language's commonest pieces, which all sentences share, and the sentence's own:
-its source pieces, which spell its names, and those that they were most often translated by.
+The output layer scores only these. They are the target language's most frequent pieces, which all
+sentences share, and the sentence's own: its source pieces, which spell its names, and their
+likeliest translations.
 """
 
 from collections.abc import Sequence
@@ -17,18 +18,23 @@ from model.errors import BundleError
 
 SHORTLIST_FILE = "lexicon.npz"
 
-_OWN, _OWN_PER_PIECE, _MAX_OWN = 64, 8, 1024
-_SOURCE_PIECE = 1e3
+_BASE_SIZE, _SIZE_PER_PIECE, _MAX_SIZE = 64, 8, 1024
+"""How many pieces of its own a sentence gets. docs/speed.md has what that costs in BLEU."""
+_SOURCE_PIECE_BONUS = 1e3
+"""More than any sum of probabilities in a sentence, so that source pieces are listed first."""
 
 
 class ShortlistTables(NamedTuple):
+    """What shortlists are made from. The names of the fields are the keys in the file."""
+
     common: Ints
-    """Ascending, from the special pieces and the slots."""
+    """The frequent pieces, ascending. The special pieces and the slots are the first."""
     shares: Floats
-    """(V): of the target language's text. Minus infinity if search may not write the piece."""
+    """(V): each piece's share of the target text, or minus infinity if it may not be written."""
     partners: NDArray[np.uint16]
-    """(V, n): each source piece's likeliest translations, other than the common ones."""
+    """(V, n): each source piece's likeliest translations, other than the frequent pieces."""
     chances: NDArray[np.float16]
+    """(V, n): the probability of each of those translations."""
 
     @classmethod
     def load(cls, folder: Path) -> "ShortlistTables":
@@ -44,23 +50,28 @@ class ShortlistTables(NamedTuple):
 
 class Shortlist:
     def __init__(self, tables: ShortlistTables) -> None:
-        self.common, self._partners, self._chances = tables.common, tables.partners, tables.chances
+        self.common = tables.common
+        self._candidates, self._probabilities = tables.partners, tables.chances
         self._prior = tables.shares.copy()
         self._prior[self.common] = -np.inf
         self._available = int(np.isfinite(self._prior).sum())
-        self._is_common = np.isin(np.arange(len(self._prior)), self.common)
+        self._is_frequent = np.isin(np.arange(len(self._prior)), self.common)
 
     def own(self, source: Sequence[int], target: Sequence[int] = ()) -> Ints:
-        """Ascending. The pieces of a `target` that is given are among these or the common ones."""
+        """Return the pieces that `source` needs beside the frequent ones, ascending.
+
+        A piece scores its frequency plus its probability as a translation of each source piece.
+        Every piece of a given `target` is listed too, so that forced decoding can score it.
+        """
         pieces = np.array(source)
-        votes = np.bincount(
-            self._partners[pieces].ravel(), self._chances[pieces].ravel(), len(self._prior)
+        scores = np.bincount(
+            self._candidates[pieces].ravel(), self._probabilities[pieces].ravel(), len(self._prior)
         ).astype(np.float32)
-        votes += self._prior
-        votes[pieces] += _SOURCE_PIECE
-        size = min(_OWN + _OWN_PER_PIECE * len(source), _MAX_OWN, self._available)
-        chosen = votes >= np.partition(votes, -size)[-size]
+        scores += self._prior
+        scores[pieces] += _SOURCE_PIECE_BONUS
+        size = min(_BASE_SIZE + _SIZE_PER_PIECE * len(source), _MAX_SIZE, self._available)
+        chosen = scores >= np.partition(scores, -size)[-size]
         if target:
             given = np.array(target)
-            chosen[given] = ~self._is_common[given]
+            chosen[given] = ~self._is_frequent[given]
         return np.flatnonzero(chosen)

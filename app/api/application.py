@@ -1,15 +1,15 @@
-"""The routes of a service, and what wraps them."""
+"""Build the ASGI application: all the routes of a service, and their middleware."""
 
 from fastapi import FastAPI
 from starlette.middleware.cors import CORSMiddleware
 from starlette.types import ASGIApp
 
 from app import __version__
-from app.api import deepl, libretranslate
+from app.api import deepl, libretranslate, routes
 from app.api.page import install_page
-from app.api.routes import make_router
 from app.engine.service import Service
-from app.http.middleware import Exchanges
+from app.http.keys import Keys
+from app.http.middleware import RequestMiddleware
 from app.http.problems import install_problems
 from app.http.root_path import RootPath
 
@@ -25,8 +25,9 @@ def create_app(service: Service) -> ASGIApp:
         swagger_ui_oauth2_redirect_url=None,
     )
     install_problems(api, [libretranslate.DIALECT, deepl.DIALECT])
-    for make in (make_router, libretranslate.make_router, deepl.make_router):
-        api.include_router(make(service))
+    keys = Keys(service.settings.api_key)
+    for protocol in (routes, libretranslate, deepl):
+        api.include_router(protocol.make_router(service, keys))
     install_page(api)
     if prefix := service.settings.root_path:
         api.add_middleware(RootPath, prefix, api.router)
@@ -39,4 +40,4 @@ def create_app(service: Service) -> ASGIApp:
             allow_headers=["*"],
             expose_headers=["Retry-After", "X-Request-ID"],
         )
-    return Exchanges(app, closing=lambda: service.draining)
+    return RequestMiddleware(app, closing=lambda: service.draining)

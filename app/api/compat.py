@@ -1,4 +1,4 @@
-"""What the foreign protocols' requests have in common."""
+"""What the requests of the foreign protocols, DeepL's and LibreTranslate's, have in common."""
 
 from collections.abc import Container
 from typing import Annotated
@@ -7,17 +7,20 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from app.http.forms import Fields
 
-Code = Annotated[str, Field(max_length=64)]
+LanguageCode = Annotated[str, Field(max_length=64)]
 
 
-class Foreign(BaseModel):
-    """Not strict, since a form has only strings. What we do not know, we cannot honour."""
+class ForeignRequest(BaseModel):
+    """A foreign protocol's request. An unknown field is refused, since it cannot be honoured.
+
+    Types are not strict, because a form has only strings.
+    """
 
     model_config = ConfigDict(extra="forbid")
 
 
-def filled(fields: Fields, texts: Container[str] = ()) -> Fields:
-    """Clients send an option that is not set as null, `""` or `[]`. Only `texts` may be empty."""
+def without_unset(fields: Fields, texts: Container[str] = ()) -> Fields:
+    """Drop the options that clients send unset, as null, `""` or `[]`. `texts` may be empty."""
     return {
         name: value
         for name, value in fields.items()

@@ -7,12 +7,12 @@ from fastapi import APIRouter, Request
 from fastapi.responses import JSONResponse
 from pydantic import BeforeValidator, Field
 
-from app.api.compat import Code, Foreign, filled
+from app.api.compat import ForeignRequest, LanguageCode, without_unset
 from app.api.schemas import Texts
 from app.engine.service import Service
 from app.http.body import read_any, validate
 from app.http.forms import Fields
-from app.http.keys import credentials
+from app.http.keys import Keys, credentials
 from app.http.problems import Dialect
 from model.errors import RequestError
 from model.languages import name_of
@@ -22,26 +22,28 @@ from model.routing.router import LanguageRequest
 from model.text.annotations.formality import Formality
 
 MAX_TAGS = 1_000
+"""The most names in each list of tags. Set by judgement, to bound the memory of a request."""
 _NO_QUOTA = 10**12
-"""As DeepL's own plans without a cap have it. To a client, a limit of 0 means used up."""
+"""The character limit that DeepL reports for a plan without a cap. Clients read 0 as used up."""
 _VARIANTS = {
     "en": {"en-GB": "British", "en-US": "American"},
     "pt": {"pt-BR": "Brazilian", "pt-PT": "European"},
 }
 """Clients refuse these languages as targets unless a variant is named. One model serves both."""
-_HARMLESS = frozenset(
+_IGNORED_FIELDS = frozenset(
     {
         *("context", "model_type", "outline_detection", "preserve_formatting"),
         *("tag_handling_version", "enable_beta_languages", "show_billed_characters"),
     }
 )
-"""Hints that a translation is right without, and requests for what we give anyway."""
+"""Fields that are ignored: a translation is right without them, or we do as they ask anyway."""
 _GLOSSARY_FIELDS = "glossary_id", "glossary_ids"
 _FORMALITIES: dict[str, Formality] = {"more": "formal", "less": "informal"}
 _LINE_WRAP = re.compile(r"(?<=\S)[ \t]*+\r?\n[ \t]*+(?=\S)")
 
 
 def _status(error: Exception, ours: int) -> int:
+    """Return the status that DeepL gives where our own routes give `ours`."""
     if isinstance(error, RequestError) and error.field in _GLOSSARY_FIELDS:
         return 404
     return {401: 403, 415: 400, 422: 400}.get(ours, ours)
@@ -57,7 +59,7 @@ DIALECT = Dialect(
 
 
 def _as_names(value: Any) -> Any:
-    """A list in JSON, and separated by commas in a form."""
+    """Split a form's comma-separated names into the list that JSON would have."""
     return value.replace(",", " ").split(maxsplit=MAX_TAGS) if isinstance(value, str) else value
 
 
@@ -68,10 +70,10 @@ _Tags = Annotated[
 ]
 
 
-class _Translate(Foreign):
+class _Translate(ForeignRequest):
     text: Texts
-    target_lang: Code
-    source_lang: Code | None = None
+    target_lang: LanguageCode
+    source_lang: LanguageCode | None = None
     split_sentences: Annotated[Literal["0", "1", "nonewlines"], BeforeValidator(str)] = "1"
     formality: Literal["default", "more", "less", "prefer_more", "prefer_less"] = "default"
     tag_handling: Literal["xml", "html"] | None = None
@@ -80,7 +82,10 @@ class _Translate(Foreign):
     non_splitting_tags: _Tags
 
     def texts(self) -> list[str]:
-        """To our plain text a line break always ends a sentence, so one that must not is undone."""
+        """Return the texts, with wrapped lines joined if line breaks must not end sentences.
+
+        In our plain text, a line break always ends one.
+        """
         if self.tag_handling or self.split_sentences == "1":
             return self.text
         return [_LINE_WRAP.sub(" ", text) for text in self.text]
@@ -96,38 +101,39 @@ class _Translate(Foreign):
         )
 
 
-class _Languages(Foreign):
+class _Languages(ForeignRequest):
     type: Literal["source", "target"] = "source"
 
 
-def make_router(service: Service) -> APIRouter:
+def make_router(service: Service, keys: Keys) -> APIRouter:
     router = APIRouter(include_in_schema=False)
-    sources, targets = ({*side} for side in zip(*service.catalog.pairs, strict=True))
-    defaults = (service.catalog.choose(*pair) for pair in service.catalog.pairs)
+    sources, targets = ({*side} for side in zip(*service.models.pairs, strict=True))
+    defaults = (service.models.choose(*pair) for pair in service.models.pairs)
     with_formality = {bundle.manifest.target for bundle in defaults if bundle.has_formality}
 
     async def read(request: Request) -> Fields:
-        fields = filled(await read_any(request, service.settings.max_texts), texts=["text"])
+        """Return the request's fields without the ignored ones, after checking its key."""
+        fields = without_unset(await read_any(request, service.settings.max_texts), texts=["text"])
         in_field = fields.pop("auth_key", None)
         key = credentials(request, "DeepL-Auth-Key") or in_field
-        service.keys.check(key, "the header Authorization: DeepL-Auth-Key KEY")
-        return {name: value for name, value in fields.items() if name not in _HARMLESS}
+        keys.check(key, "the header Authorization: DeepL-Auth-Key KEY")
+        return {name: value for name, value in fields.items() if name not in _IGNORED_FIELDS}
 
     @router.api_route("/v2/translate", methods=["GET", "POST"])
     async def translate(request: Request) -> JSONResponse:
         fields = await read(request)
         for field in fields.keys() & _GLOSSARY_FIELDS:
             raise RequestError(field, "no glossaries are stored; POST /translate takes one whole")
-        asked = validate(fields, _Translate)
-        wanted = LanguageRequest(asked.source_lang, asked.target_lang, same_is_copy=True)
-        results = await service.translate(asked.texts(), wanted, asked.options())
+        body = validate(fields, _Translate)
+        language_request = LanguageRequest(body.source_lang, body.target_lang, same_is_copy=True)
+        results = await service.translate(body.texts(), language_request, body.options())
         translations = [
             {
                 "text": result.text,
                 "detected_source_language": result.source.upper(),
                 "billed_characters": len(text),
             }
-            for text, result in zip(asked.text, results, strict=True)
+            for text, result in zip(body.text, results, strict=True)
         ]
         return JSONResponse({"translations": translations})
 
@@ -143,7 +149,10 @@ def make_router(service: Service) -> APIRouter:
 
     @router.get("/v3/languages")
     async def languages_by_resource(request: Request) -> list[dict[str, Any]]:
-        """None for glossaries, rephrasing and the rest, so that a client never tries them."""
+        """List the languages for translating text, and none for any other resource.
+
+        A client then never tries glossaries, rephrasing and the rest.
+        """
         if (await read(request)).get("resource", "translate_text") != "translate_text":
             return []
         return [
@@ -155,13 +164,13 @@ def make_router(service: Service) -> APIRouter:
                 "features": {"formality": {"status": "stable"}} if code in with_formality else {},
                 "status": "stable",
             }
-            for code in service.catalog.languages
+            for code in service.models.languages
             for tag, name in ({code: name_of(code)} | _variants(code)).items()
         ]
 
     @router.api_route("/v2/usage", methods=["GET", "POST"])
     async def usage(request: Request) -> dict[str, int]:
-        """Nothing is counted against anyone."""
+        """Report no usage and no quota, since nothing is counted."""
         await read(request)
         return {"character_count": 0, "character_limit": _NO_QUOTA}
 

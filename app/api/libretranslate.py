@@ -5,22 +5,25 @@ from typing import Any, Literal
 from fastapi import APIRouter, HTTPException, Request
 from fastapi.responses import JSONResponse
 
-from app.api.compat import Code, Foreign, filled
+from app.api.compat import ForeignRequest, LanguageCode, without_unset
 from app.api.schemas import Texts
 from app.engine.service import Service
 from app.http.body import read_any, validate
 from app.http.forms import Fields
+from app.http.keys import Keys
 from app.http.problems import Dialect
 from model.errors import AccessError, SizeError
 from model.languages import name_of
 from model.options import MAX_BEAM_SIZE, Options
+from model.results import Result
 from model.routing.models import AUTO
-from model.routing.router import LanguageRequest, Result
+from model.routing.router import LanguageRequest
 
 _PREFIX = "/libretranslate"
 
 
 def _status(error: Exception, ours: int) -> int:
+    """Return the status that LibreTranslate gives where our own routes give `ours`."""
     match error:
         case AccessError():
             return 400 if error.missing else 403
@@ -38,43 +41,44 @@ DIALECT = Dialect(
 )
 
 
-class _Detect(Foreign):
+class _Detect(ForeignRequest):
     q: Texts
 
 
 class _Translate(_Detect):
-    source: Code
-    target: Code
+    source: LanguageCode
+    target: LanguageCode
     format: Literal["text", "html"] = "text"
     alternatives: int = 0
 
     def options(self) -> Options:
-        """The protocol lets fewer alternatives come back than were asked for."""
+        """Return our options. The protocol allows fewer alternatives than were asked for."""
         n_best = min(max(self.alternatives, 0) + 1, MAX_BEAM_SIZE)
         return Options(max(Options.beam_size, n_best), n_best, format=self.format)
 
 
-def make_router(service: Service) -> APIRouter:
+def make_router(service: Service, keys: Keys) -> APIRouter:
     router = APIRouter(prefix=_PREFIX, include_in_schema=False)
-    pairs = service.catalog.pairs
+    pairs = service.models.pairs
 
     async def read(request: Request) -> Fields:
-        fields = filled(await read_any(request, service.settings.max_texts))
-        service.keys.check(fields.pop("api_key", None), "the field api_key")
+        """Return the request's fields, after checking its key."""
+        fields = without_unset(await read_any(request, service.settings.max_texts))
+        keys.check(fields.pop("api_key", None), "the field api_key")
         return fields
 
     @router.post("/translate")
     async def translate(request: Request) -> JSONResponse:
         fields = await read(request)
-        asked = validate(fields, _Translate)
-        wanted = LanguageRequest(asked.source.lower(), asked.target, same_is_copy=True)
-        results = await service.translate(asked.q, wanted, asked.options())
+        body = validate(fields, _Translate)
+        language_request = LanguageRequest(body.source.lower(), body.target, same_is_copy=True)
+        results = await service.translate(body.q, language_request, body.options())
         columns: dict[str, list[Any]] = {"translatedText": [result.text for result in results]}
-        if wanted.source == AUTO:
+        if language_request.source == AUTO:
             columns["detectedLanguage"] = [
                 _detected(r.source, r.source_confidence) for r in results
             ]
-        if asked.alternatives > 0:
+        if body.alternatives > 0:
             columns["alternatives"] = [*map(_alternatives, results)]
         single = isinstance(fields["q"], str)
         return JSONResponse({key: each[0] if single else each for key, each in columns.items()})
@@ -89,7 +93,7 @@ def make_router(service: Service) -> APIRouter:
     async def languages() -> list[dict[str, Any]]:
         return [
             _language(code) | {"targets": [target for source, target in pairs if source == code]}
-            for code in service.catalog.languages
+            for code in service.models.languages
         ]
 
     @router.get("/frontend/settings")
@@ -98,8 +102,8 @@ def make_router(service: Service) -> APIRouter:
         return {
             "charLimit": service.settings.max_characters,
             "frontendTimeout": 500,
-            "apiKeys": service.keys.required,
-            "keyRequired": service.keys.required,
+            "apiKeys": keys.required,
+            "keyRequired": keys.required,
             "suggestions": False,
             "filesTranslation": False,
             "supportedFilesFormat": [],

@@ -4,8 +4,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from app.api.schemas import Problem
-from app.http.problems import MEDIA_TYPE
+from app.http.problems import MEDIA_TYPE, Problem
 
 PROBLEM = {"content": {MEDIA_TYPE: {"schema": Problem.model_json_schema()}}}
 
@@ -21,6 +20,7 @@ _REFUSALS = {
 
 
 def refusals(keyed: bool) -> _Responses:
+    """Describe the error replies of a route, with 401 only if the service has keys."""
     return {
         status: {"description": description, **PROBLEM}
         for status, description in _REFUSALS.items()
@@ -40,7 +40,7 @@ def json_body(*shapes: type[BaseModel]) -> dict[str, Any]:
 
 
 def query(*shapes: type[BaseModel]) -> dict[str, Any]:
-    """The fields of all the shapes, each as its simplest type.
+    """Describe the fields of all the shapes as query parameters, each with its simplest type.
 
     None is required and none has a default, or Swagger UI would send those of every shape at once.
     """

@@ -1,4 +1,4 @@
-"""The page at `/`, Swagger UI at `/docs`, and their files. Nothing is loaded from elsewhere."""
+"""Serve the page at `/`, Swagger UI at `/docs`, and their files. Nothing comes from other hosts."""
 
 from collections.abc import Awaitable, Callable
 from html import escape
@@ -18,7 +18,10 @@ _MEDIA_TYPES = {
     ".png": "image/png",
     ".svg": "image/svg+xml",
 }
-"""Ours, not the system's: a browser refuses a module that the system calls plain text."""
+"""The types of the files that are served.
+
+The system's table is not used, since it may call a module plain text, which a browser refuses.
+"""
 
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
@@ -44,6 +47,7 @@ def install_page(app: FastAPI) -> None:
 
 
 def _document(name: str, policy: str) -> _Endpoint:
+    """Return an endpoint that serves an HTML file under a content security policy."""
     template = Template((_WEB / name).read_text(encoding="utf-8"))
 
     async def endpoint(request: Request) -> Response:
@@ -58,6 +62,7 @@ def _document(name: str, policy: str) -> _Endpoint:
 
 
 def _folder(folder: Path) -> _Endpoint:
+    """Return an endpoint that serves those files of a folder that have a known type."""
     static = StaticFiles(directory=folder)
     types = {f.name: _MEDIA_TYPES[f.suffix] for f in folder.iterdir() if f.suffix in _MEDIA_TYPES}
 

@@ -1,4 +1,4 @@
-"""Our own routes."""
+"""Our own routes. The docstring of each is its description in the OpenAPI document."""
 
 import asyncio
 from typing import Any
@@ -23,33 +23,32 @@ from app.drawing import CONTENT_SECURITY_POLICY, draw
 from app.engine.service import Service
 from app.http.body import read_any, read_json, validate
 from app.http.forms import Fields
-from app.http.keys import credentials
-from app.offload import aside
+from app.http.keys import Keys, credentials
+from app.offload import offload
 from model.bundle import Bundle
 from model.errors import RequestError, SizeError
-from model.options import Options
-from model.routing.router import Result
-from model.text.glossary import MAX_TERMS
+from model.results import Result
 
 MAX_DRAWN_CHARACTERS = 5_000
+"""Set by judgement, to bound the size of a drawing."""
 _REPLY = TypeAdapter(TranslateReply)
-"""Writes bytes. By way of a string, a long reply would be in memory three times."""
+"""Serialises straight to bytes. By way of a string, a long reply would be in memory three times."""
 _DRAWING_HEADERS = {
     "Content-Security-Policy": CONTENT_SECURITY_POLICY,
     "X-Content-Type-Options": "nosniff",
 }
 
 
-def make_router(service: Service) -> APIRouter:
+def make_router(service: Service, keys: Keys) -> APIRouter:
     router = APIRouter()
 
     async def check_key(request: Request) -> None:
-        service.keys.check(credentials(request, "Bearer"), "the header Authorization: Bearer KEY")
+        keys.check(credentials(request, "Bearer"), "the header Authorization: Bearer KEY")
 
     # HTTPBearer is there for the OpenAPI document, and so for the button in /docs.
     guard = [Depends(HTTPBearer(auto_error=False)), Depends(check_key)]
-    keyed = guard if service.keys.required else []
-    refused = refusals(service.keys.required)
+    keyed = guard if keys.required else []
+    refused = refusals(keys.required)
     replies: dict[str, Any] = {"response_model": TranslateReply, "responses": refused}
     drawn: dict[str, Any] = {"response_class": Response, "responses": drawing() | refused}
     either = TranslateRequest, AlignRequest
@@ -59,14 +58,14 @@ def make_router(service: Service) -> APIRouter:
     )
     async def translate(request: Request) -> Response:
         """Translate a text or a list of texts. The reply is always a list, in the same order."""
-        asked = validate(await read_json(request), TranslateRequest)
-        return await _reply(await _answer(service, asked))
+        body = validate(await read_json(request), TranslateRequest)
+        return await _reply(await _answer(service, body))
 
     @router.post("/align", dependencies=keyed, openapi_extra=json_body(AlignRequest), **replies)
     async def align(request: Request) -> Response:
         """Link the words of a text and of a translation that you already have."""
-        asked = validate(await read_json(request), AlignRequest)
-        return await _reply(await _answer(service, asked))
+        body = validate(await read_json(request), AlignRequest)
+        return await _reply(await _answer(service, body))
 
     @router.get("/alignment.svg", dependencies=keyed, openapi_extra=query(*either), **drawn)
     async def draw_from_query(request: Request) -> Response:
@@ -81,10 +80,8 @@ def make_router(service: Service) -> APIRouter:
     @router.get("/models", dependencies=keyed, response_model_exclude_none=True)
     async def models() -> ModelsReply:
         """The models that are loaded, with their scores."""
-        catalog = service.catalog
-        return ModelsReply(
-            models=[_describe(bundle, catalog.is_default(bundle)) for bundle in catalog.bundles]
-        )
+        bundles, is_default = service.models.bundles, service.models.is_default
+        return ModelsReply(models=[_describe(bundle, is_default(bundle)) for bundle in bundles])
 
     @router.get("/health")
     async def health() -> Status:
@@ -94,10 +91,8 @@ def make_router(service: Service) -> APIRouter:
     @router.get("/ready", responses={503: {"description": "It cannot.", **PROBLEM}})
     async def ready() -> Status:
         """Whether it can translate."""
-        if service.draining:
-            raise HTTPException(503, "the service is stopping")
-        if not service.scheduler.running:
-            raise HTTPException(503, "the scheduler has stopped")
+        if reason := service.why_not_ready():
+            raise HTTPException(503, reason)
         return Status(status="ready")
 
     @router.get("/metrics", dependencies=keyed, response_class=PlainTextResponse)
@@ -108,43 +103,40 @@ def make_router(service: Service) -> APIRouter:
     return router
 
 
-async def _answer(service: Service, asked: TranslateRequest | AlignRequest) -> list[Result]:
-    if isinstance(asked, TranslateRequest):
-        return await service.translate(asked.text, asked.wanted, await _options(service, asked))
-    return await service.align(
-        asked.source_text, asked.target_text, asked.wanted, asked.options(), asked.pretokenized
-    )
-
-
-async def _options(service: Service, asked: TranslateRequest) -> Options:
-    """Indexing a glossary is work too: it needs room, and is kept off the event loop."""
-    if not asked.glossary:
-        return asked.options()
-    with service.admission.admit(min(len(asked.glossary), MAX_TERMS)):
-        return await asyncio.to_thread(asked.options)
+async def _answer(service: Service, body: TranslateRequest | AlignRequest) -> list[Result]:
+    if isinstance(body, AlignRequest):
+        return await service.align(
+            body.source_text, body.target_text, body.languages, body.options(), body.pretokenized
+        )
+    if body.glossary:
+        options = await service.index_glossary(len(body.glossary), body.options)
+    else:
+        options = body.options()
+    return await service.translate(body.text, body.languages, options)
 
 
 async def _reply(results: list[Result]) -> Response:
     reply = TranslateReply.model_construct(translations=results)
     size = sum(1 + len(result.text) for result in results)
-    body = await aside(size, lambda: _REPLY.dump_json(reply, exclude_none=True))
-    return Response(body, media_type="application/json")
+    content = await offload(size, lambda: _REPLY.dump_json(reply, exclude_none=True))
+    return Response(content, media_type="application/json")
 
 
 async def _draw(service: Service, fields: Fields, *, strict: bool) -> Response:
-    asked: TranslateRequest | AlignRequest
+    """Translate or align one text, by which fields are given, and draw its links."""
+    body: TranslateRequest | AlignRequest
     if "source_text" in fields or "target_text" in fields:
-        asked = validate(fields, AlignRequest, strict=strict)
-        sides = {"source_text": asked.source_text, "target_text": asked.target_text}
+        body = validate(fields, AlignRequest, strict=strict)
+        sides = {"source_text": body.source_text, "target_text": body.target_text}
     else:
-        asked = validate(fields | {"alignment": True}, TranslateRequest, strict=strict)
-        sides = {"text": asked.text}
+        body = validate(fields | {"alignment": True}, TranslateRequest, strict=strict)
+        sides = {"text": body.text}
     for field, texts in sides.items():
         if len(texts) != 1:
             raise RequestError(field, "must be one text, since there is one drawing", 1)
         if len(texts[0]) > MAX_DRAWN_CHARACTERS:
             raise SizeError(field, MAX_DRAWN_CHARACTERS, "characters in a drawing")
-    [result] = await _answer(service, asked)
+    [result] = await _answer(service, body)
     assert result.alignment is not None, "both kinds of request ask for links"
     image = await asyncio.to_thread(draw, result.alignment)
     return Response(image, headers=_DRAWING_HEADERS, media_type="image/svg+xml")

@@ -1,4 +1,4 @@
-"""The bodies of our own routes."""
+"""The request and reply bodies of our own routes. Their docstrings would appear in OpenAPI."""
 
 from typing import Annotated, Any
 
@@ -8,7 +8,8 @@ from pydantic_core import PydanticCustomError
 from model.architecture import AttentionScore, AttentionType
 from model.bundle import Score
 from model.options import MAX_BEAM_SIZE, Format, Numbers, OffsetUnit, Options
-from model.routing.router import LanguageRequest, Result
+from model.results import Result
+from model.routing.router import LanguageRequest
 from model.text.annotations.formality import Formality
 from model.text.glossary import MAX_TERMS, Glossary
 
@@ -41,7 +42,7 @@ class _Request(BaseModel):
     )
 
     @property
-    def wanted(self) -> LanguageRequest:
+    def languages(self) -> LanguageRequest:
         return LanguageRequest(self.source, self.target, self.model)
 
 
@@ -127,14 +128,3 @@ class ModelsReply(BaseModel):
 
 class Status(BaseModel):
     status: str
-
-
-class Problem(BaseModel):
-    """RFC 9457."""
-
-    type: str = "about:blank"
-    title: str
-    status: int
-    detail: str
-    field: str | None = None
-    limit: int | None = None

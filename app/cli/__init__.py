@@ -1,4 +1,9 @@
-"""The `luong` command. Each subcommand imports what it needs when it runs, so `--help` is quick."""
+"""The `luong` command.
+
+Each subcommand is a module with `declare` and `run`, whose docstring is its help. All of them are
+imported at start, and with them most of `model`. They import torch, the web stack, onnxruntime and
+the parsers of HTML and PO only when they run, so that each works without the others' packages.
+"""
 
 import argparse
 import logging

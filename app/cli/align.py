@@ -9,21 +9,24 @@ from pydantic import TypeAdapter
 
 from app.cli.arguments import MODEL, add_encoding
 from app.cli.lines import arriving_lines, name_of
+from app.cli.models import open_models
 from app.drawing import draw
-from model.bundle import open_all, shipped
 from model.decoding.runtimes import RUNTIMES
 from model.errors import DataError, RequestError
 from model.formats.lines import split_at_returns
 from model.formats.pharaoh import is_links
 from model.options import Options
 from model.output.alignment import joined
-from model.routing.models import ModelSet
-from model.routing.router import LanguageRequest, Result, Router
+from model.pipeline.plan import Plan
+from model.results import Result
+from model.routing.router import Router
 from model.system.cores import usable_cores
 
 MAX_DRAWN_LINES = 500
+"""Set by judgement, to bound the size of a drawing."""
 
 _OPTIONS = Options(alignment=True)
+_SIDES = {"source_text": "source", "target_text": "target"}
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -69,36 +72,32 @@ def run(arguments: Namespace) -> None:
 
 
 def _aligned(arguments: Namespace) -> Iterator[list[Result]]:
-    bundles = open_all([arguments.model] if arguments.model else shipped())
-    catalog = ModelSet(ModelSet(bundles).fitting(arguments.source, arguments.target))
-    switchboard = Router(catalog, arguments.runtime)
-    wanted, name, first = (
-        LanguageRequest(arguments.source, arguments.target),
-        name_of(arguments.file),
-        1,
-    )
+    """Yield the results for the lines of the input, as they arrive."""
+    models, languages = open_models(arguments)
+    route = Router(models, arguments.runtime).for_pairs(languages)
+    name, first = name_of(arguments.file), 1
     for lines in arriving_lines(arguments.file, arguments.encoding):
         pairs = list(_pairs(split_at_returns(lines) if first == 1 else lines, name, first))
         try:
-            plan = switchboard.read_pairs(pairs, wanted, _OPTIONS, arguments.pretokenized)
+            plan = Plan.for_pairs(pairs, route, _OPTIONS, arguments.pretokenized)
         except RequestError as error:
-            side, _, index = error.field.removesuffix("]").partition("[")
-            if not side.endswith("_text"):
+            if error.field not in _SIDES:
                 raise
-            place = f"{name}, line {first + int(index or 0)}"
-            raise DataError(f"{place}: the {side.removesuffix('_text')} {error}") from error
-        yield plan.run(_OPTIONS, usable_cores())
+            number = first + (error.index or 0)
+            raise DataError(f"{name}, line {number}: the {_SIDES[error.field]} {error}") from error
+        yield plan.run(usable_cores())
         first += len(pairs)
 
 
 def _pairs(lines: Iterable[str], name: str, first: int) -> Iterator[tuple[str, str]]:
-    """A blank line is an empty pair, so that output and input stay level."""
+    """Split each line into its two sides. A blank line is an empty pair, and is answered too."""
     for number, line in enumerate(lines, first):
         text = line.rstrip("\r\n")
         cells = text.split("\t" if "\t" in text else "|||") if text.strip() else ["", ""]
         if len(cells) < 2 or not is_links(" ".join(cells[2:])):
+            columns = "1 column" if len(cells) == 1 else f"{len(cells)} columns"
             raise DataError(
                 f"{name}, line {number}: expected a text and its translation with a tab or ||| "
-                f"between them, and found {len(cells)} column{'s' * (len(cells) > 1)}"
+                f"between them, and found {columns}"
             )
         yield cells[0].strip(" "), cells[1].strip(" ")

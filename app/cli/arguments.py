@@ -17,12 +17,15 @@ Number = TypeVar("Number", int, float)
 
 
 def language(tag: str) -> str:
+    """Parse a flag's value as a language: `de-AT` gives `de`."""
     if code := language_of(tag):
         return code
     raise ArgumentTypeError(f"{tag!r} is no language tag, such as en or de-AT")
 
 
 def positive(kind: Callable[[str], Number]) -> Callable[[str], Number]:
+    """Return a parser of a flag's value that takes only finite numbers above zero."""
+
     def number(text: str) -> Number:
         if not 0 < (value := kind(text)) < math.inf:
             raise ArgumentTypeError(f"{text} is not above zero")
@@ -54,11 +57,13 @@ def add_search(parser: ArgumentParser) -> None:
 
 def add_encoding(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--encoding", metavar="NAME", help="of the input (default: what it declares, or utf-8)"
+        "--encoding",
+        metavar="NAME",
+        help="of the input (default: utf-8, but a PO, TMX or XLIFF file may declare its own)",
     )
 
 
-def add_layout(parser: ArgumentParser) -> None:
+def add_corpus_options(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--columns",
         type=lambda names: [language_of(name.strip()) or name for name in names.split(",")],

@@ -4,14 +4,14 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from app.cli.arguments import CORPUS, add_languages, add_layout, check_languages
+from app.cli.arguments import CORPUS, add_corpus_options, add_languages, check_languages
 from model.system.extras import require_training
 
 
 def declare(parser: ArgumentParser) -> None:
     parser.add_argument("files", type=Path, nargs="+", metavar="FILE", help=CORPUS)
     add_languages(parser)
-    add_layout(parser)
+    add_corpus_options(parser)
     parser.add_argument(
         "--recipe", default="default", metavar="NAME|FILE", help="for max_words and the weights"
     )
@@ -24,12 +24,12 @@ def run(arguments: Namespace) -> None:
     from training.corpus.find import CorpusOptions, find_corpora, with_nonzero_weight
     from training.recipe import load_recipe
 
-    layout = CorpusOptions(
+    options = CorpusOptions(
         arguments.source, arguments.target, arguments.columns, arguments.encoding
     )
     recipe = load_recipe(arguments.recipe)
     cleaner = Cleaner(recipe.training.max_words)
-    for corpus in with_nonzero_weight(find_corpora(arguments.files, layout), recipe):
+    for corpus in with_nonzero_weight(find_corpora(arguments.files, options), recipe):
         for source, target in cleaner.clean(corpus):
             sys.stdout.buffer.write(f"{source}\t{target}\n".encode())
     sys.stdout.buffer.flush()

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from app.cli.arguments import MODEL, add_layout, add_search
+from app.cli.arguments import MODEL, add_corpus_options, add_search
 from model.bundle import Bundle, write_manifest
 from model.errors import RequestError
 from model.options import Options
@@ -22,7 +22,7 @@ def declare(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--model", action="append", required=True, help=f"{MODEL}; several are an ensemble"
     )
-    add_layout(parser)
+    add_corpus_options(parser)
     add_search(parser)
     parser.add_argument("--json", action="store_true", help="one object for each score")
     parser.add_argument(

@@ -4,7 +4,7 @@ import logging
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from app.cli.arguments import MODEL, add_layout
+from app.cli.arguments import MODEL, add_corpus_options
 from model.bundle import Bundle
 from model.system.extras import require_training
 
@@ -23,7 +23,7 @@ def declare(parser: ArgumentParser) -> None:
         metavar="FILE",
         help="as for luong train",
     )
-    add_layout(parser)
+    add_corpus_options(parser)
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="a new folder")
     parser.add_argument(
         "--teacher",
@@ -46,6 +46,6 @@ def run(arguments: Namespace) -> None:
     from training.recipe import load_recipe
 
     manifest = bundle.manifest
-    layout = CorpusOptions(manifest.source, manifest.target, arguments.columns, arguments.encoding)
-    refit_head(bundle, arguments.train, layout, load_recipe(arguments.recipe), bert, arguments.out)
+    options = CorpusOptions(manifest.source, manifest.target, arguments.columns, arguments.encoding)
+    refit_head(bundle, arguments.train, options, load_recipe(arguments.recipe), bert, arguments.out)
     log.info("wrote %s", arguments.out)

@@ -1,4 +1,4 @@
-"""The input of a command that works as a filter: a file, or standard input."""
+"""Read the input of a command that works as a filter: a file, or standard input."""
 
 import sys
 import threading
@@ -9,6 +9,7 @@ from typing import BinaryIO
 from model.formats.lines import read_lines
 
 _LINES_AT_ONCE = 512
+"""How far reading may run ahead. Set by judgement: it fills batches, and bounds the memory."""
 
 
 def name_of(file: str) -> str:
@@ -21,7 +22,10 @@ def open_input(file: str) -> BinaryIO:
 
 
 def arriving_lines(file: str, encoding: str | None) -> Iterator[list[str]]:
-    """Whatever has arrived: batches from a file, and a prompt answer to one typed line."""
+    """Yield lists of the lines that have arrived so far, waiting only when there is none.
+
+    A file thus comes in long lists, which batch well, and a typed line is answered at once.
+    """
     arrived: Queue[str | Exception | None] = Queue(_LINES_AT_ONCE)
 
     def read() -> None:

@@ -40,13 +40,16 @@ def declare(parser: ArgumentParser) -> None:
         "--threads", type=int, metavar="N", help="batches at once in each worker (default: 1)"
     )
     parser.add_argument(
-        "--queue-seconds", type=float, metavar="N", help="of work in each worker (default: 10)"
+        "--queue-seconds",
+        type=float,
+        metavar="N",
+        help="how much work each worker accepts before it answers 429 (default: 10)",
     )
     parser.add_argument(
         "--drain-seconds",
         type=float,
         metavar="N",
-        help="to serve on after SIGTERM, while /ready says no (default: 0)",
+        help="how long to go on serving after SIGTERM, while /ready says no (default: 0)",
     )
     parser.add_argument("--max-texts", type=int, metavar="N", help="in a request (default: 1000)")
     parser.add_argument(

@@ -7,7 +7,14 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import get_args
 
-from app.cli.arguments import CORPUS, MODEL, add_languages, add_layout, check_languages, positive
+from app.cli.arguments import (
+    CORPUS,
+    MODEL,
+    add_corpus_options,
+    add_languages,
+    check_languages,
+    positive,
+)
 from model.architecture import AttentionScore, AttentionType
 from model.bundle import NAME_PATTERN
 from model.errors import RequestError
@@ -37,7 +44,7 @@ def declare(parser: ArgumentParser) -> None:
         metavar="FILE",
         help="default: held out of the training data",
     )
-    add_layout(parser)
+    add_corpus_options(parser)
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="becomes the bundle")
     parser.add_argument("--name", help="what requests call the model (default: the folder's name)")
     parser.add_argument(

@@ -14,18 +14,20 @@ from pydantic import TypeAdapter
 
 from app.cli.arguments import MODEL, add_encoding, add_search
 from app.cli.lines import arriving_lines, name_of, open_input
-from model.bundle import Bundle, open_all, shipped
+from app.cli.models import open_models
+from model.bundle import Bundle
 from model.errors import DataError, RequestError
 from model.formats.glossary_file import read_glossary
 from model.formats.lines import read_lines
 from model.options import Format, Numbers, Options
-from model.routing.models import ModelSet
-from model.routing.router import LanguageRequest, Result, Router
+from model.pipeline.plan import Plan
+from model.results import Result
+from model.routing.router import Router
 from model.system.cores import usable_cores
 from model.text.annotations.formality import Formality
 
 MAX_DOCUMENT_BYTES = 4 * 2**20
-"""A document is held whole, at some hundreds of bytes of memory for each of its own."""
+"""The limit for HTML and XML, which are held whole. Each byte takes some hundreds in memory."""
 _FORMATS = {".xml": "xml", ".po": "po", ".pot": "po"} | dict.fromkeys(
     (".html", ".htm", ".xhtml"), "html"
 )
@@ -75,25 +77,22 @@ def declare(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    bundles = open_all([arguments.model] if arguments.model else shipped())
-    catalog = ModelSet(ModelSet(bundles).fitting(arguments.source, arguments.target))
+    models, languages = open_models(arguments)
     arguments.format = arguments.format or _FORMATS.get(Path(arguments.file).suffix.lower(), "text")
     if arguments.format == "po":
-        from app.cli.po import fill_catalogue
+        from app.cli.po import translate_po
 
-        fill_catalogue(arguments, catalog, partial(_options, arguments), usable_cores())
+        translate_po(arguments, models, partial(_options, arguments), usable_cores())
         return
-    name = bundles[0].manifest.name if len(bundles) == 1 else None
-    wanted = LanguageRequest(arguments.source, arguments.target, name)
     # A glossary has a direction, so that cannot be left to detection.
-    glossed = catalog.choose(arguments.source, arguments.target) if arguments.glossary else None
-    options, encoding = _options(arguments, glossed), arguments.encoding or "utf-8"
-    switchboard = Router(catalog, arguments.runtime)
+    bundle = models.choose(arguments.source, arguments.target) if arguments.glossary else None
+    options, encoding = _options(arguments, bundle), arguments.encoding or "utf-8"
+    route = Router(models, arguments.runtime).for_texts(languages)
     copied = 0
 
     def translate(texts: list[str]) -> list[Result]:
         nonlocal copied
-        results = switchboard.read(texts, wanted, options).run(options, usable_cores())
+        results = Plan.for_texts(texts, route, options).run(usable_cores())
         copied += sum(result.source == result.target for result in results)
         return results
 
@@ -104,7 +103,7 @@ def run(arguments: Namespace) -> None:
             sys.stdout.buffer.write(output)
             sys.stdout.buffer.flush()
     except RequestError as error:
-        if error.field.startswith("text"):  # That is no flag.
+        if error.field == "text":  # The input is at fault, and not a flag.
             raise DataError(f"{name_of(arguments.file)} {error}") from error
         raise
     if copied:
@@ -112,6 +111,7 @@ def run(arguments: Namespace) -> None:
 
 
 def _options(arguments: Namespace, bundle: Bundle | None) -> Options:
+    """Return the options that the flags give. A glossary is read for the languages of `bundle`."""
     glossary = None
     if arguments.glossary and bundle:
         pair = bundle.manifest.source, bundle.manifest.target
@@ -129,6 +129,7 @@ def _options(arguments: Namespace, bundle: Bundle | None) -> Options:
 
 
 def _by_line(file: str, encoding: str, translate: _Translate, as_json: bool) -> Iterator[bytes]:
+    """Translate each line as a text of its own, and yield the output as it is ready."""
     for lines in arriving_lines(file, encoding):
         if as_json:
             yield b"".join(map(_json, translate([line.rstrip("\r\n") for line in lines])))
@@ -139,7 +140,7 @@ def _by_line(file: str, encoding: str, translate: _Translate, as_json: bool) -> 
 def _as_a_document(
     file: str, encoding: str, translate: _Translate, as_json: bool
 ) -> Iterator[bytes]:
-    """It is written in the encoding that it was read in, since it may say which that is."""
+    """Translate the input as one text, and yield it in the encoding that it was read in."""
     with open_input(file) as stream:
         data = stream.read(MAX_DOCUMENT_BYTES + 1)
     if len(data) > MAX_DOCUMENT_BYTES:
@@ -148,8 +149,8 @@ def _as_a_document(
     if as_json:
         yield _json(result)
     else:
-        marked = data.startswith(codecs.BOM_UTF8) and codecs.lookup(encoding).name == "utf-8"
-        yield result.text.encode("utf-8-sig" if marked else encoding, "xmlcharrefreplace")
+        has_bom = data.startswith(codecs.BOM_UTF8) and codecs.lookup(encoding).name == "utf-8"
+        yield result.text.encode("utf-8-sig" if has_bom else encoding, "xmlcharrefreplace")
 
 
 def _json(result: Result) -> bytes:

@@ -1,1 +1,1 @@
-"""Admit requests, and batch their work across callers."""
+"""Admit requests, and run their jobs together across callers."""

@@ -1,4 +1,7 @@
-"""Take a request only if the work that is waiting can be done soon. Refuse the rest at once."""
+"""Admission control: accept a request only if the queue can be worked off soon.
+
+Any other request is refused at once, with an estimate of when to try again.
+"""
 
 import math
 from collections.abc import Iterator
@@ -7,51 +10,63 @@ from contextlib import contextmanager
 from app import metrics
 from model.errors import BusyError
 
-_SHORT, _OUTSIZE = 0.01, 0.25
-"""Requests, by the share of the queue that they would fill."""
-_FOR_SHORT = 0.1
-"""The share that all others leave free."""
-_MEMORY_SECONDS = 3.0
+# These are all set by judgement.
+_SHORT_SHARE = 0.01
+"""A request that would fill less of the queue than this is short."""
+_RESERVED_FOR_SHORT = 0.1
+"""The share of the queue that only short requests may use, so that long ones leave them room."""
+_OVERSIZED_SHARE = 0.25
+"""A request that would fill this much is oversized. One at a time is accepted outside the queue.
+
+Otherwise a request that is larger than the whole queue could never be served.
+"""
+_PACE_MEMORY_SECONDS = 3.0
+"""The time constant of the moving average of the pace, in seconds of work."""
 
 
 class Admission:
-    """Work is in units of the caller's choice. What they come to in seconds is measured."""
+    """A queue bounded in seconds. Work is in the caller's units, and its pace is measured."""
 
     def __init__(self, seconds: float, pace: float) -> None:
-        """`pace` is a first guess at the seconds that a unit takes."""
-        self._seconds, self._recent = seconds, (1 / pace, 1.0)
-        self._requests = self._total = 0
-        self._outsize = 0
-        """The work of the one request that has a place beside the queue."""
+        """`pace` is a first guess at the seconds that a unit of work takes."""
+        self._capacity_seconds = seconds
+        self._recent = 1 / pace, 1.0
+        """Decaying sums of work and of its seconds. As one tuple, threads see both or neither."""
+        self._requests = self._total_work = 0
+        self._oversized_work = 0
+        """The part of `_total_work` that was accepted outside the queue."""
 
     @property
     def pace(self) -> float:
+        """The seconds that a unit of work has taken lately."""
         work, seconds = self._recent
         return seconds / work
 
     def observe(self, work: int, seconds: float) -> None:
-        """From any thread."""
-        kept = math.exp(-seconds / _MEMORY_SECONDS)
-        self._recent = kept * self._recent[0] + work, kept * self._recent[1] + seconds
+        """Record how long some work took. Any thread may call this."""
+        decay = math.exp(-seconds / _PACE_MEMORY_SECONDS)
+        self._recent = decay * self._recent[0] + work, decay * self._recent[1] + seconds
 
     @contextmanager
     def admit(self, work: int) -> Iterator[None]:
-        """From one thread only."""
+        """Hold room for `work` during the block, or raise `BusyError`. Call it from one thread."""
         pace = self.pace
-        share = work * pace / self._seconds
-        beside = share >= _OUTSIZE and not self._outsize
-        room = self._seconds * (1 if share < _SHORT else 1 - _FOR_SHORT)
-        if not beside and (excess := (self._total - self._outsize + work) * pace - room) > 0:
+        share = work * pace / self._capacity_seconds
+        outside_queue = share >= _OVERSIZED_SHARE and not self._oversized_work
+        room = self._capacity_seconds * (1 if share < _SHORT_SHARE else 1 - _RESERVED_FOR_SHORT)
+        excess = (self._total_work - self._oversized_work + work) * pace - room
+        if excess > 0 and not outside_queue:
             raise BusyError("the service has too much work waiting", retry_after=math.ceil(excess))
-        self._count(1, work, beside)
+        self._count(1, work, outside_queue)
         try:
             yield
         finally:
-            self._count(-1, -work, beside)
+            self._count(-1, -work, outside_queue)
 
-    def _count(self, requests: int, work: int, beside: bool) -> None:
+    def _count(self, requests: int, work: int, outside_queue: bool) -> None:
         self._requests += requests
-        self._total += work
-        self._outsize += beside * work
+        self._total_work += work
+        if outside_queue:
+            self._oversized_work += work
         metrics.QUEUED_REQUESTS.set(self._requests)
-        metrics.QUEUED_SECONDS.set(self._total * self.pace)
+        metrics.QUEUED_SECONDS.set(self._total_work * self.pace)

@@ -1,7 +1,8 @@
-"""Batches jobs across requests, on threads of its own. It knows nothing of translation.
+"""Run the jobs of many requests together, on threads of its own. It knows nothing of translation.
 
-There is no timer: a free thread takes whatever is waiting, so a lone request starts at once and
-batches grow with the load. Requests give jobs in turn, so a long one cannot starve a short one.
+There is no timer: a free thread takes a *round* of whatever is waiting, so a lone request starts at
+once and rounds grow with the load. Requests give jobs in turn, so a long one cannot starve a short
+one. `model.decoding.batching` says how a round becomes the network's batches.
 """
 
 import os
@@ -15,38 +16,41 @@ from dataclasses import dataclass, field
 from typing import Any, Generic, Protocol, TypeVar
 
 NICENESS = 5
-"""Of its threads. With only half of a core, the event loop cannot refuse a flood as it comes."""
+"""How much lower the priority of the scheduler's threads is than the event loop's.
 
-Job = TypeVar("Job")
-Result = TypeVar("Result")
-_Job = TypeVar("_Job", contravariant=True)
-_Result = TypeVar("_Result", covariant=True)
+With only half of a shared core, the event loop cannot refuse a flood as fast as it comes.
+"""
+
+JobT = TypeVar("JobT")
+ResultT = TypeVar("ResultT")
+JobT_contra = TypeVar("JobT_contra", contravariant=True)
+ResultT_co = TypeVar("ResultT_co", covariant=True)
 
 
-class Work(Protocol[_Job, _Result]):
-    """What to do with some jobs. Those of requests whose work is equal may share a batch."""
+class Work(Protocol[JobT_contra, ResultT_co]):
+    """How to weigh and run jobs. Requests whose work is equal may share a round."""
 
-    def cost(self, job: _Job) -> int: ...
+    def cost(self, job: JobT_contra) -> int: ...
 
-    def run(self, jobs: Sequence[_Job]) -> Sequence[_Result]: ...
+    def run(self, jobs: Sequence[JobT_contra]) -> Sequence[ResultT_co]: ...
 
 
 @dataclass(eq=False)
-class _Request(Generic[Job, Result]):
-    work: Work[Job, Result]
-    jobs: Sequence[Job]
+class _Request(Generic[JobT, ResultT]):
+    work: Work[JobT, ResultT]
+    jobs: Sequence[JobT]
     waiting: list[tuple[int, int]]
     """The cost and the index of each job not yet taken, cheapest last."""
-    results: dict[int, Result] = field(default_factory=dict)
-    future: Future[list[Result]] = field(default_factory=Future)
+    results: dict[int, ResultT] = field(default_factory=dict)
+    future: Future[list[ResultT]] = field(default_factory=Future)
 
 
-_Batch = list[tuple[_Request[Any, Any], int]]
+_Round = list[tuple[_Request[Any, Any], int]]
 
 
 class Scheduler:
     def __init__(self, budget: int, threads: int = 1) -> None:
-        """A batch has one job, and more while their costs together fit `budget`."""
+        """A round has at least one job, and more while the sum of their costs fits `budget`."""
         self._budget = budget
         self._queue: deque[_Request[Any, Any]] = deque()
         self._changed = threading.Condition()
@@ -62,8 +66,8 @@ class Scheduler:
     def running(self) -> bool:
         return not self._closed and all(thread.is_alive() for thread in self._threads)
 
-    def submit(self, work: Work[Job, Result], jobs: Sequence[Job]) -> Future[list[Result]]:
-        """A result for each job, in order. Cancelling the future drops the jobs not yet begun."""
+    def submit(self, work: Work[JobT, ResultT], jobs: Sequence[JobT]) -> Future[list[ResultT]]:
+        """Return the future results of `jobs`, in order. Cancelling drops those not yet begun."""
         waiting = sorted(((work.cost(job), index) for index, job in enumerate(jobs)), reverse=True)
         request = _Request(work, jobs, waiting)
         with self._changed:
@@ -93,37 +97,41 @@ class Scheduler:
                 self._changed.wait_for(lambda: self._queue or self._closed)
                 if not self._queue:
                     return
-                batch = self._take()
-            if batch:
-                self._run(batch)
+                taken = self._take_round()
+            if taken:
+                self._run_round(taken)
 
-    def _take(self) -> _Batch:
-        """One job each, round and round, from the first request and those with the same work."""
+    def _take_round(self) -> _Round:
+        """Take the next round from the first request and those with the same work, a job at a time.
+
+        The requests that were served go to the back of the queue.
+        """
         queue = [request for request in self._queue if not request.future.done()]
         turns = deque(request for request in queue if request.work == queue[0].work)
-        batch: _Batch = []
+        taken: _Round = []
         spent = 0
         while turns:
             request = turns.popleft()
             cost, index = request.waiting[-1]
-            if batch and spent + cost > self._budget:
+            if taken and spent + cost > self._budget:
                 continue
             request.waiting.pop()
-            batch.append((request, index))
+            taken.append((request, index))
             spent += cost
             if request.waiting:
                 turns.append(request)
-        served = {request for request, _ in batch}
+        served = {request for request, _ in taken}
         self._queue = deque(sorted((r for r in queue if r.waiting), key=served.__contains__))
-        return batch
+        return taken
 
-    def _run(self, batch: _Batch) -> None:
-        # A future may be cancelled, or failed by another batch, at any moment: hence `suppress`.
+    def _run_round(self, taken: _Round) -> None:
+        """Run a round, and answer each request that is now complete. An error fails them all."""
+        # A future may be cancelled, or failed by another round, at any moment: hence `suppress`.
         try:
-            results = batch[0][0].work.run([request.jobs[index] for request, index in batch])
-            answers = list(zip(batch, results, strict=True))
+            results = taken[0][0].work.run([request.jobs[index] for request, index in taken])
+            answers = list(zip(taken, results, strict=True))
         except Exception as error:
-            for request, _ in batch:
+            for request, _ in taken:
                 with suppress(InvalidStateError):
                     request.future.set_exception(error)
             return

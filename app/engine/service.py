@@ -1,138 +1,148 @@
-"""The loaded models behind one scheduler, and the limits on what they are asked."""
+"""Admit each request, take it through the pipeline, and run its jobs on a shared scheduler."""
 
 import asyncio
 import logging
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
 
 from app import metrics
 from app.engine.admission import Admission
+from app.engine.limits import MAX_SENTENCES, count_characters, estimate_work
 from app.engine.scheduler import Scheduler
-from app.http.keys import Keys
-from app.offload import aside
+from app.offload import offload
 from app.settings import Settings
 from model.bundle import open_all
+from model.decoding.batching import BATCH_COST, memory_cost, relative_cost
 from model.decoding.jobs import Hypothesis, Job
-from model.errors import RequestError, SizeError
-from model.options import Options, SearchOptions
+from model.decoding.options import SearchOptions
+from model.errors import RequestError
+from model.loaded import LoadedModel
+from model.options import Options
+from model.pipeline.plan import Plan
+from model.results import Result
 from model.routing.detection import Guess
 from model.routing.models import ModelSet
-from model.routing.router import LanguageRequest, Plan, Result, Router
-from model.translator import BATCH_COST, Translator
+from model.routing.route import Route
+from model.routing.router import LanguageRequest, Router
+from model.text.glossary import MAX_TERMS
 
-MAX_SENTENCES = 5_000
-MAX_ATTENTION_CHARACTERS = 10_000
-_CHARACTERS_PER_PIECE = 3.5
-_REQUEST_WORK = 20
-"""Work is in source pieces times the beam. With this, a crowd of tiny texts is bounded too."""
-_FIRST_PACE = 6e-5
+_INITIAL_PACE = 6e-5
+"""A first guess at the seconds that a unit of work takes. Measurements soon replace it."""
 
 log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class _Search:
-    """The scheduler's work. Requests share a batch if they have the same model and beam."""
+class _SearchWork:
+    """What the scheduler does with jobs: search, and record how long that took.
 
-    translator: Translator
-    search: SearchOptions
+    Requests share a round only if they have the same model and the same search options, which are
+    the beam size, the number of alternatives, and whether they need attention, links or markup.
+    """
+
+    model: LoadedModel
+    options: SearchOptions
     admission: Admission
 
     def cost(self, job: Job) -> int:
-        return self.search.cost(job)
+        return memory_cost(job, self.options)
 
     def run(self, jobs: Sequence[Job]) -> list[list[Hypothesis]]:
-        began, name = time.perf_counter(), self.translator.manifest.name
-        found = self.translator.search(jobs, self.search)
+        began = time.perf_counter()
+        found = self.model.search(jobs, self.options)
         read = sum(len(job.source) for job in jobs)
-        self.admission.observe(read * self.search.breadth, time.perf_counter() - began)
+        self.admission.observe(read * relative_cost(self.options), time.perf_counter() - began)
+        written = sum(len(ranked[0].pieces) for ranked in found if ranked)
         metrics.BATCH_SIZE.observe(len(jobs))
-        metrics.PIECES.labels(name, "source").inc(read)
-        metrics.PIECES.labels(name, "target").inc(sum(len(f[0].pieces) for f in found if f))
+        metrics.PIECES.labels(self.model.manifest.name, "source").inc(read)
+        metrics.PIECES.labels(self.model.manifest.name, "target").inc(written)
         return found
 
 
 class Service:
+    """One worker's models, scheduler and queue. Every protocol's routes call it."""
+
     def __init__(self, settings: Settings) -> None:
         """Load and try every model, so that a service that listens can translate."""
         self.settings = settings
-        self.keys = Keys(settings.api_key)
-        self.catalog = ModelSet(open_all(settings.models))
-        for bundle in self.catalog.bundles:
+        self.models = ModelSet(open_all(settings.models))
+        for bundle in self.models.bundles:
             log.info("loading %s (%s) from %s", bundle.manifest.name, bundle.version, bundle.folder)
-        self._switchboard = Router(self.catalog, settings.runtime)
-        self._detector = self._switchboard.detector
-        for translator in self._switchboard.translators.values():
-            translator.translate(["Hello."], Options())
+        self._router = Router(self.models, settings.runtime)
+        self._detector = self._router.detector  # Built now, so that no request waits for it.
+        for bundle in self.models.bundles:
+            _warm_up(self._router.loaded(bundle))
         self.scheduler = Scheduler(BATCH_COST, settings.threads)
-        self.admission = Admission(settings.queue_seconds * settings.threads, _FIRST_PACE)
+        self._admission = Admission(settings.queue_seconds * settings.threads, _INITIAL_PACE)
         self.draining = False
+        """Set when the worker has been told to stop. It still answers, but is no longer ready."""
+
+    def why_not_ready(self) -> str | None:
+        """Return why no more requests should be sent here, or None if they may."""
+        if self.draining:
+            return "the service is stopping"
+        return None if self.scheduler.running else "the scheduler has stopped"
 
     async def translate(
-        self, texts: Sequence[str], wanted: LanguageRequest, options: Options
+        self, texts: Sequence[str], languages: LanguageRequest, options: Options
     ) -> list[Result]:
-        size = self._measure({"text": texts}, options)
-        with self.admission.admit(_work(size, len(texts), options.search.breadth)):
-            read = partial(self._switchboard.read, texts, wanted, options, MAX_SENTENCES)
-            return await self._run(size + len(texts), read, options)
+        characters = count_characters({"text": texts}, self.settings, attention=options.attention)
+
+        def read() -> Plan:
+            return Plan.for_texts(texts, self._router.for_texts(languages), options, MAX_SENTENCES)
+
+        work = estimate_work(characters, len(texts), relative_cost(options.search))
+        with self._admission.admit(work):
+            return await self._run(read, options.search, size=characters + len(texts))
 
     async def align(
         self,
         sources: Sequence[str],
         targets: Sequence[str],
-        wanted: LanguageRequest,
+        languages: LanguageRequest,
         options: Options,
         pretokenized: bool = False,
     ) -> list[Result]:
-        size = self._measure({"source_text": sources, "target_text": targets}, options)
+        fields = {"source_text": sources, "target_text": targets}
+        characters = count_characters(fields, self.settings, attention=options.attention)
         if len(sources) != len(targets):
             raise RequestError(
                 "target_text",
                 f"needs as many texts as source_text, which has {len(sources)}, not {len(targets)}",
             )
-        with self.admission.admit(_work(size, len(sources), options.search.breadth) // 2):
+
+        def read() -> Plan:
             pairs = list(zip(sources, targets, strict=True))
-            read = partial(self._switchboard.read_pairs, pairs, wanted, options, pretokenized)
-            return await self._run(size + len(pairs), read, options)
+            return Plan.for_pairs(pairs, self._router.for_pairs(languages), options, pretokenized)
+
+        # Work is counted in source pieces, and about half of these characters are the targets'.
+        work = estimate_work(characters, len(sources), relative_cost(options.search)) // 2
+        with self._admission.admit(work):
+            return await self._run(read, options.search, size=characters + len(sources))
 
     async def detect(self, texts: Sequence[str]) -> list[Guess]:
-        """Every loaded language, the likeliest first, for the texts as one."""
-        size = self._measure({"text": texts}, Options())
-        with self.admission.admit(_work(size, 0, breadth=1)):
-            return await aside(size, lambda: self._detector.rank(" ".join(texts)))
+        """Rank the loaded languages for the texts taken as one, the likeliest first."""
+        characters = count_characters({"text": texts}, self.settings)
+        with self._admission.admit(estimate_work(characters, texts=0, cost_per_piece=1)):
+            return await offload(characters, lambda: self._detector.rank(" ".join(texts)))
 
-    async def _run(self, size: int, read: Callable[[], Plan], options: Options) -> list[Result]:
-        """Read, search on the scheduler's threads, and write."""
+    async def index_glossary(self, terms: int, build_options: Callable[[], Options]) -> Options:
+        """Build options that have a glossary. Indexing its terms is work, and is admitted too."""
+        with self._admission.admit(min(terms, MAX_TERMS)):
+            return await asyncio.to_thread(build_options)
 
-        def prepare() -> tuple[Plan, dict[Translator, list[Job]]]:
-            plan = read()
-            return plan, {t: t.jobs(documents) for t, documents in plan.documents.items()}
-
-        def write() -> list[Result]:
-            return plan.results({t: t.write(plan.documents[t], found[t], options) for t in found})
-
-        plan, jobs = await aside(size, prepare)
+    async def _run(
+        self, read: Callable[[], Plan], options: SearchOptions, size: int
+    ) -> list[Result]:
+        """Do what `Plan.run` does, with the jobs run on the scheduler's threads."""
+        plan = await offload(size, read)
         found = {}
-        for translator, its_jobs in jobs.items():
-            work = _Search(translator, options.search, self.admission)
-            found[translator] = await asyncio.wrap_future(self.scheduler.submit(work, its_jobs))
-        return await aside(size, write)
-
-    def _measure(self, fields: Mapping[str, Sequence[str]], options: Options) -> int:
-        """The characters of all the fields. One that takes the request over a limit is refused."""
-        characters = 0
-        for field, texts in fields.items():
-            characters += sum(map(len, texts))
-            if len(texts) > self.settings.max_texts:
-                raise SizeError(field, self.settings.max_texts, "texts")
-            if characters > self.settings.max_characters:
-                raise SizeError(field, self.settings.max_characters, "characters in a request")
-            if options.attention and characters > MAX_ATTENTION_CHARACTERS:
-                raise SizeError(field, MAX_ATTENTION_CHARACTERS, "characters with attention")
-        return characters
+        for model, jobs in plan.jobs().items():
+            work = _SearchWork(model, options, self._admission)
+            found[model] = await asyncio.wrap_future(self.scheduler.submit(work, jobs))
+        return await offload(size, lambda: plan.finish(found))
 
 
-def _work(characters: int, texts: int, breadth: int) -> int:
-    return int(_REQUEST_WORK + breadth * (texts + characters / _CHARACTERS_PER_PIECE))
+def _warm_up(model: LoadedModel) -> None:
+    Plan.for_texts(["Hello."], lambda _: Route.through(model), Options()).run()

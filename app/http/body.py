@@ -1,4 +1,7 @@
-"""Read a request's fields within their limits, and answer a first guess with the way out."""
+"""Read and validate a request's fields, within limits on their size and on the time to arrive.
+
+When a caller guesses a field's name or the content type wrongly, the error says what to send.
+"""
 
 import asyncio
 import codecs
@@ -11,17 +14,18 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails, from_json
 
 from app.http.forms import Fields, parse_multipart, parse_urlencoded
-from app.offload import aside
+from app.offload import offload
 from model.errors import RequestError, SizeError
 
+# The limits are set by judgement. They bound the memory and the time that one caller can hold.
 MAX_BODY_BYTES = 4 * 2**20
 MAX_HEAD_BYTES = 2**20
-"""The URL and the headers. Some clients send all their text in the query."""
+"""For the URL and the headers together. Some clients send all their text in the query."""
 MAX_BODY_SECONDS = 60
 _OTHER_FIELDS = 100
-"""What a form may have beside its texts."""
-_FAULTS_SHOWN = 5
-_NAME_SHOWN = 64
+"""How many fields a form may have beside its texts."""
+_FAULTS_SHOWN, _NAME_SHOWN = 5, 64
+"""The most faults that an error lists, and the most characters of a name that it repeats."""
 _OUR_NAMES = {
     **dict.fromkeys(("q", "texts", "input", "inputs"), "text"),
     **dict.fromkeys(("source_lang", "source_language", "from", "src"), "source"),
@@ -31,23 +35,24 @@ _OUR_NAMES = {
     **dict.fromkeys(("align", "alignments"), "alignment"),
     **dict.fromkeys(("translation", "translated_text"), "target_text"),
 }
+"""What other services call our fields."""
 
 Body = TypeVar("Body", bound=BaseModel)
 
 
 async def read_json(request: Request) -> Fields:
-    """Our own routes take JSON alone."""
+    """Return the fields of a JSON body, which is the only kind that our own routes take."""
     if not _is_json(request):
         raise HTTPException(
             415, "send the body as JSON, with the header Content-Type: application/json"
         )
-    body = await _read(request)
-    return await aside(len(body), lambda: _parse_json(body))
+    body = await _read_body(request)
+    return await offload(len(body), lambda: _parse_json(body))
 
 
 async def read_any(request: Request, max_texts: int) -> Fields:
-    """The query, and over it a body of JSON or either kind of form, whatever the method."""
-    body, max_fields = await _read(request), max_texts + _OTHER_FIELDS
+    """Return the fields of the query and of a JSON or form body. The body's take precedence."""
+    body, max_fields = await _read_body(request), max_texts + _OTHER_FIELDS
 
     def parse_body() -> Fields:
         if _is_json(request):
@@ -65,11 +70,14 @@ async def read_any(request: Request, max_texts: int) -> Fields:
         query = parse_urlencoded(request.scope["query_string"], max_fields)
         return query | parse_body() if body else query
 
-    return await aside(len(body) + len(request.scope["query_string"]), parse)
+    return await offload(len(body) + len(request.scope["query_string"]), parse)
 
 
 def validate(fields: Mapping[str, Any], shape: type[Body], *, strict: bool | None = None) -> Body:
-    """Without `strict`, `"1"` will do for a number or a boolean, as it must in a form."""
+    """Return the fields as a `shape`, or raise a `RequestError` for the first that is at fault.
+
+    Without `strict`, `"1"` will do for a number or a boolean, as it must in a form.
+    """
     # An unknown name first: it is usually why another field is missing.
     unknown = next((name for name in fields if name not in shape.model_fields), None)
     if unknown is not None:
@@ -82,7 +90,11 @@ def validate(fields: Mapping[str, Any], shape: type[Body], *, strict: bool | Non
     except ValidationError as error:
         first, *others = error.errors(include_url=False, include_input=False)[:_FAULTS_SHOWN]
     message = _explain(first) + "".join(f"; {_field(f)}: {_explain(f)}" for f in others)
-    raise RequestError(_field(first), message, first.get("ctx", {}).get("le"))
+    limit = first.get("ctx", {}).get("le")
+    match first["loc"]:
+        case str(field), int(index):
+            raise RequestError(field, message, limit, index=index)
+    raise RequestError(_field(first), message, limit)
 
 
 def _media_type(request: Request) -> str:
@@ -93,21 +105,21 @@ def _is_json(request: Request) -> bool:
     return _media_type(request) == "application/json" or _media_type(request).endswith("+json")
 
 
-async def _read(request: Request) -> bytes:
-    _within_limit(int(request.headers.get("content-length", 0)))
+async def _read_body(request: Request) -> bytes:
+    _check_size(int(request.headers.get("content-length", 0)))
     body = bytearray()
     try:
         async with asyncio.timeout(MAX_BODY_SECONDS):
             async for chunk in request.stream():
                 body += chunk
-                _within_limit(len(body))
+                _check_size(len(body))
     except TimeoutError as error:
         late = f"the body did not arrive within {MAX_BODY_SECONDS} seconds"
         raise HTTPException(408, late, {"Connection": "close"}) from error
     return bytes(body).removeprefix(codecs.BOM_UTF8)
 
 
-def _within_limit(size: int) -> None:
+def _check_size(size: int) -> None:
     if size > MAX_BODY_BYTES:
         raise SizeError("body", MAX_BODY_BYTES, "bytes")
 
@@ -123,6 +135,7 @@ def _parse_json(body: bytes) -> Fields:
 
 
 def _field(fault: ErrorDetails) -> str:
+    """Return the path to what is at fault, such as `text[2]` or `glossary[bench]`."""
     name, *indices = (str(part)[:_NAME_SHOWN] for part in fault["loc"] or ["body"])
     return name + "".join(f"[{index}]" for index in indices)
 

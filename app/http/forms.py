@@ -1,4 +1,4 @@
-"""Queries and forms. Unlike Starlette's parsers, these refuse what is not UTF-8 and use no disk."""
+"""Parse queries and forms. Unlike Starlette's parsers, these insist on UTF-8 and use no disk."""
 
 import logging
 import re
@@ -14,17 +14,17 @@ from python_multipart.multipart import Field, File, FormParser, parse_options_he
 from model.errors import RequestError, SizeError
 
 Fields = dict[str, Any]
-"""By name. From a form, a value is a string, or a list of them if its name is repeated."""
+"""Values by name. From a form, a value is a string, or a list of them if its name is repeated."""
 
 _SLICE = re.compile(rb".{1,4096}[^%]*", re.DOTALL)
-"""Ends just before an escape, and so never inside one."""
+"""A slice of a value to unquote. It ends just before an escape, and so never inside one."""
 
 # It would log parts of a malformed body, which may be a user's text or key.
 logging.getLogger("python_multipart").setLevel(logging.CRITICAL)
 
 
 def parse_urlencoded(encoded: bytes, max_fields: int) -> Fields:
-    _within_limit(encoded.count(b"&") + 1, max_fields)
+    _check_count(encoded.count(b"&") + 1, max_fields)
     parts = (part.partition(b"=") for part in encoded.split(b"&") if part)
     return _gather((_unquote(name), _unquote(value)) for name, _, value in parts)
 
@@ -35,7 +35,7 @@ def parse_multipart(body: bytes, content_type: str, max_fields: int) -> Fields:
 
     def on_field(field: Field) -> None:
         parts.append((field.field_name or b"", field.value or b""))
-        _within_limit(len(parts), max_fields)
+        _check_count(len(parts), max_fields)
 
     def on_file(_: File) -> None:
         raise RequestError("body", "has a file, and files are not translated; send text as a field")
@@ -57,13 +57,16 @@ def parse_multipart(body: bytes, content_type: str, max_fields: int) -> Fields:
     return _gather(parts)
 
 
-def _within_limit(fields: int, limit: int) -> None:
+def _check_count(fields: int, limit: int) -> None:
     if fields > limit:
         raise SizeError("form", limit, "fields")
 
 
 def _unquote(value: bytes) -> bytes:
-    """In slices, since before Python 3.12 unquoting takes sixty times the memory of its input."""
+    """Undo URL encoding, a slice at a time.
+
+    Before Python 3.12, unquoting takes sixty times the memory of its input.
+    """
     return b"".join(map(unquote_to_bytes, _SLICE.findall(value.replace(b"+", b" "))))
 
 

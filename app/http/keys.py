@@ -1,4 +1,4 @@
-"""API keys. Each protocol finds the key in its own place, and has it checked here."""
+"""Check API keys. Each protocol finds the key in its own header or field, and passes it here."""
 
 import hashlib
 import hmac
@@ -19,19 +19,24 @@ class Keys:
     def required(self) -> bool:
         return bool(self._digests)
 
-    def check(self, given: object, place: str) -> None:
-        """`place` tells a caller where the key goes. With no keys set, anything passes."""
+    def check(self, given: object, where: str) -> None:
+        """Raise `AccessError` unless `given` is a valid key or no keys are set.
+
+        `where` tells a caller who sent none where the key goes.
+        """
         if not self.required:
             return
         if not given:
-            raise AccessError(f"an API key is needed, as {place}", missing=True)
+            raise AccessError(f"an API key is needed, as {where}", missing=True)
         digest = _digest(str(given))
-        if not sum(hmac.compare_digest(digest, known) for known in self._digests):
+        # Compared with every key, so that the time does not tell which one matched.
+        matches = [hmac.compare_digest(digest, known) for known in self._digests]
+        if not any(matches):
             raise AccessError("the API key is not valid", missing=False)
 
 
 def credentials(request: Request, scheme: str) -> str | None:
-    """What follows `scheme` in the Authorization header."""
+    """Return what follows `scheme` in the Authorization header, or None if it has another."""
     name, _, value = request.headers.get("authorization", "").partition(" ")
     return value.strip() if name.lower() == scheme.lower() else None
 

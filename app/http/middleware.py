@@ -1,4 +1,4 @@
-"""What every request goes through: an id, a log line, metrics, and an end if its caller leaves."""
+"""Give every request an id, a log line and metrics, and cancel it if its caller disconnects."""
 
 import asyncio
 import logging
@@ -14,19 +14,24 @@ from app.logs import request_id
 from model.errors import BusyError
 
 MAX_HELD_BYTES = 32 * 2**20
-"""Of all bodies together, since a body has to be read before its work can be weighed."""
+"""The limit on all bodies in memory together, which is eight of the largest.
+
+Admission cannot bound these, since a body has to be read before its work can be estimated.
+"""
 CALLER_LEFT = 499
-"""As nginx logs it."""
+"""The status that is logged for a request whose caller disconnected, as in nginx."""
 _ID = re.compile(rb"[\w.:-]{1,128}")
 _UNLOGGED = "/health", "/ready", "/metrics"
 
 log = logging.getLogger(__name__)
 
 
-class Exchanges:
+class RequestMiddleware:
+    """The outermost ASGI middleware."""
+
     def __init__(self, app: ASGIApp, closing: Callable[[], bool]) -> None:
         """While `closing`, each reply ends its connection, so that callers go elsewhere."""
-        self.app, self.closing, self.held = app, closing, 0
+        self.app, self.closing, self.held_bytes = app, closing, 0
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -36,7 +41,7 @@ class Exchanges:
         try:
             await exchange.run()
         finally:
-            # The route's pattern, for the path itself is the caller's text.
+            # The route's pattern is logged, and not the path, which may hold the caller's text.
             route = getattr(scope.get("route"), "path", "other")
             seconds, status = time.perf_counter() - began, exchange.status
             metrics.REQUESTS.labels(route, status).inc()
@@ -47,38 +52,45 @@ class Exchanges:
 
 
 class _Exchange:
-    def __init__(self, every: Exchanges, scope: Scope, receive: Receive, send: Send) -> None:
-        self._every, self._scope, self._receive, self._send = every, scope, receive, send
+    """One request and its reply, with `receive` and `send` wrapped."""
+
+    def __init__(
+        self, middleware: RequestMiddleware, scope: Scope, receive: Receive, send: Send
+    ) -> None:
+        self._middleware, self._scope, self._receive, self._send = middleware, scope, receive, send
         given = dict(scope["headers"]).get(b"x-request-id", b"")
         self.id: bytes = given if _ID.fullmatch(given) else secrets.token_hex(8).encode()
         self.status = CALLER_LEFT
         self._task, self._bytes = asyncio.current_task(), 0
-        self._watch: asyncio.Task[None] | None = None
+        self._watcher: asyncio.Task[None] | None = None
 
     async def run(self) -> None:
         try:
-            await self._every.app(self._scope, self._read, self._write)
+            await self._middleware.app(self._scope, self._read, self._write)
         except asyncio.CancelledError:
-            if not (self._watch and self._watch.done()):
+            if not (self._watcher and self._watcher.done()):
                 raise
         finally:
-            self._every.held -= self._bytes
-            if self._watch:
-                self._watch.cancel()
+            self._middleware.held_bytes -= self._bytes
+            if self._watcher:
+                self._watcher.cancel()
 
     async def _read(self) -> Message:
         message = await self._receive()
         if message["type"] == "http.request":
             size = len(message.get("body", b""))
-            if size and self._every.held + size > MAX_HELD_BYTES:
+            if size and self._middleware.held_bytes + size > MAX_HELD_BYTES:
                 raise BusyError("the service has too many bodies waiting")
-            self._bytes, self._every.held = self._bytes + size, self._every.held + size
+            self._bytes, self._middleware.held_bytes = (
+                self._bytes + size,
+                self._middleware.held_bytes + size,
+            )
             if not message.get("more_body"):
-                self._watch = asyncio.create_task(self._cancel_when_left())
+                self._watcher = asyncio.create_task(self._cancel_on_disconnect())
         return message
 
-    async def _cancel_when_left(self) -> None:
-        """After the body, the only message that can come is that the connection is gone."""
+    async def _cancel_on_disconnect(self) -> None:
+        """Cancel the request if the connection closes, which is the only message after the body."""
         await self._receive()
         if self._task and self.status == CALLER_LEFT:
             self._task.cancel()
@@ -87,6 +99,6 @@ class _Exchange:
         if message["type"] == "http.response.start":
             self.status = message["status"]
             message["headers"] = [*message["headers"], (b"x-request-id", self.id)]
-            if self._every.closing():
+            if self._middleware.closing():
                 message["headers"].append((b"connection", b"close"))
         await self._send(message)

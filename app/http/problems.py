@@ -1,4 +1,4 @@
-"""Every error as an RFC 9457 problem document or, on a foreign protocol's routes, in its shape."""
+"""Turn errors into replies: RFC 9457 problem documents, or what a foreign protocol expects."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -7,16 +7,27 @@ from http import HTTPStatus
 
 from fastapi import FastAPI, Request, Response
 from fastapi.responses import JSONResponse
+from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 from starlette.routing import Match
 
-from app.api.schemas import Problem
 from model.errors import AccessError, BusyError, RequestError, SizeError
 
 MEDIA_TYPE = "application/problem+json"
 _METHODS = "GET", "HEAD", "POST"
 _USAGE = "translate with POST /translate, and see /docs for the rest"
+
+
+class Problem(BaseModel):
+    """RFC 9457."""
+
+    type: str = "about:blank"
+    title: str
+    status: int
+    detail: str
+    field: str | None = None
+    limit: int | None = None
 
 
 @dataclass(frozen=True)
@@ -25,12 +36,13 @@ class Dialect:
 
     prefixes: tuple[str, ...]
     key: str
-    """Of the message, in the JSON object."""
+    """The name of the JSON field that has the message."""
     status: Callable[[Exception, int], int]
-    """From an error and the status that we would give it."""
+    """Returns the protocol's status, given an error and the status that our routes would use."""
     names: Mapping[str, str]
-    """What it calls our fields."""
+    """The protocol's names for our fields."""
     usage: str
+    """The hint in the reply to an unknown route."""
 
     def covers(self, path: str) -> bool:
         return any(f"{path}/".startswith(f"{prefix}/") for prefix in self.prefixes)
@@ -47,8 +59,9 @@ async def _answer(dialects: Sequence[Dialect], request: Request, error: Exceptio
     status, detail, headers = _explain(request, error, dialect.usage if dialect else _USAGE)
     field, limit = None, None
     if isinstance(error, RequestError):
-        name, bracket, index = error.field.partition("[")
-        field = (dialect.names.get(name, name) if dialect else name) + bracket + index
+        field = dialect.names.get(error.field, error.field) if dialect else error.field
+        if error.index is not None:
+            field += f"[{error.index}]"
         detail, limit = f"{field}: {detail}", error.limit
     if dialect:
         return JSONResponse({dialect.key: detail}, dialect.status(error, status), headers)
@@ -62,6 +75,7 @@ async def _answer(dialects: Sequence[Dialect], request: Request, error: Exceptio
 def _explain(
     request: Request, error: Exception, usage: str
 ) -> tuple[int, str, Mapping[str, str] | None]:
+    """Return the status, the message and the headers for an error."""
     match error:
         case RequestError():
             return 413 if isinstance(error, SizeError) else 422, str(error), None
@@ -82,6 +96,6 @@ def _explain(
 
 
 def _takes(request: Request, method: str) -> bool:
-    """The router itself names the methods of only the first route with that path."""
+    """Return whether any route takes `method` at this path. Starlette asks only the first."""
     scope = {**request.scope, "method": method}
     return any(route.matches(scope)[0] is Match.FULL for route in request.app.routes)

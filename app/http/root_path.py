@@ -25,7 +25,11 @@ class RootPath:
         await self.app(scope, receive, send)
 
     def _is_stripped(self, scope: Scope) -> bool:
-        """Under the prefix `/translate`, `POST /translate` only looks as if it still had it."""
+        """Return whether the proxy has taken the prefix off the path.
+
+        A path that matches a route as it is counts as stripped. Under the prefix `/translate`,
+        `POST /translate` only looks as if it still had the prefix.
+        """
         return not f"{scope['path']}/".startswith(f"{self.prefix}/") or any(
             route.matches(scope)[0] is Match.FULL for route in self.router.routes
         )

@@ -2,8 +2,8 @@
 
     python -m benchmarks.speed FILE [--model en-de] [--chart speed.svg] [--only PART...]
 
-FILE is a test set with English first. Rivals take turns within each round, and each figure is the
-median round's. The service has no cache.
+FILE is a test set with English first. The systems take turns within each round, and each figure is
+the median round's. The service has no cache.
 """
 
 import argparse
@@ -39,6 +39,8 @@ PARTS = "ratios", "shares", "workers", "document", "load", "quality"
 
 
 class Bench:
+    """The benchmark. Each name in `PARTS` is a method that measures and prints one part."""
+
     def __init__(self, arguments: argparse.Namespace, scratch: Path) -> None:
         self.arguments, self.scratch = arguments, scratch
         self.bundle = Bundle.open(arguments.model)
@@ -61,11 +63,13 @@ class Bench:
         return Translator.load(self.bundle)
 
     def requests(self, size: int, texts: Sequence[str] = ()) -> list[dict[str, Any]]:
+        """Return request bodies of `size` texts each."""
         texts = texts or self.texts
         return [self.fields | {"text": texts[n : n + size]} for n in range(0, len(texts), size)]
 
-    def rounds(self, *rivals: Callable[[], float]) -> list[float]:
-        times = [[rival() for rival in rivals] for _ in range(self.arguments.rounds)]
+    def rounds(self, *timers: Callable[[], float]) -> list[float]:
+        """Run the timers in turn for some rounds, and return the median seconds of each."""
+        times = [[timer() for timer in timers] for _ in range(self.arguments.rounds)]
         return [median(own) for own in zip(*times, strict=True)]
 
     def ratios(self, served: Served) -> None:
@@ -116,7 +120,8 @@ class Bench:
             print(f"time, {name}:", ", ".join(listed))
 
     def _in_pieces(self, texts: Sequence[str]) -> list[Sentence]:
-        jobs = self.translator.jobs(self.translator.read(texts, Options()))
+        """Return the texts as the peer takes them: in pieces, with our translations' lengths."""
+        jobs = self.translator.read(texts, Options()).jobs().get(self.translator, [])
         found = self.translator.search(jobs, Options().search)
         return [Sentence(job.source, len(f[0].pieces)) for job, f in zip(jobs, found, strict=True)]
 
@@ -135,9 +140,8 @@ class Bench:
 
         def seconds(times: int) -> float:
             page = "".join(map(paragraph, self.texts[:100])) * times
-            return served.run([self.fields | {"text": page, "format": "html", "alignment": True}])[
-                0
-            ]
+            request = self.fields | {"text": page, "format": "html", "alignment": True}
+            return served.run([request])[0]
 
         short, long = self.rounds(partial(seconds, 1), partial(seconds, 10))
         print(f"ten times the text, with markup and links: {long / short:.1f} times the time")

@@ -1,4 +1,4 @@
-"""The README's chart."""
+"""Draw the README's chart of our speed beside the peer's."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -7,11 +7,11 @@ import matplotlib
 from matplotlib.figure import Figure
 
 _INK, _OURS, _THEIRS = "#7d8590", "#2f81f7", "#aab1ba"
-"""Legible on white and on black."""
+"""Colours that are legible on white and on black."""
 
 
 def draw_chart(speeds: Mapping[str, tuple[float, float]], path: Path) -> None:
-    """For each way of asking: our words a second, and the peer's."""
+    """Draw two bars for each entry of `speeds`: our words a second, and the peer's."""
     figure = Figure((7, 1.05 * len(speeds) + 0.2), layout="constrained")
     widest = max(max(pair) for pair in speeds.values())
     for number, (title, (ours, theirs)) in enumerate(speeds.items(), 1):

@@ -1,4 +1,4 @@
-"""A real `luong serve` on cores of its own, and clients that cost as little as they can."""
+"""Run a real `luong serve` on cores of its own, and call it with as little overhead as possible."""
 
 import asyncio
 import json
@@ -30,7 +30,7 @@ class Served:
 
     @property
     def megabytes(self) -> float:
-        """Resident, in the first process."""
+        """The resident memory of the first process."""
         return self.process.memory_info().rss / 1e6
 
     @property
@@ -39,7 +39,7 @@ class Served:
         return int(status.split("VmHWM:")[1].split()[0]) * 1024 / 1e6
 
     async def ask(self, requests: Iterable[dict[str, Any] | None]) -> list[Reply]:
-        """One after another, on one connection. None asks for `/health`."""
+        """Send requests one after another, on one connection. None asks for `/health`."""
         reader, writer = await asyncio.open_connection("127.0.0.1", self.port)
         replies = []
         with closing(writer):
@@ -59,7 +59,7 @@ class Served:
     def run(
         self, requests: Sequence[dict[str, Any]], clients: int = 1
     ) -> tuple[float, list[Reply]]:
-        """The seconds for all, when each client takes the next as soon as it has its answer."""
+        """Return the total seconds and the replies. Each client sends as soon as it is answered."""
 
         async def together() -> list[list[Reply]]:
             waiting = iter(requests)
@@ -74,7 +74,7 @@ class Served:
 
 @contextmanager
 def serving(cores: Sequence[int], models: Sequence[str]) -> Iterator[Served]:
-    """With a worker for each of `cores`."""
+    """Start the service with a worker for each of `cores`, and stop it after the block."""
     command = [
         *("taskset", "-c", ",".join(map(str, cores)), str(Path(sys.executable).with_name("luong"))),
         *("serve", "--port", "0", "--workers", str(len(cores)), "--models", *models),

@@ -1,4 +1,4 @@
-"""Requests that come at five times the rate that the service can answer, whatever it says."""
+"""Overload the service: send five times the requests that it can answer, and never back off."""
 
 import asyncio
 import time
@@ -17,11 +17,11 @@ OVERLOAD, SECONDS, SETTLING = 5, 30, 10
 @dataclass(frozen=True)
 class Outcome:
     kept: float
-    """The share of the capacity."""
+    """The throughput under overload, as a share of the capacity."""
     refusal_ms: float
     health_ms: float
     megabytes: tuple[float, float]
-    """Once the queue is full, and at the end."""
+    """The peak memory once the queue is full, and at the end."""
 
 
 async def overload(served: Served, requests: Sequence[dict[str, Any]], capacity: float) -> Outcome:

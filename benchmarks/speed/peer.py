@@ -21,7 +21,7 @@ BATCH = 32
 class Sentence(NamedTuple):
     source: Sequence[int]
     written: int
-    """Pieces in its translation."""
+    """The number of pieces in our translation of it."""
 
 
 class Peer:
@@ -30,7 +30,7 @@ class Peer:
         self._translator = ctranslate2.Translator(str(folder), compute_type="int8", intra_threads=1)
 
     def seconds(self, sentences: Sequence[Sentence]) -> float:
-        """To translate these at beam 4, in batches that are alike in length."""
+        """Return the seconds that translating takes at beam 4, in batches of similar length."""
         ordered, total = sorted(sentences, key=lambda sentence: len(sentence.source)), 0.0
         for start in range(0, len(ordered), BATCH):
             batch = ordered[start : start + BATCH]

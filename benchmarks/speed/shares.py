@@ -1,4 +1,4 @@
-"""Where the time of a request goes, from the same work done without HTTP."""
+"""Measure where the time of a request goes, by doing the same work without HTTP."""
 
 import time
 from collections.abc import Callable, Sequence
@@ -10,7 +10,7 @@ from model.translator import Translator
 
 
 def shares(translator: Translator, requests: Sequence[Sequence[str]]) -> dict[str, float]:
-    """Seconds in the graphs, in search around them, and in reading and writing text."""
+    """Return the seconds spent in the graphs, in search around them, and on reading and writing."""
     spent = dict.fromkeys(("graphs", "search", "text"), 0.0)
 
     def timed(part: str, work: Callable[..., Any]) -> Callable[..., Any]:
@@ -26,8 +26,8 @@ def shares(translator: Translator, requests: Sequence[Sequence[str]]) -> dict[st
     encoder, step = (timed("graphs", graph) for graph in (runtime.run_encoder, runtime.run_step))
     translator = replace(translator, runtime=replace(runtime, run_encoder=encoder, run_step=step))
     for texts in requests:
-        documents = timed("text", translator.read)(texts, options)
-        found = timed("search", translator.search)(translator.jobs(documents), options.search)
-        timed("text", translator.write)(documents, found, options)
+        plan = timed("text", translator.read)(texts, options)
+        found = timed("search", translator.search)(plan.jobs().get(translator, []), options.search)
+        timed("text", plan.finish)({translator: found})
     spent["search"] -= spent["graphs"]
     return spent

@@ -1,1 +1,6 @@
-"""Run the network: batching, beam search with its constraints, and forced decoding."""
+"""Run the network: from the jobs of some sentences to their hypotheses.
+
+    search ─▶ batching ─▶ beam (with constraints), or forced ─▶ runtimes
+
+`search` is the way in. The other modules are its parts.
+"""

@@ -1,8 +1,23 @@
 """Batched beam search, for any runtime.
 
-Nothing here mixes one sentence's numbers with another's, and every limit is the sentence's own,
-so a result does not depend on the batch. A step is a few dozen array operations, however many
-hypotheses there are. Arrays begin (sentences, beam); a *place* indexes those two axes as one.
+Each step has five stages, which are the methods that `beam_search` calls in its loop:
+
+1. *score*: run the decoder, apply the constraints, and add each hypothesis's running score.
+2. *select*: take the best extensions of each sentence as its next beam.
+3. *finish*: record the hypotheses that may end here.
+4. *prune*: drop the hypotheses that are far behind, and the sentences that are done.
+5. *advance*: make the decoder's state and the constraints follow the back-pointers.
+
+Shapes use S for the unfinished sentences, K for the beam, C for the columns of the output layer
+(the vocabulary, or a shortlist of it) and L for the padded source. A *beam index* counts through
+(S, K) as one axis. K is 1 at the first step, since a full beam of equal hypotheses would all
+choose alike.
+
+The beam is ranked by the sum of log-probabilities, as its hypotheses are of one length. Finished
+hypotheses are ranked with length normalisation, by their mean.
+
+Nothing mixes one sentence's numbers with another's, and every limit is the sentence's own, so a
+result does not depend on its batch. A step is a few dozen array operations, whatever S and K are.
 """
 
 from collections.abc import Sequence, Set
@@ -14,39 +29,45 @@ from typing import NamedTuple
 import numpy as np
 
 from model.arrays import Floats, Ints
-from model.decoding.constraints import Rules
+from model.decoding.constraints import SlotConstraints
 from model.decoding.jobs import Hypothesis, Job
-from model.decoding.runtimes.base import Runtime
+from model.decoding.runtimes.base import Runtime, compact_rows
 from model.text.annotations.markers import fold_attention, fold_centers
 from model.text.vocabulary import BEGIN, END, PAD
 
 MARGIN = 1.0
-"""A hypothesis is dropped when its log-probability is this far behind the best one's.
+"""The pruning threshold: a hypothesis is dropped when its log-probability is this far behind.
 
-Tuned on newstest2013. The place that it leaves empty costs the network nothing.
+Tuned on newstest2013. The int8 decoder skips the rows of the beam that this leaves empty.
 """
 
-_shared = cache(int)
-"""One object for each piece. Otherwise they are a third of what a long text's search keeps."""
+_intern = cache(int)
+"""Return one shared `int` for each piece. Copies would be a third of what a long search keeps."""
 
 
-class _Trace(NamedTuple):
-    """One step of the search, kept to walk back through. Each array has a row for each place."""
+class _Step(NamedTuple):
+    """What one step leaves for backtracking. Each array is read by beam index."""
 
     pieces: Ints
-    """What it read."""
-    origins: Ints
-    """The place in the step before that it went on from."""
+    """(S, K): the piece that each hypothesis fed to the decoder."""
+    parents: Ints
+    """(S, K): the back-pointers, which are beam indices of the step before."""
     attention: Floats
-    seen: tuple[Floats, ...]
-    """If traced: the attention's centres, and what the alignment head reads of the state."""
+    """(S * K, L)"""
+    centers: Floats | None
+    """(S * K): the centres of local attention. Kept only if attention or links are asked for."""
+    head_inputs: Floats | None
+    """(S * K, A): the attentional states, for the alignment head. Kept likewise."""
 
 
-class _Ending(NamedTuple):
+class _Finished(NamedTuple):
+    """A hypothesis that has written the end piece, and where backtracking starts for it."""
+
     score: float
+    """The length-normalised log-probability."""
     log_prob: float
     position: int
-    place: int
+    beam_index: int
     forced_slots: int
 
 
@@ -55,129 +76,186 @@ def beam_search(
     jobs: Sequence[Job],
     beam_size: int,
     *,
-    wanted: int = 1,
+    num_hypotheses: int = 1,
     margin: float = MARGIN,
     banned: Set[int] = frozenset(),
     trace: bool = False,
-    link: bool = False,
+    return_links: bool = False,
 ) -> list[list[Hypothesis]]:
-    """Up to `wanted` hypotheses for each job, best first.
+    """Return up to `num_hypotheses` hypotheses for each job, best first.
 
-    With `trace` they have their attention. With `link` they have the alignment head's links, or
-    attention if there is no head. A sentence leaves the batch when enough have ended, and none that
-    is alive has a better mean than the best of them.
+    With `trace` they have their attention. With `return_links` they have the alignment head's
+    links, or their attention if the model has no head. No hypothesis has a `banned` piece, except
+    as the suffix of a slot.
     """
-    decoding = runtime.encode(jobs)
-    rules = Rules(jobs, beam_size, runtime.shared(), banned)
-    # One hypothesis to begin with: a full beam of them would all choose alike.
-    active, origins = np.arange(len(jobs)), np.arange(len(jobs))[:, None]
-    pieces, totals = np.full_like(origins, BEGIN), rules.debts()
-    margins = np.float32(margin) - totals.clip(min=-rules.debt)
-    bans = np.array([*zip_longest(*(job.banned for job in jobs), fillvalue=PAD)])  # (n, jobs)
-    history: list[_Trace] = []
-    endings: list[list[_Ending]] = [[] for _ in jobs]
-    to_beat = np.full(len(jobs), -np.inf)
-
+    beams = _Beams(runtime, jobs, beam_size, num_hypotheses, margin, banned, trace, return_links)
     for position in count():
-        merits, attention, centers = runtime.step(decoding, pieces, position)
-        seen = (centers.ravel(), runtime.seen(decoding)) if trace or link else ()
-        history.append(_Trace(pieces, origins, attention.reshape(pieces.size, -1), seen))
-        rules.apply(merits, pieces, position)
-        for ban in bans:
-            merits[
-                np.arange(len(active)), :, runtime.columns(decoding, ban[active, None])
-            ] = -np.inf
-        merits += totals[:, :, None]
-        ends = merits[:, :, END].copy()
-        merits[:, :, END] = -np.inf
-        totals, origins, columns = _top(merits, beam_size)
-        leaders = totals[:, -1]
-        floor = leaders[:, None] - margins
+        scores = beams.score(position)
+        end_scores, thresholds = beams.select(scores)
+        beams.finish(end_scores, thresholds, position)
+        rows = beams.prune(thresholds, position)
+        if rows is not None and not len(rows):
+            break
+        beams.advance(rows)
+    return [beams.hypotheses(job_index) for job_index in range(len(jobs))]
 
-        for place in (ends > np.maximum(totals[:, :1], floor)).ravel().nonzero()[0].tolist():
-            row, log_prob = place // ends.shape[1], ends.item(place)
-            found, score = endings[active[row]], log_prob / (position + 1)
-            found.append(_Ending(score, log_prob, position, place, rules.forced_slots(place)))
-            if len(found) >= wanted:
-                to_beat[row] = max(found).score
 
-        pieces, hopeless = runtime.pieces(decoding, columns), totals <= floor
-        pieces[hopeless], totals[hopeless] = PAD, -np.inf
-        rows = None
-        if np.count_nonzero(going := leaders > to_beat * (position + 1)) < len(going):
-            rows = packed(going)
-            if not len(rows):
-                break
-            active, origins, pieces = active[rows], origins[rows], pieces[rows]
-            totals, margins, to_beat = totals[rows], margins[rows], to_beat[rows]
-        rules.advance(origins, pieces, rows)
-        runtime.reorder(decoding, origins, rows)
+class _Beams:
+    """The beams of one batch, and the hypotheses that have finished."""
 
-    def hypothesis(job: int, ending: _Ending) -> Hypothesis:
-        pieces, weights, seen = _walk_back(history, ending, len(jobs[job].source))
-        weights = fold_attention(weights, jobs[job].plain)
-        attended = weights.argmax(axis=1).tolist()
-        found = Hypothesis(
+    def __init__(
+        self,
+        runtime: Runtime,
+        jobs: Sequence[Job],
+        beam_size: int,
+        num_hypotheses: int,
+        margin: float,
+        banned: Set[int],
+        return_attention: bool,
+        return_links: bool,
+    ) -> None:
+        self.runtime, self.jobs = runtime, jobs
+        self.beam_size, self.num_hypotheses = beam_size, num_hypotheses
+        self.return_attention, self.return_links = return_attention, return_links
+        self.decoding = runtime.encode(jobs)
+        self.constraints = SlotConstraints(jobs, beam_size, runtime.shared(), banned)
+        self.job_bans = np.array([*zip_longest(*(job.banned for job in jobs), fillvalue=PAD)])
+        """(n, jobs): the pieces that each job bans for itself, padded to one number."""
+        self.history: list[_Step] = []
+        self.finished: list[list[_Finished]] = [[] for _ in jobs]
+
+        # These have a row for each unfinished sentence.
+        self.job_indices = np.arange(len(jobs))
+        """(S)"""
+        self.parents = np.arange(len(jobs))[:, None]
+        """(S, K): the back-pointers."""
+        self.pieces = np.full_like(self.parents, BEGIN)
+        """(S, K): the last piece of each hypothesis, or padding if it has been pruned."""
+        self.totals = self.constraints.initial_scores()
+        """(S, K): each log-probability less the penalties for pending slots, the best last."""
+        self.margins = np.float32(margin) - self.totals.clip(min=-self.constraints.slot_penalty)
+        """(S, 1): with slots it is one penalty wider, so that being a slot behind is not fatal."""
+        self.score_to_beat = np.full(len(jobs), -np.inf)
+        """(S): the best finished score, once `num_hypotheses` have finished."""
+
+    def score(self, position: int) -> Floats:
+        """Return the score (S, K, C) of extending each hypothesis by each column."""
+        runtime, decoding, pieces = self.runtime, self.decoding, self.pieces
+        scores, attention, centers = runtime.step(decoding, pieces, position)
+        attention = attention.reshape(pieces.size, -1)
+        if self.return_attention or self.return_links:
+            head_inputs = decoding.attentional_states()
+            self.history.append(
+                _Step(pieces, self.parents, attention, centers.ravel(), head_inputs)
+            )
+        else:
+            self.history.append(_Step(pieces, self.parents, attention, None, None))
+
+        self.constraints.apply(scores, pieces, position)
+        for bans in self.job_bans:
+            columns = runtime.columns_of(decoding, bans[self.job_indices, None])
+            scores[np.arange(len(columns)), :, columns] = -np.inf
+        scores += self.totals[:, :, None]
+        return scores
+
+    def select(self, scores: Floats) -> tuple[Floats, Floats]:
+        """Make the best extensions the new beam.
+
+        Returns the score (S, K) of ending each hypothesis of the old beam, and each sentence's
+        pruning threshold (S, 1). Endings are set aside first, so they take no room in the beam.
+        """
+        end_scores = scores[:, :, END].copy()
+        scores[:, :, END] = -np.inf
+        self.totals, self.parents, columns = _top_k(scores, self.beam_size)
+        self.pieces = self.runtime.pieces_of(self.decoding, columns)
+        return end_scores, self.totals[:, -1:] - self.margins
+
+    def finish(self, end_scores: Floats, thresholds: Floats, position: int) -> None:
+        """Record each ending that would have made it into the new beam and survived pruning."""
+        good_enough = end_scores > np.maximum(self.totals[:, :1], thresholds)
+        for beam_index in good_enough.ravel().nonzero()[0].tolist():
+            row, log_prob = beam_index // end_scores.shape[1], end_scores.item(beam_index)
+            score = log_prob / (position + 1)
+            forced_slots = self.constraints.forced_slots(beam_index)
+            finished = self.finished[self.job_indices[row]]
+            finished.append(_Finished(score, log_prob, position, beam_index, forced_slots))
+            if len(finished) >= self.num_hypotheses:
+                self.score_to_beat[row] = max(finished).score
+
+    def prune(self, thresholds: Floats, position: int) -> Ints | None:
+        """Drop the hypotheses under the threshold, and return the rows of the sentences to go on.
+
+        A sentence is done when no live hypothesis has a better mean than `score_to_beat`. None
+        means that all go on, which is the usual case and needs no copying.
+        """
+        pruned = self.totals <= thresholds
+        self.pieces[pruned], self.totals[pruned] = PAD, -np.inf
+        unfinished = self.totals[:, -1] > self.score_to_beat * (position + 1)
+        return compact_rows(unfinished) if np.count_nonzero(unfinished) < len(unfinished) else None
+
+    def advance(self, rows: Ints | None) -> None:
+        """Keep only the sentences in `rows`, if given, and follow the back-pointers."""
+        if rows is not None:
+            self.job_indices, self.score_to_beat = self.job_indices[rows], self.score_to_beat[rows]
+            self.parents, self.pieces = self.parents[rows], self.pieces[rows]
+            self.totals, self.margins = self.totals[rows], self.margins[rows]
+        self.constraints.advance(self.parents, self.pieces, rows)
+        self.runtime.reorder(self.decoding, self.parents, rows)
+
+    def hypotheses(self, job_index: int) -> list[Hypothesis]:
+        """Return a job's best finished hypotheses, best first."""
+        ranked = sorted(self.finished[job_index], key=lambda finished: -finished.score)
+        return [self._backtrack(job_index, each) for each in ranked[: self.num_hypotheses]]
+
+    def _backtrack(self, job_index: int, finished: _Finished) -> Hypothesis:
+        """Follow the back-pointers from an ending to the start, and gather what lies on the way."""
+        job, beam_index = self.jobs[job_index], finished.beam_index
+        path: list[tuple[_Step, int]] = []
+        for step in reversed(self.history[: finished.position + 1]):
+            path.append((step, beam_index))
+            beam_index = step.parents.item(beam_index)
+        path.reverse()
+
+        # A step holds the piece that it read, which is the one that the step before wrote.
+        pieces = [*(_intern(step.pieces.item(index)) for step, index in path[1:]), END]
+        width = len(job.source)
+        attention = np.array([step.attention[index, :width] for step, index in path])
+        attention = fold_attention(attention, job.plain)
+        hypothesis = Hypothesis(
             pieces,
-            ending.log_prob,
-            attended=attended,
-            forced_slots=ending.forced_slots,
-            of_fallback=jobs[job].is_fallback,
+            finished.log_prob,
+            attended=attention.argmax(axis=1).tolist(),
+            forced_slots=finished.forced_slots,
+            of_fallback=job.is_fallback,
         )
-        if not seen:
-            return found
-        centers, states = fold_centers(seen[0], jobs[job].plain), seen[1]
-        links = runtime.link(decoding, job, jobs[job], pieces, states, weights) if link else None
-        if links is not None and not trace:
-            return replace(found, links=links)
-        return replace(found, attention=weights, centers=centers, links=links)
-
-    return [
-        [hypothesis(job, ending) for ending in sorted(found, key=lambda e: -e.score)[:wanted]]
-        for job, found in enumerate(endings)
-    ]
+        links = None
+        if self.return_links:
+            states = np.array([s.head_inputs[i] for s, i in path if s.head_inputs is not None])
+            links = self.runtime.links(self.decoding, job_index, job, pieces, states, attention)
+        if self.return_attention or (self.return_links and links is None):
+            centers = np.array([s.centers[i] for s, i in path if s.centers is not None])
+            centers = fold_centers(centers, job.plain)
+            return replace(hypothesis, attention=attention, centers=centers, links=links)
+        return hypothesis if links is None else replace(hypothesis, links=links)
 
 
-def packed(going: np.ndarray) -> Ints:
-    """The rows that go on. The last ones fill the gaps, so that the others need not be moved."""
-    rows = np.flatnonzero(going)
-    order = np.arange(len(rows))
-    order[~going[: len(rows)]] = rows[rows >= len(rows)]
-    return order
+def _top_k(scores: Floats, k: int) -> tuple[Floats, Ints, Ints]:
+    """Return the score, the beam index and the column of each sentence's `k` best extensions.
 
-
-def _top(merits: Floats, size: int) -> tuple[Floats, Ints, Ints]:
-    """The merit, the place and the column of each sentence's `size` best, the best last."""
-    by_sentence, flat = merits.reshape(len(merits), -1), merits.ravel()
-    # A lone sentence's time goes on the calls. In a batch, `argmax` reads candidates quicker.
-    if len(merits) == 1 and size < len(flat):
-        cells = by_sentence.argpartition(-size)[:, -size:]
+    `scores` is (S, K, C), and may be overwritten. Each result is (S, k), with the best last.
+    """
+    by_sentence, flat = scores.reshape(len(scores), -1), scores.ravel()
+    if len(scores) == 1 and k < len(flat):
+        # For one sentence, call overhead dominates, so use a single `argpartition`.
+        cells = by_sentence.argpartition(-k)[:, -k:]
         cells = cells[0, flat[cells].argsort()]
         best = flat[cells]
     else:
-        best = np.empty((len(merits), size), np.float32)
-        cells = np.arange(0, len(flat), by_sentence.shape[1])[:, None].repeat(size, axis=1)
-        for rank in reversed(range(size)):
+        # For a batch, `k` passes of `argmax` are quicker, and need no array of indices.
+        best = np.empty((len(scores), k), np.float32)
+        cells = np.arange(0, len(flat), by_sentence.shape[1])[:, None].repeat(k, axis=1)
+        for rank in reversed(range(k)):
             cells[:, rank] += by_sentence.argmax(axis=1)
             best[:, rank] = flat[cells[:, rank]]
             flat[cells[:, rank]] = -np.inf
-    return best, *np.divmod(cells, merits.shape[2])
-
-
-def _walk_back(
-    history: Sequence[_Trace], ending: _Ending, width: int
-) -> tuple[list[int], Floats, list[Floats]]:
-    """Follow the beam's pointers from an ending to the start: pieces, attention, what was seen."""
-    steps, place, path = history[: ending.position + 1], ending.place, []
-    for step in reversed(steps):
-        path.append((step, place))
-        place = step.origins.item(place)
-    path.reverse()
-    return (
-        [*(_shared(step.pieces.item(place)) for step, place in path[1:]), END],
-        np.array([step.attention[place, :width] for step, place in path]),
-        [
-            np.array([step.seen[n][place] for step, place in path])
-            for n in range(len(steps[0].seen))
-        ],
-    )
+    return best, *np.divmod(cells, scores.shape[2])

@@ -1,8 +1,16 @@
-"""What a hypothesis may write next. These rules, and not the model, keep protected spans whole.
+"""Constrained decoding: rule out the pieces that a hypothesis may not write next.
 
-A slot is allowed only while it is unspent, and the end only when all are. A hypothesis with just
-enough room for its slots and the end may write nothing else, and one that would rather end than go
-on is given no more room than that.
+These constraints, and not the model, keep protected spans whole. Each slot of the source is
+*pending* until the hypothesis writes it.
+
+- A slot may be written only while it is pending, and the end piece only when none is.
+- A hypothesis that has just enough room left for its pending slots and the end may write nothing
+  else. One that would rather end than go on has its length limit cut to that room.
+- A slot that has a suffix in the source, such as a percent sign, must be followed by that suffix.
+- Padding, the begin piece and banned pieces are never written, and the end piece is never first.
+
+Shapes are as in `beam`: S sentences, K hypotheses each, C columns. The special pieces and the slots
+are the first pieces of every vocabulary and shortlist, so each of them is its own column.
 """
 
 from collections.abc import Sequence, Set
@@ -14,105 +22,135 @@ from model.arrays import Floats, Ints
 from model.decoding.jobs import Job
 from model.text.vocabulary import ALL_SLOTS, BEGIN, END, PAD
 
-_SLOTS = slice(ALL_SLOTS.start, ALL_SLOTS.stop)
-_BITS = 1 << np.array(ALL_SLOTS)
-_EVEN_ODDS = np.log(0.5)
-_DEBT = 2.5
-"""What an unspent slot counts against a hypothesis in the beam, as a log-probability.
+_SLOT_COLUMNS = slice(ALL_SLOTS.start, ALL_SLOTS.stop)
+_SLOT_BITS = 1 << np.array(ALL_SLOTS)
+_ORDINARY = ALL_SLOTS.stop
+"""The first piece after the slots. Clipping to it makes it stand for all ordinary pieces."""
+_WANTS_TO_END = np.log(0.5)
+"""Above this log-probability, the end piece is likelier than all other pieces together."""
+_PENDING_SLOT_PENALTY = 2.5
+"""What each pending slot takes off a hypothesis's log-probability while it is in the beam.
 
 Without it the beam fills with hypotheses that skip a number, cannot end, and ramble. Tuned on
-newstest2013. A finished hypothesis owes nothing, so its score is the model's own.
+newstest2013. A finished hypothesis has no pending slot, so its score is the model's own.
 """
 
 
-class Rules:
-    def __init__(self, jobs: Sequence[Job], beam_size: int, shared: Ints, banned: Set[int]) -> None:
-        """`shared` has the pieces of the first columns, ascending. No later column is `banned`."""
-        self.debt = np.float32(_DEBT if beam_size > 1 else 0)  # A beam of one is plainly greedy.
-        self._signs = _signs(jobs, shared, banned)
+class SlotConstraints:
+    """The constraints of one batch, with what they must remember of each hypothesis."""
+
+    def __init__(
+        self, jobs: Sequence[Job], beam_size: int, frequent: Ints, banned: Set[int]
+    ) -> None:
+        """`frequent` has the pieces of the first columns, ascending. No later one is `banned`."""
+        # Without a penalty, a beam of one is plain greedy search.
+        self.slot_penalty = np.float32(_PENDING_SLOT_PENALTY if beam_size > 1 else 0)
         slots = [sum({1 << piece for piece in job.source if piece in ALL_SLOTS}) for job in jobs]
-        self._unspent = np.array(slots)[:, None]
-        """A bit for each slot."""
-        self._limits = np.array([[job.max_length] for job in jobs])
-        self._overlooked = np.zeros_like(self._limits)
-        """How many slots it has written for want of room."""
-        self._has_slots, self._shortest = any(slots), int(self._limits.min())
+        self._has_slots = any(slots)
+        self._pending = np.array(slots)[:, None]
+        """(S, K): a bit for each pending slot."""
+        self._max_lengths = np.array([[job.max_length] for job in jobs])
+        """(S, K), or (S, 1) if the batch has no slots, since then no limit is ever cut."""
+        self._least_max_length = int(self._max_lengths.min())
+        self._forced_slots = np.zeros_like(self._max_lengths)
+        """(S, K): how many slots each hypothesis wrote because it had no room for anything else."""
+        self._required_suffixes = _required_suffixes(jobs, frequent, banned)
         never = {PAD, BEGIN, *banned, *(() if self._has_slots else ALL_SLOTS)}
-        self._never = _columns(shared, [*never])
+        self._banned_columns = _shortlist_columns(frequent, [*never])
 
-    def debts(self) -> Floats:
-        """What each hypothesis is behind by, for the slots that it has yet to write."""
-        debts: Floats = -self.debt * np.bitwise_count(self._unspent).astype(np.float32)
-        return debts
+    def initial_scores(self) -> Floats:
+        """Return each sentence's starting score (S, 1), which has a penalty for each slot."""
+        scores: Floats = -self.slot_penalty * np.bitwise_count(self._pending).astype(np.float32)
+        return scores
 
-    def forced_slots(self, place: int) -> int:
-        return int(self._overlooked.item(place)) if self._has_slots else 0
+    def forced_slots(self, beam_index: int) -> int:
+        return int(self._forced_slots.item(beam_index)) if self._has_slots else 0
 
     def apply(self, log_probs: Floats, pieces: Ints, position: int) -> None:
-        """Rule out what may not follow `pieces`, and reward a slot with its debt."""
-        due = self._signs_due(log_probs, pieces, position) if self._signs is not None else None
-        log_probs[:, :, self._never if position else [*self._never, END]] = -np.inf
-        if due:
-            cells, odds = due
-            log_probs[cells[:2]] = -np.inf
-            log_probs[cells] = odds
-        if not self._has_slots:
-            if position + 1 >= self._shortest:
-                log_probs[self._limits[:, 0] <= position + 1, :, END + 1 :] = -np.inf
-            return
+        """Mask in `log_probs` (S, K, C) what may not follow `pieces` (S, K).
 
-        owed, ends = np.bitwise_count(self._unspent).astype(np.int64), log_probs[:, :, END]
-        owing, least = owed > 0, owed + (position + 1)
-        self._limits = np.where(owing & (ends > _EVEN_ODDS), least, self._limits)
-        full = self._limits <= least
-        ends[owing] = -np.inf
-        unspent = self._unspent[:, :, None] & _BITS
-        log_probs[:, :, _SLOTS] += np.where(unspent, self.debt, np.float32(-np.inf))
-        if np.count_nonzero(full):
-            log_probs[:, :, _SLOTS.stop :][full] = -np.inf
-            self._overlooked = self._overlooked + (full & owing)
+        A pending slot also gets its penalty back, as a reward for writing it.
+        """
+        # A suffix is a banned piece, so its log-probability is saved before the bans erase it.
+        suffixes = self._suffixes_due(log_probs, pieces, position)
+        banned = self._banned_columns if position else [*self._banned_columns, END]
+        log_probs[:, :, banned] = -np.inf
+        if suffixes:
+            (rows, hypotheses, columns), saved = suffixes
+            log_probs[rows, hypotheses] = -np.inf
+            log_probs[rows, hypotheses, columns] = saved
 
-    def advance(self, origins: Ints, pieces: Ints, rows: Ints | None) -> None:
-        """Each place now has the hypothesis from `origins`, which has written its piece."""
-        if rows is not None and self._signs is not None:
-            self._signs = self._signs[rows]
+        length = position + 1
         if self._has_slots:
-            self._unspent = self._unspent.take(origins) & ~(1 << np.minimum(pieces, _SLOTS.stop))
-            self._limits = self._limits.take(origins)
-            self._overlooked = self._overlooked.take(origins)
-        elif rows is not None:
-            self._limits = self._limits[rows]
+            self._apply_slots(log_probs, length)
+        elif length >= self._least_max_length:
+            log_probs[self._max_lengths[:, 0] <= length, :, END + 1 :] = -np.inf
 
-    def _signs_due(
+    def advance(self, parents: Ints, pieces: Ints, rows: Ints | None) -> None:
+        """Follow the back-pointers `parents` (S, K), and strike off the slots among `pieces`.
+
+        `rows` has the sentences that go on, if any has left the batch.
+        """
+        if rows is not None and self._required_suffixes is not None:
+            self._required_suffixes = self._required_suffixes[rows]
+        if self._has_slots:
+            self._pending = self._pending.take(parents) & ~(1 << np.minimum(pieces, _ORDINARY))
+            self._max_lengths = self._max_lengths.take(parents)
+            self._forced_slots = self._forced_slots.take(parents)
+        elif rows is not None:
+            self._max_lengths = self._max_lengths[rows]
+
+    def _apply_slots(self, log_probs: Floats, length: int) -> None:
+        """Apply the rules for slots and for length. `length` counts the piece being chosen."""
+        num_pending = np.bitwise_count(self._pending).astype(np.int64)  # (S, K)
+        has_pending, min_lengths = num_pending > 0, num_pending + length
+        end_log_probs = log_probs[:, :, END]
+        wants_to_end = has_pending & (end_log_probs > _WANTS_TO_END)
+        self._max_lengths = np.where(wants_to_end, min_lengths, self._max_lengths)
+        end_log_probs[has_pending] = -np.inf
+
+        is_pending = self._pending[:, :, None] & _SLOT_BITS  # (S, K, slots)
+        reward = np.where(is_pending, self.slot_penalty, np.float32(-np.inf))
+        log_probs[:, :, _SLOT_COLUMNS] += reward
+
+        out_of_room = self._max_lengths <= min_lengths
+        if np.count_nonzero(out_of_room):
+            log_probs[:, :, _ORDINARY:][out_of_room] = -np.inf
+            self._forced_slots = self._forced_slots + (out_of_room & has_pending)
+
+    def _suffixes_due(
         self, log_probs: Floats, pieces: Ints, position: int
-    ) -> tuple[tuple[Ints, ...], Floats]:
-        """Where in `log_probs` a sign is due and has room, and the model's odds for it."""
-        assert self._signs is not None
-        due = np.take_along_axis(self._signs, np.minimum(pieces, _SLOTS.stop), axis=1)
-        roomy = self._limits - (position + 1) > np.bitwise_count(self._unspent)
-        rows, places = np.nonzero((due > 0) & roomy)
-        cells = rows, places, due[rows, places]
+    ) -> tuple[tuple[Ints, Ints, Ints], Floats] | None:
+        """Return the cells of `log_probs` where a suffix is due and fits, and their values."""
+        if self._required_suffixes is None:
+            return None
+        due = np.take_along_axis(self._required_suffixes, np.minimum(pieces, _ORDINARY), axis=1)
+        has_room = self._max_lengths - (position + 1) > np.bitwise_count(self._pending)
+        rows, hypotheses = np.nonzero((due > 0) & has_room)
+        cells = rows, hypotheses, due[rows, hypotheses]
         return cells, log_probs[cells]
 
 
-def _signs(jobs: Sequence[Job], shared: Ints, banned: Set[int]) -> Ints | None:
-    """(jobs, pieces up to the last slot and one for all others): the column that must follow, or 0.
+def _required_suffixes(jobs: Sequence[Job], frequent: Ints, banned: Set[int]) -> Ints | None:
+    """Return the column that must follow each piece, or 0 if none must. None if no job has any.
 
-    A banned piece after a slot is part of what the slot stands for, such as a percent sign, shown
-    for the sake of the grammar. Made to write it too, the model does not put it in words.
+    The shape is (jobs, `_ORDINARY` + 1). A banned piece after a slot in the source is part of what
+    the slot stands for, such as a percent sign, and is shown to the model for the sake of grammar.
+    A model that is made to write it too does not spell it out as a word.
     """
-    signs = None
+    suffixes = None
     for row, job in enumerate(jobs):
         for slot, piece in pairwise(job.source):
             if piece in banned and slot in ALL_SLOTS:
-                if signs is None:
-                    signs = np.zeros((len(jobs), _SLOTS.stop + 1), np.int64)
-                signs[row, slot] = _columns(shared, [piece]).sum()
-    return signs
+                if suffixes is None:
+                    suffixes = np.zeros((len(jobs), _ORDINARY + 1), np.int64)
+                columns = _shortlist_columns(frequent, [piece])
+                suffixes[row, slot] = columns[0] if len(columns) else 0
+    return suffixes
 
 
-def _columns(shared: Ints, pieces: Sequence[int]) -> Ints:
-    """Of those of `pieces` that have one."""
-    columns = shared.searchsorted(pieces).clip(max=len(shared) - 1)
-    found: Ints = columns[shared[columns] == pieces]
+def _shortlist_columns(frequent: Ints, pieces: Sequence[int]) -> Ints:
+    """Return the column of each piece, leaving out the pieces that are not among `frequent`."""
+    columns = frequent.searchsorted(pieces).clip(max=len(frequent) - 1)
+    found: Ints = columns[frequent[columns] == pieces]
     return found

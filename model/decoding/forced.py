@@ -1,43 +1,46 @@
-"""Make the decoder write given translations, to see what it makes of them."""
+"""Forced decoding: feed the decoder a given translation, to score it and to align it."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from model.arrays import Floats
-from model.decoding.beam import packed
 from model.decoding.jobs import Hypothesis, Job
-from model.decoding.runtimes.base import Runtime
+from model.decoding.runtimes.base import Runtime, compact_rows
 from model.text.annotations.markers import fold_attention, fold_centers
 from model.text.vocabulary import BEGIN
 
 
 def force(runtime: Runtime, jobs: Sequence[Job], *, link: bool) -> list[Hypothesis]:
-    """What search would return for each job's `target`, had it found it: traced, and scored."""
+    """Return each job's `target` as a hypothesis, with its log-probability and its attention.
+
+    With `link` it also has the alignment head's links. The beam is one hypothesis wide, and a
+    sentence leaves the batch when its target ends.
+    """
     targets = [list(job.target or ()) for job in jobs]
     lengths, decoding = np.array([len(target) for target in targets]), runtime.encode(jobs)
+    # For each job and position: the log-probability, attention, centre and attentional state.
     steps: list[list[tuple[float, Floats, Floats, Floats]]] = [[] for _ in jobs]
-    active, pieces = np.arange(len(jobs)), np.full((len(jobs), 1), BEGIN)
+    job_indices, pieces = np.arange(len(jobs)), np.full((len(jobs), 1), BEGIN)
     for position in range(lengths.max()):
         log_probs, attention, centers = runtime.step(decoding, pieces, position)
-        pieces = np.array([[targets[job][position]] for job in active])
-        chosen = log_probs[np.arange(len(active)), 0, runtime.columns(decoding, pieces)].tolist()
-        seen = zip(chosen, attention[:, 0], centers[:, 0], runtime.seen(decoding), strict=True)
-        for job, step in zip(active, seen, strict=True):
-            steps[job].append(step)
-        rows = packed(lengths[active] > position + 1)
+        pieces = np.array([[targets[job_index][position]] for job_index in job_indices])
+        columns = runtime.columns_of(decoding, pieces)
+        chosen = log_probs[np.arange(len(columns)), 0, columns].tolist()
+        states = decoding.attentional_states()
+        outputs = zip(chosen, attention[:, 0], centers[:, 0], states, strict=True)
+        for job_index, step in zip(job_indices, outputs, strict=True):
+            steps[job_index].append(step)
+        rows = compact_rows(lengths[job_indices] > position + 1)
         runtime.reorder(decoding, rows[:, None], rows)
-        active, pieces = active[rows], pieces[rows]
+        job_indices, pieces = job_indices[rows], pieces[rows]
 
-    def hypothesis(job: int) -> Hypothesis:
-        given, target = jobs[job], targets[job]
-        scores, weights, centers, states = (
-            np.array(part) for part in zip(*steps[job], strict=True)
-        )
-        weights = fold_attention(weights[:, : len(given.source)], given.plain)
-        links = runtime.link(decoding, job, given, target, states, weights) if link else None
-        return Hypothesis(
-            target, float(scores.sum()), weights, fold_centers(centers, given.plain), links
-        )
+    def hypothesis(job_index: int) -> Hypothesis:
+        job, target = jobs[job_index], targets[job_index]
+        log_probs, attention, centers, states = map(np.array, zip(*steps[job_index], strict=True))
+        attention = fold_attention(attention[:, : len(job.source)], job.plain)
+        links = runtime.links(decoding, job_index, job, target, states, attention) if link else None
+        centers = fold_centers(centers, job.plain)
+        return Hypothesis(target, float(log_probs.sum()), attention, centers, links)
 
-    return [hypothesis(job) for job in range(len(jobs))]
+    return [hypothesis(job_index) for job_index in range(len(jobs))]

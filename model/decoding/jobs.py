@@ -9,16 +9,18 @@ from model.text.annotations.formality import Formality
 
 @dataclass(frozen=True, slots=True)
 class Job:
-    source: Sequence[int]
-    """What the encoder reads, end piece included. Each slot among them is written exactly once."""
-    max_length: int
-    """Of the target, the end piece included."""
-    target: Sequence[int] | None = None
-    """A translation to follow instead of searching for one."""
-    plain: Sequence[int] | None = None
-    """If the source has hints or a marker: the positions of its other pieces.
+    """One sentence for the network to translate or, if it has a `target`, to score."""
 
-    A hypothesis knows only those, so nothing after search has to know of annotations.
+    source: Sequence[int]
+    """The pieces that the encoder reads, with the end piece. Each slot is written exactly once."""
+    max_length: int
+    """The most pieces that the translation may have, with the end piece."""
+    target: Sequence[int] | None = None
+    """The translation to force, instead of searching for one."""
+    plain: Sequence[int] | None = None
+    """The positions of the source's pieces that are neither hints nor markers. None means all.
+
+    A hypothesis refers only to these, so nothing after search has to know of annotations.
     """
     formality: Formality | None = None
     """The form of address that the translation must keep to."""
@@ -29,18 +31,22 @@ class Job:
     fallback: "Job | None" = None
     """What to search instead, if the translation lacks one of `terms`."""
     is_fallback: bool = False
+    """Whether this job is another's `fallback`."""
 
 
 @dataclass(frozen=True, slots=True)
 class Hypothesis:
+    """A finished translation of one job, in pieces."""
+
     pieces: list[int]
     """The last is the end piece."""
     log_prob: float
     attention: Floats | None = None
-    """(target, source), if traced."""
+    """(target, source): the attention weights, if they were asked for."""
     centers: Floats | None = None
+    """(target): the centres of local attention, which come with the weights."""
     links: Floats | None = None
-    """(target, source), if the alignment head was asked: each link's weight, and 0 for none."""
+    """(target, source): the alignment head's weight for each link, or 0 for no link."""
     attended: Sequence[int] = ()
     """For each piece that search chose, the source piece that had most of its attention."""
     forced_slots: int = 0
@@ -50,5 +56,5 @@ class Hypothesis:
 
     @property
     def score(self) -> float:
-        """What hypotheses are ranked by: the mean, so that a short one has no advantage."""
+        """The length-normalised log-probability, so that a short hypothesis has no advantage."""
         return self.log_prob / len(self.pieces)

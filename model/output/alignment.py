@@ -1,4 +1,4 @@
-"""Word links and attention maps for a translated text."""
+"""Make the word links and the attention maps of a draft."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
@@ -17,6 +17,7 @@ from model.text.pairs import matching_spans
 
 
 def align(draft: Draft) -> Alignment:
+    """Return the words of both texts, with offsets into the whole, and the links between them."""
     source_words: list[Word] = []
     target_words: list[Word] = []
     links: list[Link] = []
@@ -25,9 +26,10 @@ def align(draft: Draft) -> Alignment:
         sentence, rendering, offset = translated.sentence, translated.rendering, translated.offset
         if translated.hypotheses and not draft.pretokenized:
             sentence, rendering = by_pieces(sentence, rendering, draft.vocabulary)
+        weights = _word_links(sentence, rendering, translated.hypotheses)
         links += (
             Link(len(source_words) + i, len(target_words) + j, round(weight, 4))
-            for (i, j), weight in sorted(_links(sentence, rendering, translated.hypotheses).items())
+            for (i, j), weight in sorted(weights.items())
         )
         source_words += (Word(token.text, token.start, token.end) for token in sentence.tokens)
         target_words += (Word(t.text, offset + t.start, offset + t.end) for t in rendering.tokens)
@@ -38,14 +40,14 @@ def align(draft: Draft) -> Alignment:
 
 
 def joined(alignments: Iterable[Alignment]) -> Alignment:
-    """As if each text had followed the last word of the one before, on a line of its own."""
+    """Join alignments into one, as if each text began on a new line after the last word before."""
     sources: list[Word] = []
     targets: list[Word] = []
     links: list[Link] = []
     pairs: list[SentencePair] = []
     for each in alignments:
-        i, j = len(sources), len(targets)
-        s, t = (words[-1].end + 1 if words else 0 for words in (sources, targets))
+        i, j = len(sources), len(targets)  # What the indices of words move by.
+        s, t = (words[-1].end + 1 if words else 0 for words in (sources, targets))  # And offsets.
         links += (Link(i + x.source_index, j + x.target_index, x.weight) for x in each.links)
         sources += (Word(word.text, s + word.start, s + word.end) for word in each.source_words)
         targets += (Word(word.text, t + word.start, t + word.end) for word in each.target_words)
@@ -58,14 +60,18 @@ def _pharaoh(links: Iterable[Link]) -> str:
     return " ".join(f"{link.source_index}-{link.target_index}" for link in links)
 
 
-def _links(
+def _word_links(
     sentence: Sentence, rendering: Rendering, hypotheses: Sequence[Hypothesis]
 ) -> dict[tuple[int, int], float]:
-    """The weight of each linked pair of words: that of the strongest link between their pieces."""
+    """Return the weight of each linked (source word, target word) of one sentence.
+
+    It is the weight of the strongest link between their pieces. A copied word links to itself.
+    """
     if not hypotheses:
         copied = min(len(sentence.tokens), len(rendering.tokens))
         return {(index, index): 1.0 for index in range(copied)}
     hypothesis = hypotheses[0]
+    # The source word of each source piece, and the target words that each target piece overlaps.
     owners = [index for index, pieces in enumerate(sentence.pieces) for _ in pieces]
     starts, ends = [t.start for t in rendering.tokens], [t.end for t in rendering.tokens]
     written = [
@@ -78,7 +84,7 @@ def _links(
         assert hypothesis.attention is not None, "the search was not asked for links"
         weights = _most_attended(hypothesis.attention[:, :-1], owners, written)
 
-    # Where a protected span came from is known, and no guess is added to it.
+    # A slot links to itself and to nothing else, since it is known where its span came from.
     for row, piece in enumerate(hypothesis.pieces):
         if piece in sentence.slots:
             column = sentence.source.index(piece)
@@ -91,7 +97,9 @@ def _links(
     for weight, row, column in sorted(found):
         for word in written[row]:
             links[owners[column], word] = weight
-    # Nor to those of a given translation that found no slot free.
+
+    # A given pair can have more protected spans than there are slots. Those that match on the two
+    # sides are linked in the same way.
     if sum(token.protected for token in sentence.tokens) > len(sentence.slots):
         for _, i, j in matching_spans(sentence.tokens, rendering.tokens):
             links = {(a, b): weight for (a, b), weight in links.items() if a != i and b != j}
@@ -100,7 +108,7 @@ def _links(
 
 
 def _most_attended(attention: Floats, owners: Sequence[int], written: Sequence[range]) -> Floats:
-    """For a model with no head: each word's pieces link to the word that they attended to most."""
+    """Link each target word to the source word that it attended to most, for want of a head."""
     on_words = attention @ (np.array(owners)[:, None] == owners)
     weights = np.zeros_like(attention)
     for word in set(written):
@@ -111,7 +119,7 @@ def _most_attended(attention: Floats, owners: Sequence[int], written: Sequence[r
 
 
 def attention_maps(draft: Draft, architecture: Architecture) -> list[Attention]:
-    """Each sentence's attention, with its pieces located in the whole texts."""
+    """Return each sentence's attention weights, with its pieces' offsets in the whole texts."""
     return [_attention(draft, translated, architecture) for translated in draft.sentences]
 
 
@@ -121,7 +129,7 @@ def _attention(
     if not translated.hypotheses:
         return Attention([], [], [])
     weights, centers = translated.hypotheses[0].attention, translated.hypotheses[0].centers
-    assert weights is not None, "the search was not traced"
+    assert weights is not None, "the search was not asked for attention"
     assert centers is not None
 
     def located(text: str, spans: Sequence[Span], shift: int) -> list[Word]:

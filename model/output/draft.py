@@ -1,6 +1,6 @@
-"""A document with its sentences replaced by their translations, and all between them as it was."""
+"""Assemble a translation from its sentences, keeping the text between them as it was."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from model.decoding.jobs import Hypothesis
@@ -13,14 +13,14 @@ from model.text.vocabulary import Vocabulary
 
 @dataclass(frozen=True, slots=True)
 class TranslatedSentence:
-    """A sentence and what became of it."""
+    """The outcome for one sentence: what was written for it, where, and from which hypotheses."""
 
     sentence: Sentence
     rendering: Rendering
     offset: int
-    """Of the rendering, in the whole translation."""
+    """Where the rendering starts in the whole translation."""
     hypotheses: Sequence[Hypothesis]
-    """The one rendered, and then the runners-up. None at all if the sentence was copied."""
+    """The hypothesis that was rendered, then the runners-up. Empty if the sentence was copied."""
 
     @property
     def end(self) -> int:
@@ -29,29 +29,35 @@ class TranslatedSentence:
 
 @dataclass(frozen=True)
 class Draft:
+    """A plain text and its translation, sentence by sentence. Links are made from this."""
+
     source: str
     text: str
     sentences: list[TranslatedSentence]
     score: float
     vocabulary: Vocabulary
     pretokenized: bool = False
-    """Whether the caller has said what the words are."""
+    """Whether the words are the caller's own, and so may not be split further."""
 
     @classmethod
-    def write(
-        cls, document: Document, ranked: Sequence[Sequence[Hypothesis]], vocabulary: Vocabulary
+    def of_document(
+        cls, document: Document, found: Mapping[int, Sequence[Hypothesis]], vocabulary: Vocabulary
     ) -> "Draft":
-        """`ranked` has each sentence's hypotheses, best first."""
+        """Render a document. `found` has the hypotheses, best first, by the sentence's index."""
         source = document.text
         sentences: list[TranslatedSentence] = []
         parts: list[str] = []
         read = written = 0
-        for sentence, hypotheses in zip(document.sentences, ranked, strict=True):
+        for index, sentence in enumerate(document.sentences):
             gap = source[read : sentence.start]
             if sentences and not gap:
                 last = sentences[-1]
-                gap = " " * needs_space(source[last.sentence.start : read], last.rendering.text)
-            translated = _translated(source, sentence, hypotheses, written + len(gap), vocabulary)
+                if needs_space(source[last.sentence.start : read], last.rendering.text):
+                    gap = " "
+            hypotheses = found.get(index, ())
+            translated = _render_or_copy(
+                source, sentence, hypotheses, written + len(gap), vocabulary
+            )
             sentences.append(translated)
             parts += gap, translated.rendering.text
             read, written = sentence.end, translated.end
@@ -59,16 +65,16 @@ class Draft:
         return cls(source, text, sentences, _mean(*_totals(sentences)), vocabulary)
 
     @classmethod
-    def given(
+    def of_pair(
         cls, pair: GivenPair, forced: Sequence[Hypothesis], vocabulary: Vocabulary
     ) -> "Draft":
-        """The caller's own translation, as one sentence."""
+        """Wrap the caller's own translation as a draft of one sentence."""
         sentences = [TranslatedSentence(pair.source, pair.rendering, 0, forced)]
         score = _mean(*_totals(sentences))
         return cls(pair.text, pair.rendering.text, sentences, score, vocabulary, pair.pretokenized)
 
     def alternatives(self, count: int) -> Iterator["Draft"]:
-        """The best distinct texts that differ from this one in a single sentence."""
+        """Yield up to `count` distinct drafts that differ from this in one sentence, best first."""
         found = {self.text}
         for score, index, other in sorted(self._swaps(), key=lambda swap: -swap[0]):
             if len(found) > count:
@@ -89,6 +95,7 @@ class Draft:
                 yield replace(self, text=text, sentences=sentences, score=score)
 
     def _swaps(self) -> Iterator[tuple[float, int, Hypothesis]]:
+        """For each runner-up, yield the text's score with it, its sentence's index, and itself."""
         log_prob, pieces = _totals(self.sentences)
         for index, translated in enumerate(self.sentences):
             for other in translated.hypotheses[1:]:
@@ -102,14 +109,14 @@ class Draft:
                     yield score, index, other
 
 
-def _translated(
+def _render_or_copy(
     source: str,
     sentence: Sentence,
     hypotheses: Sequence[Hypothesis],
     offset: int,
     vocabulary: Vocabulary,
 ) -> TranslatedSentence:
-    """A sentence is copied if it has no hypothesis, or if the best one has no word."""
+    """Render the best hypothesis, or copy the sentence if there is none or it has no word."""
     if hypotheses and hypotheses[0].of_fallback:
         assert sentence.fallback
         sentence = sentence.fallback
@@ -119,7 +126,7 @@ def _translated(
 
 
 def _totals(sentences: Sequence[TranslatedSentence]) -> tuple[float, int]:
-    """The log-probability of what was written, and its number of pieces."""
+    """Return the log-probability of the rendered hypotheses, and their number of pieces."""
     chosen = [each.hypotheses[0] for each in sentences if each.hypotheses]
     return sum(each.log_prob for each in chosen), sum(len(each.pieces) for each in chosen)
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import regex
 
-from model.results import SentencePair, Translation, Word
+from model.results import Result, SentencePair, Word
 
 Move = Callable[[Word], Word]
 
@@ -14,7 +14,7 @@ _ASTRAL = regex.compile("[\U00010000-\U0010ffff]")
 
 
 def to_utf16(text: str) -> Move:
-    """A character beyond the basic plane, as most emoji are, counts twice."""
+    """Return the move to UTF-16 units, in which a character such as an emoji counts twice."""
     astral = [match.start() for match in _ASTRAL.finditer(text)]
     return lambda word: Word(
         word.text,
@@ -23,8 +23,8 @@ def to_utf16(text: str) -> Move:
     )
 
 
-def into(text: str, span: Callable[[int, int], tuple[int, int]]) -> Move:
-    """To the place in `text` that `span` gives. A word becomes what is written there."""
+def into_markup(text: str, span: Callable[[int, int], tuple[int, int]]) -> Move:
+    """Return the move to the offsets that `span` gives. A word is then read again from `text`."""
 
     def move(word: Word) -> Word:
         start, end = span(word.start, word.end)
@@ -33,12 +33,14 @@ def into(text: str, span: Callable[[int, int], tuple[int, int]]) -> Move:
     return move
 
 
-def moved(translation: Translation, source: Move, target: Move) -> Translation:
+def move_offsets(result: Result, source: Move, target: Move) -> Result:
+    """Apply `source` to the offsets into the source text, and `target` to those into the target."""
+
     def span(move: Move, span: tuple[int, int]) -> tuple[int, int]:
         word = move(Word("", *span))
         return word.start, word.end
 
-    alignment, attention = translation.alignment, translation.attention
+    alignment, attention = result.alignment, result.attention
     if alignment:
         alignment = replace(
             alignment,
@@ -58,4 +60,4 @@ def moved(translation: Translation, source: Move, target: Move) -> Translation:
             )
             for each in attention
         ]
-    return replace(translation, alignment=alignment, attention=attention)
+    return replace(result, alignment=alignment, attention=attention)

@@ -1,8 +1,11 @@
-"""Tell a text's language from what every bundle has: each language's commonest words, in order.
+"""Detect a text's language, from the list of each language's commonest words that bundles have.
 
-Naive Bayes over words. A listed word has the probability that Zipf's law gives its rank, and a
-word in no list is judged by a byte n-gram model of each list. Neither depends on a bundle's
-pieces, so languages from different bundles, with lists of any length, can be compared.
+The method is naive Bayes over words. A listed word has the probability that Zipf's law gives its
+rank, and a word in no list is scored by a byte n-gram model of each list. Neither depends on a
+bundle's pieces, so languages from different bundles, with lists of any length, can be compared.
+
+Where a constant gives no reason, it was set by judgement. `benchmarks/detection.py` measures what
+they come to together.
 """
 
 import math
@@ -19,9 +22,11 @@ from model.text.vocabulary import Vocabulary
 _ZIPF = 0.095
 """Rank r has the probability `_ZIPF / (r + 2)`; 30,000 words then cover nine tenths of a text."""
 _UNLISTED = 0.1
+"""The probability of a word that is not listed, which is the remaining tenth."""
 _ORDER = 4
-_SPELLINGS = 10_000
-"""The words that the n-grams are counted in."""
+"""The bytes in the longest n-gram."""
+_NGRAM_WORDS = 10_000
+"""How many of a language's commonest words the n-grams are counted in."""
 _PRIOR_COUNT = 4
 """How many sightings of a context it takes to trust it as much as the shorter one."""
 _BORROWED = 0.03
@@ -29,10 +34,16 @@ _BORROWED = 0.03
 _UNKNOWN = 0.1
 """The odds, before reading, that a text is in a language that no bundle has."""
 _UNKNOWN_BYTE = math.log(1 / 12)
-"""What each byte costs in that language."""
+"""The log-probability of each byte in that language."""
 _SAMPLE = 400
-"""Words looked at, spread evenly over a longer text."""
-_LONGEST = 100
+"""About how many words are looked at. In a longer text they are spread evenly."""
+_MAX_CHUNK = 100
+"""The most characters that are read between two spaces."""
+_PLAIN_CONFIDENCE, _PLAIN_SHARE = 0.99, 0.75
+"""The confidence, and the share of its words, from which a text is plainly in a language.
+
+No single word gets there, so `Gift` and `Die` are translated, whichever the target.
+"""
 _TAG = re.compile(r"</?[A-Za-z][^<>]*+>")
 
 _Keys = NDArray[np.int64]
@@ -45,12 +56,17 @@ class Guess:
     confidence: float
     """From 0 to 1. Low for every language if the text is in none of them, and 0 without words."""
     share: float
-    """Of the words, those that are likelier in this language than in another."""
+    """The share of the words that are likelier in this language than in any other."""
+
+    def is_plainly(self, language: str) -> bool:
+        """Return whether the text is so clearly in `language` that it may be left as it is."""
+        is_clear = self.confidence >= _PLAIN_CONFIDENCE and self.share >= _PLAIN_SHARE
+        return self.language == language and is_clear
 
 
 class Detector:
     def __init__(self, vocabularies: Iterable[Vocabulary]) -> None:
-        """Where several vocabularies have a language, the longest list of words speaks for it."""
+        """Build a model of each language, from the longest word list that any vocabulary has."""
         lists: dict[str, list[str]] = {}
         for vocabulary in vocabularies:
             for name, caser in vocabulary.cases.items():
@@ -60,7 +76,7 @@ class Detector:
         self._languages = [_Language([w.lower() for w in lists[name]]) for name in self._names]
 
     def rank(self, text: str) -> list[Guess]:
-        """Every language, the likeliest first."""
+        """Return a guess for every language, the likeliest first."""
         if not (words := _sample(text)):
             return [Guess(name, 0.0, 0.0) for name in self._names]
         scores = self._score(words)
@@ -75,15 +91,16 @@ class Detector:
         ]
 
     def _score(self, words: Sequence[str]) -> _Floats:
-        """Log-probabilities, (languages + 1, words). The last row is the unknown language."""
+        """Return log-probabilities (languages + 1, words). The last row is the unknown language."""
         hashes = _hashes(words)
         listed = np.array([language.words[hashes] for language in self._languages])
         unknown = np.array([(len(word.encode()) + 1) * _UNKNOWN_BYTE for word in words])
+        # The clip keeps `exp` from underflowing to 0, which has no logarithm.
         scores = np.log(listed + _UNLISTED * np.exp(unknown.clip(min=-700)))
         if len(unlisted := np.flatnonzero(~listed.any(axis=0))):
             keys, starts = _ngrams([words[n] for n in unlisted.tolist()])
             scores[:, unlisted] = [
-                np.add.reduceat(language.spell(keys), starts) + math.log(_UNLISTED)
+                np.add.reduceat(language.byte_log_probs(keys), starts) + math.log(_UNLISTED)
                 for language in self._languages
             ]
         return np.vstack([scores, unknown])
@@ -93,21 +110,24 @@ class _Language:
     def __init__(self, words: Sequence[str]) -> None:
         """`words` has the commonest first."""
         self.words = _Table(_hashes(words), _ZIPF / (np.arange(1, len(words) + 1) + 2))
-        keys, _ = _ngrams(words[:_SPELLINGS])
+        keys, _ = _ngrams(words[:_NGRAM_WORDS])
         # A row at a time, which halves the memory that this takes.
         counted = [np.unique(row, return_counts=True) for rows in keys for row in rows]
         self._counts = _Table(*map(np.concatenate, zip(*counted, strict=True)))
 
-    def spell(self, keys: _Keys) -> _Floats:
-        """Each byte's log-probability after those before it. Each order refines the last."""
-        chances: _Floats = np.full(keys.shape[-1], 1 / 256)
+    def byte_log_probs(self, keys: _Keys) -> _Floats:
+        """Return each byte's log-probability given those before it.
+
+        The estimate of each order is interpolated with that of the order below.
+        """
+        probabilities: _Floats = np.full(keys.shape[-1], 1 / 256)
         for seen, followed in self._counts[keys]:
-            chances = (followed + _PRIOR_COUNT * chances) / (seen + _PRIOR_COUNT)
-        return np.log(chances)
+            probabilities = (followed + _PRIOR_COUNT * probabilities) / (seen + _PRIOR_COUNT)
+        return np.log(probabilities)
 
 
 class _Table:
-    """A number for each key, and 0 for any other, in a tenth of the memory of a dict."""
+    """Maps keys to numbers, and any other key to 0, in a tenth of the memory of a dict."""
 
     def __init__(self, keys: _Keys, values: _Floats | _Keys) -> None:
         order = np.argsort(keys)
@@ -116,17 +136,17 @@ class _Table:
         self._values = np.append(values[order], 0).astype(np.float32)
 
     def __getitem__(self, keys: _Keys) -> NDArray[np.float32]:
-        places = self._keys.searchsorted(keys)
-        return np.where(self._keys[places] == keys, self._values[places], 0)
+        indices = self._keys.searchsorted(keys)
+        return np.where(self._keys[indices] == keys, self._values[indices], 0)
 
 
 def _sample(text: str) -> list[str]:
-    """Words of prose. A tag, an address or a placeholder says nothing of the language."""
+    """Return a sample of the words. Tags, addresses and placeholders say nothing of a language."""
     chunks = _TAG.sub(" ", text).split()
     if len(chunks) > _SAMPLE:
         chunks = [chunk for chunk in chunks if any(map(str.isalpha, chunk))]
         chunks = chunks[:: len(chunks) // _SAMPLE + 1]
-    tokens = tokenize(" ".join(chunk[:_LONGEST] for chunk in chunks))
+    tokens = tokenize(" ".join(chunk[:_MAX_CHUNK] for chunk in chunks))
     return [token.form.lower() for token in tokens if token.kind is Kind.WORD][: 2 * _SAMPLE]
 
 
@@ -135,9 +155,10 @@ def _hashes(words: Sequence[str]) -> _Keys:
 
 
 def _ngrams(words: Sequence[str]) -> tuple[_Keys, NDArray[np.intp]]:
-    """Keys of shape (order, 2, bytes), and where each word starts.
+    """Return the n-grams of `words` as keys (order, 2, bytes), and the index of each word's start.
 
-    For each byte, a word's closing space included: the bytes before it, and those with it.
+    Each byte, a word's closing space included, has two keys for each order: its context, and its
+    context followed by itself.
     """
     spelled = np.frombuffer(" ".join([*words, ""]).encode(), np.uint8)
     first = np.roll(spelled == ord(" "), 1)

@@ -4,8 +4,7 @@ import shutil
 import pytest
 
 from model.bundle import FORMAT, MANIFEST_FILE, Bundle, open_all, shipped, write_manifest
-from model.errors import BundleError, RequestError
-from model.routing.models import ModelSet
+from model.errors import BundleError
 from model.system.files import atomically
 from tests import toy
 
@@ -90,46 +89,3 @@ def test_shipped_bundles_are_small_and_carry_scores_and_credits(name, least):
 
 def test_the_shipped_directions_share_their_pieces():
     assert len({bundle.manifest.checksums["pieces.model"] for bundle in open_all(shipped())}) == 1
-
-
-@pytest.fixture
-def catalog(tmp_path):
-    for name, source, target in [
-        ("a", "en", "de"),
-        ("b", "en", "de"),
-        ("c", "en", "fr"),
-        ("d", "de", "en"),
-    ]:
-        copy(tmp_path / name, name=name, source=source, target=target)
-    return ModelSet(open_all([tmp_path]))
-
-
-@pytest.mark.parametrize(
-    ("asked", "chosen"),
-    [
-        (("en-GB", "de_AT"), "a"),
-        (("auto", "FR"), "c"),
-        (("de", None), "d"),
-        (("en", "de", "b"), "b"),
-        ((None, None, "b"), "b"),
-    ],
-)
-def test_choosing_a_model(catalog, asked, chosen):
-    assert catalog.choose(*asked).manifest.name == chosen
-
-
-@pytest.mark.parametrize(
-    ("asked", "field", "message"),
-    [
-        ((None, None), "source", "pairs en-de, en-fr, de-en$"),
-        (("en", None), "target", "pairs en-de, en-fr$"),
-        (("de", "fr"), "target", 'from "de" to "fr"; there are en-de, en-fr, de-en'),
-        (("Deutsch", None), "source", "there are en-de"),
-        (("de", None, "a"), "source", "a translates en-de"),
-        ((None, None, "z"), "model", "a, b, c, d"),
-    ],
-)
-def test_a_request_that_settles_no_pair_is_told_the_pairs(catalog, asked, field, message):
-    with pytest.raises(RequestError, match=message) as caught:
-        catalog.choose(*asked)
-    assert caught.value.field == field

@@ -175,8 +175,9 @@ def test_spans_that_other_systems_damage(translator, source, spans):
 @pytest.mark.parametrize("source", ["Plums", "MENU / HOME / MENU"])
 def test_short_input_does_not_run_on(translator, source):
     for text in texts_of(translator, source):
-        assert 0 < len(text.split()) <= 3 * len(re.findall(r"\w+", source)) + 5
-        assert len(re.findall(r"\w+", text)) <= 3 * len(re.findall(r"\w+", source)) + 3
+        most_words = 3 * len(re.findall(r"\w+", source)) + 3
+        assert len(re.findall(r"\w+", text)) <= most_words
+        assert 0 < len(text.split()) <= most_words + source.count("/")  # Marks are kept.
         assert not re.search(r"(?i)\b(\w+)(\W+\1){2}\b", text)
 
 

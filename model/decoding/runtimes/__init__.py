@@ -1,4 +1,4 @@
-"""What runs the graphs. Search sees `Runtime` alone, and never asks which one it has."""
+"""The engines that run a bundle's graphs. Search sees only `Runtime`, and never asks which."""
 
 import shlex
 from typing import get_args
@@ -12,6 +12,7 @@ RUNTIMES: tuple[RuntimeName, ...] = get_args(RuntimeName)
 
 
 def load_runtime(bundle: Bundle, name: RuntimeName) -> Runtime:
+    """Load the bundle's graphs for one engine, importing only that engine."""
     if name == "torchscript":
         require_training("--runtime torchscript", "torch")
     if name not in bundle.manifest.graphs:

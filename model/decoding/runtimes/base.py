@@ -1,8 +1,20 @@
-"""`encode`, `step` and `reorder`, over any two graphs with the exported inputs and outputs."""
+"""The interface that search runs a model through, over any graphs with the exported signatures.
 
+A `Runtime` does three things:
+
+- It decodes: `encode` starts a batch, `step` predicts one piece, and `reorder` follows the beam.
+- It says which piece each *column* of a step's output stands for: `shared`, `pieces_of` and
+  `columns_of`. Here a column is its piece, and with a shortlist it is not.
+- It runs the alignment head: `links`.
+
+Shapes use S for the unfinished sentences, K for the beam, C for the columns, L for the padded
+source, and A for the size of the attentional state `ht`.
+"""
+
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,28 +30,52 @@ HEAD_INPUTS = ("source", "target", "keys", "values", "attentional", "attention")
 HEAD_OUTPUTS = ("links",)
 
 LANES = 16
-"""Rows are padded to whole vector registers, so that a softmax sums in one order at any width."""
+"""The floats in the widest vector register, which has 512 bits.
+
+Rows are padded to a multiple of this, so that a softmax sums in the same order at any width.
+"""
 
 Graph = Callable[..., Sequence[NDArray[Any]]]
 
 
-@dataclass(slots=True)
+class Encoded(NamedTuple):
+    """The encoder's outputs for one sentence. The first axis of each is 1."""
+
+    keys: Floats
+    values: Floats
+    state: Floats
+
+
+@dataclass
 class Decoding:
-    """A batch under way. Only `state` has a beam axis: hypotheses share their sentence's source."""
+    """A batch that is being decoded. The hypotheses of a sentence share its keys and values."""
 
     state: Floats
-    """(sentences, beam, n), as the last step left it."""
-    origins: Ints
-    """(sentences, beam): the place in `state` that each hypothesis goes on from."""
-    sources: list[NDArray[Any]]
-    """What the step reads of each sentence that is still going, padded and stacked."""
-    encoded: Sequence[Sequence[NDArray[Any]]]
-    """The encoder's outputs for every sentence."""
+    """(S, K, n): the decoder's state, as the last step left it."""
+    parents: Ints
+    """(S, K): the back-pointers, which index the first two axes of `state` as one."""
+    keys: Floats
+    """(S, L, hidden size)"""
+    values: Floats
+    """(S, L, A)"""
+    lengths: Ints
+    """(S)"""
+    encoded: Sequence[Encoded]
+    """The encoder's outputs for every job, finished or not. The alignment head reads them."""
+
+    def keep(self, rows: Ints) -> None:
+        """Drop every sentence but those in `rows`. The next step gathers `state` by `parents`."""
+        self.keys, self.values, self.lengths = take_rows(rows, self.keys, self.values, self.lengths)
+
+    def attentional_states(self) -> Floats:
+        """Return the last step's `ht` (S * K, A), which is the tail of the state."""
+        size = self.values.shape[2]
+        return self.state[:, :, -size:].copy().reshape(-1, size)
 
 
 @dataclass
 class Runtime:
-    """A step scores *columns*. Here they are the pieces; a subclass may score only some."""
+    """Graphs that score the whole vocabulary. It keeps no state, so threads can share it."""
 
     run_encoder: Graph
     run_step: Graph
@@ -48,7 +84,11 @@ class Runtime:
     """The alignment head's graph, if the bundle has one."""
 
     def encode(self, jobs: Sequence[Job]) -> Decoding:
-        """One sentence at a time, because the int8 encoder takes its scales from its input."""
+        """Encode the sources, and return the batch as it is before the first step.
+
+        Sentences are encoded one at a time, because the int8 encoder takes its scales from its
+        input, and a result must not depend on its batch.
+        """
         lengths = np.array([len(job.source) for job in jobs])
         encoded = [
             self.run_encoder(np.array([job.source]), lengths[row : row + 1])
@@ -57,71 +97,92 @@ class Runtime:
         return begin(encoded, lengths)
 
     def step(self, decoding: Decoding, pieces: Ints, position: int) -> Sequence[Floats]:
-        """Read `pieces` (sentences, beam), and predict the target's piece at `position`.
+        """Feed `pieces` (S, K) to the decoder, and predict the target's piece at `position`.
 
-        Returns log-probabilities (sentences, beam, columns), attention (sentences, beam, source)
-        and its centres (sentences, beam). For a place that reads padding they mean nothing.
+        Returns the log-probabilities (S, K, C), the attention (S, K, L) and its centres (S, K).
+        They mean nothing for a hypothesis whose piece is padding.
         """
-        state = decoding.state.reshape(-1, decoding.state.shape[2])[decoding.origins]
+        state = decoding.state.reshape(-1, decoding.state.shape[2])[decoding.parents]
         positions = np.full(len(pieces), position)
-        *outputs, decoding.state = self.run_step(pieces, positions, state, *decoding.sources)
+        *outputs, decoding.state = self.run_step(
+            pieces, positions, state, decoding.keys, decoding.values, decoding.lengths
+        )
         return outputs
 
-    def reorder(self, decoding: Decoding, origins: Ints, rows: Ints | None) -> None:
-        """Go on from `origins`, with only the sentences in `rows` if it is given."""
-        decoding.origins = origins
+    def reorder(self, decoding: Decoding, parents: Ints, rows: Ints | None) -> None:
+        """Set the back-pointers for the next step, and keep only the `rows`, if given."""
+        decoding.parents = parents
         if rows is not None:
-            moved = np.flatnonzero(rows != np.arange(len(rows)))
-            for part in decoding.sources:
-                part[moved] = part[rows[moved]]
-            decoding.sources = [part[: len(rows)] for part in decoding.sources]
+            decoding.keep(rows)
 
     def shared(self) -> Ints:
-        """The pieces of the columns that every sentence has, which come first and ascend."""
+        """Return the pieces of the columns that all sentences have. They come first, ascending."""
         return np.arange(self.vocabulary_size)
 
-    def pieces(self, decoding: Decoding, columns: Ints) -> Ints:
-        """The piece in each of `columns` (sentences, beam)."""
+    def pieces_of(self, decoding: Decoding, columns: Ints) -> Ints:
+        """Return the piece in each of `columns` (S, K)."""
         return columns
 
-    def columns(self, decoding: Decoding, pieces: Ints) -> Ints:
-        """The column (sentences) of `pieces` (sentences, 1), or 0 for a piece that has none."""
+    def columns_of(self, decoding: Decoding, pieces: Ints) -> Ints:
+        """Return the column (S) of each of `pieces` (S, 1), or 0 for a piece that has none."""
         return pieces[:, 0]
 
-    def seen(self, decoding: Decoding) -> Floats:
-        """What the head reads of a step: `ht` (places, A), which is the end of the state."""
-        width = decoding.encoded[0][1].shape[2]
-        return decoding.state[:, :, -width:].copy().reshape(-1, width)
-
-    def link(
+    def links(
         self,
         decoding: Decoding,
-        row: int,
+        job_index: int,
         job: Job,
         target: Sequence[int],
         attentional: Floats,
         attention: Floats,
     ) -> Floats | None:
-        """Return the links (target, plain source) of the job that was encoded in `row`."""
+        """Return the head's link weights (target, plain source), or None if there is no head."""
         if self.run_head is None:
             return None
-        [keys], [values], *_ = decoding.encoded[row]
+        encoded = decoding.encoded[job_index]
         plain = slice(None) if job.plain is None else job.plain
-        source, keys, values = np.array(job.source)[plain], keys[plain], values[plain]
+        source = np.array(job.source)[plain]
+        keys, values = encoded.keys[0][plain], encoded.values[0][plain]
         return self.run_head(source, np.array(target), keys, values, attentional, attention)[0]
 
 
-def begin(encoded: Sequence[Sequence[NDArray[Any]]], lengths: Ints) -> Decoding:
-    keys, values, states = ([outputs[n] for outputs in encoded] for n in range(3))
-    sources = [stacked(keys, axis=1), stacked(values, axis=1), lengths]
-    return Decoding(np.concatenate(states), np.arange(len(lengths))[:, None], sources, encoded)
+def begin(outputs: Sequence[Sequence[NDArray[Any]]], lengths: Ints) -> Decoding:
+    """Make a batch, with one hypothesis for each sentence, from each one's encoder outputs."""
+    encoded = [Encoded(*each) for each in outputs]
+    return Decoding(
+        state=np.concatenate([each.state for each in encoded]),
+        parents=np.arange(len(lengths))[:, None],
+        keys=stacked([each.keys for each in encoded], axis=1),
+        values=stacked([each.values for each in encoded], axis=1),
+        lengths=lengths,
+        encoded=encoded,
+    )
 
 
 def stacked(rows: Sequence[NDArray[Any]], axis: int, filler: float = 0) -> NDArray[Any]:
-    """Join arrays along their first axis, which is 1, with `axis` padded to one width."""
+    """Join arrays along their first axis, which is 1. Pad `axis` to a multiple of `LANES`."""
     shape = [len(rows), *rows[0].shape[1:]]
-    shape[axis] = -(-max(row.shape[axis] for row in rows) // LANES) * LANES
+    shape[axis] = math.ceil(max(row.shape[axis] for row in rows) / LANES) * LANES
     stack = np.full(shape, filler, rows[0].dtype)
-    for place, [row] in zip(stack, rows, strict=True):
-        place[tuple(map(slice, row.shape))] = row
+    for padded, [row] in zip(stack, rows, strict=True):
+        padded[tuple(map(slice, row.shape))] = row
     return stack
+
+
+def compact_rows(unfinished: NDArray[np.bool_]) -> Ints:
+    """Return the indices of the unfinished rows, in the order that moves the fewest of them.
+
+    The last rows fill the gaps, and all others stay where they are.
+    """
+    rows = np.flatnonzero(unfinished)
+    order = np.arange(len(rows))
+    order[~unfinished[: len(rows)]] = rows[rows >= len(rows)]
+    return order
+
+
+def take_rows(rows: Ints, *arrays: NDArray[Any]) -> list[NDArray[Any]]:
+    """Return `array[rows]` of each array, made in place by copying only the rows that move."""
+    moved = np.flatnonzero(rows != np.arange(len(rows)))
+    for array in arrays:
+        array[moved] = array[rows[moved]]
+    return [array[: len(rows)] for array in arrays]

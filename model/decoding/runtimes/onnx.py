@@ -1,4 +1,4 @@
-"""onnxruntime on the CPU: the serving path."""
+"""Run the graphs with onnxruntime on the CPU. This is the engine that serves by default."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,16 +15,17 @@ from model.shortlist import Shortlist
 
 
 def load_onnx(bundle: Bundle) -> Runtime:
-    encoder, step = (_graph(bundle.folder / file) for file in graph_files("onnx"))
-    head = _graph(bundle.folder / graph_file("head", "onnx")) if bundle.has_head else None
+    encoder, step = (_load_graph(bundle.folder / file) for file in graph_files("onnx"))
+    head = _load_graph(bundle.folder / graph_file("head", "onnx")) if bundle.has_head else None
     size = bundle.manifest.architecture.vocabulary_size
     if bundle.manifest.graphs["onnx"] == "int8" and (tables := bundle.shortlist()):
         return PrunedRuntime(encoder, step, size, head, lexicon=Shortlist(tables))
     return Runtime(encoder, step, size, head)
 
 
-def _graph(path: Path) -> Graph:
-    session = _open(path)
+def _load_graph(path: Path) -> Graph:
+    """Load a graph as a function that takes its inputs by position."""
+    session = _open_session(path)
     names = [value.name for value in session.get_inputs()]
     outputs = [value.name for value in session.get_outputs()]
 
@@ -35,7 +36,7 @@ def _graph(path: Path) -> Graph:
     return run
 
 
-def _open(path: Path) -> onnxruntime.InferenceSession:
+def _open_session(path: Path) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     # Callers run a batch on each core. Left alone, every graph would start a thread for each core
     # of the host, whatever the container's quota.

@@ -1,18 +1,19 @@
-"""The int8 graphs of a bundle that has a lexicon: the fast path.
+"""The int8 graphs of a bundle that has a shortlist: the fast path.
 
-The output layer scores a sentence's shortlist alone, and the LSTM runs only the places of the beam
-that hold a hypothesis. Each sentence brings its own columns of the output layer, so that, unlike a
-list that a batch shares, they make no result depend on its neighbours.
+The output layer scores only a sentence's shortlist, and the LSTM skips the rows of the beam that
+hold no hypothesis. Each sentence brings its own columns of the output layer. A shortlist that the
+batch shared would make a result depend on its neighbours.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from model.arrays import Floats, Ints
 from model.decoding.jobs import Job
-from model.decoding.runtimes.base import Decoding, Runtime, begin, stacked
+from model.decoding.runtimes.base import Decoding, Runtime, begin, stacked, take_rows
 from model.shortlist import Shortlist
 
 ENCODER_INPUTS = ("source", "lengths", "own")
@@ -28,43 +29,74 @@ STEP_INPUTS = (
     "bias",
     "table",
 )
-"""Quantising adds the table's `scales` to the encoder's outputs, and to these."""
+"""Quantising adds the table's `scales` to the encoder's outputs and to these inputs."""
+
+
+@dataclass
+class PrunedDecoding(Decoding):
+    """A batch in which each sentence has its own columns of the output layer, padded to N."""
+
+    bias: Floats
+    """(S, 1, N): minus infinity for padding."""
+    table: NDArray[np.int8]
+    """(S, A, N): the weights."""
+    scales: Floats
+    """(S, 1, N): the scale of each column's weights."""
+    shortlists: Ints
+    """(S, C): the piece in each column. The frequent pieces come before the sentence's own."""
+
+    def keep(self, rows: Ints) -> None:
+        super().keep(rows)
+        self.bias, self.table, self.scales, self.shortlists = take_rows(
+            rows, self.bias, self.table, self.scales, self.shortlists
+        )
 
 
 @dataclass(kw_only=True)
 class PrunedRuntime(Runtime):
     lexicon: Shortlist
 
-    def encode(self, jobs: Sequence[Job]) -> Decoding:
+    def encode(self, jobs: Sequence[Job]) -> PrunedDecoding:
         lengths = np.array([len(job.source) for job in jobs])
-        owns = [self.lexicon.own(job.source, job.target or ()) for job in jobs]
-        encoded = [
-            self.run_encoder(np.array([job.source]), lengths[row : row + 1], owns[row])
+        own_pieces = [self.lexicon.own(job.source, job.target or ()) for job in jobs]
+        outputs = [
+            self.run_encoder(np.array([job.source]), lengths[row : row + 1], own_pieces[row])
             for row, job in enumerate(jobs)
         ]
-        decoding = begin([outputs[:3] for outputs in encoded], lengths)
-        _, _, _, biases, tables, scales = zip(*encoded, strict=True)
-        decoding.sources += (
-            stacked(biases, axis=2, filler=-np.inf),
-            stacked(tables, axis=2),
-            stacked(scales, axis=2),
-            stacked([np.concatenate([self.shared(), own])[None] for own in owns], axis=1),
+        keys, values, states, biases, tables, scales = zip(*outputs, strict=True)
+        shortlists = [np.concatenate([self.shared(), own])[None] for own in own_pieces]
+        return PrunedDecoding(
+            **vars(begin([*zip(keys, values, states, strict=True)], lengths)),
+            bias=stacked(biases, axis=2, filler=-np.inf),
+            table=stacked(tables, axis=2),
+            scales=stacked(scales, axis=2),
+            shortlists=stacked(shortlists, axis=1),
         )
-        return decoding
 
     def step(self, decoding: Decoding, pieces: Ints, position: int) -> Sequence[Floats]:
+        assert isinstance(decoding, PrunedDecoding)
         *outputs, decoding.state = self.run_step(
-            pieces, np.array([position]), decoding.origins, decoding.state, *decoding.sources[:-1]
+            pieces,
+            np.array([position]),
+            decoding.parents,
+            decoding.state,
+            decoding.keys,
+            decoding.values,
+            decoding.lengths,
+            decoding.bias,
+            decoding.table,
+            decoding.scales,
         )
         return outputs
 
     def shared(self) -> Ints:
         return self.lexicon.common
 
-    def pieces(self, decoding: Decoding, columns: Ints) -> Ints:
-        listed: Ints = decoding.sources[-1]
-        return listed[np.arange(len(columns))[:, None], columns]
+    def pieces_of(self, decoding: Decoding, columns: Ints) -> Ints:
+        assert isinstance(decoding, PrunedDecoding)
+        return decoding.shortlists[np.arange(len(columns))[:, None], columns]
 
-    def columns(self, decoding: Decoding, pieces: Ints) -> Ints:
-        columns: Ints = (decoding.sources[-1] == pieces).argmax(axis=1)
+    def columns_of(self, decoding: Decoding, pieces: Ints) -> Ints:
+        assert isinstance(decoding, PrunedDecoding)
+        columns: Ints = (decoding.shortlists == pieces).argmax(axis=1)
         return columns

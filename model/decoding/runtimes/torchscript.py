@@ -1,4 +1,4 @@
-"""torch on the CPU or CUDA: exported TorchScript files, or the same modules run eagerly."""
+"""Run the graphs with torch, on the CPU or CUDA: as TorchScript files, or as eager modules."""
 
 import warnings
 from collections.abc import Sequence
@@ -18,7 +18,7 @@ from model.network.network import Network
 
 
 def torch_runtime(size: int, encoder: Module, step: Module, head: Module | None = None) -> Runtime:
-    """`size` is that of the vocabulary."""
+    """Wrap torch modules as a runtime for a vocabulary of `size` pieces."""
     device = next(step.parameters()).device
 
     def run(graph: Module, *inputs: NDArray[Any]) -> Sequence[Floats]:
@@ -32,6 +32,7 @@ def torch_runtime(size: int, encoder: Module, step: Module, head: Module | None 
 
 
 def eager_runtime(network: Network) -> Runtime:
+    """Return a runtime that decodes with a network as it is, without exporting it."""
     return torch_runtime(len(network.output), EncoderGraph(network), StepGraph(network))
 
 

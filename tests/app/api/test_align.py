@@ -3,9 +3,9 @@
 from xml.etree import ElementTree
 
 import pytest
-from tests.app.test_service import problem, translate
 
 from app.api.routes import MAX_DRAWN_CHARACTERS
+from tests.app.api.test_routes import problem, translate
 from tests.commands import serving
 
 PAIR = {"source_text": "The dog has 12 bones.", "target_text": "Der Hund hat 12 Knochen."}

@@ -62,11 +62,14 @@ def test_the_text_alone_is_a_whole_request(client):
     assert 0.9 < german["source_confidence"] <= 1
 
 
-@pytest.mark.parametrize(("target", "source"), [("de", "en"), ("en", "de")])
-def test_a_short_text_gets_a_source_that_has_a_model_for_the_target(client, target, source):
-    [result] = translate(client, text="nice hat", source="auto", target=target)
-    assert result["source"] == source
-    assert 0 <= result["source_confidence"] <= 1
+def test_a_short_text_gets_a_source_that_has_a_model_for_the_target(client):
+    [english] = translate(client, text="nice hat", source="auto", target="de")
+    [german] = translate(client, text="nice hat", source="auto", target="en")
+    assert (english["source"], german["source"]) == ("en", "de")
+    # Each is the confidence in the source that was taken, so the two readings share one whole.
+    confidences = english["source_confidence"], german["source_confidence"]
+    assert all(0 < confidence < 0.99 for confidence in confidences)
+    assert 0.9 < sum(confidences) <= 1.0001
 
 
 def test_markup_numbers_and_a_glossary_together(client):

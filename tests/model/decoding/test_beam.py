@@ -67,7 +67,7 @@ def jobs(draw):
 )
 def test_hypotheses(batch, beam_size, margin):
     search = partial(
-        beam_search, beam_size=beam_size, wanted=beam_size, margin=margin, banned={WORDS[0]}
+        beam_search, beam_size=beam_size, num_hypotheses=beam_size, margin=margin, banned={WORDS[0]}
     )
     found = search(Scripted(), batch, trace=True)
     for job, hypotheses in zip(batch, found, strict=True):
@@ -118,7 +118,7 @@ def test_a_wide_beam_is_exhaustive(slots):
     possible = [pieces for pieces in every if keeps_to_its_slots(job, pieces)]
     possible.sort(key=lambda pieces: -forced(job, pieces)[0] / len(pieces))
     assert [
-        h.pieces for h in beam_search(Scripted(), [job], 60, wanted=60, margin=math.inf)[0]
+        h.pieces for h in beam_search(Scripted(), [job], 60, num_hypotheses=60, margin=math.inf)[0]
     ] == possible
 
 
@@ -140,7 +140,7 @@ def test_a_sign_that_follows_a_slot_is_written_after_it_and_nowhere_else():
     slot, sign = ALL_SLOTS[0], WORDS[0]
     job = Job([slot, sign, WORDS[1], END], max_length=9)
     found = beam_search(
-        Scripted(), [job, Job([slot, END], 9)], 6, wanted=6, margin=math.inf, banned={sign}
+        Scripted(), [job, Job([slot, END], 9)], 6, num_hypotheses=6, margin=math.inf, banned={sign}
     )
     roomy = [h for h in found[0] if not h.forced_slots]
     assert roomy

@@ -1,0 +1,114 @@
+"""Find the hypotheses of any number of jobs: batch them, decode, retry and add the n-best lists."""
+
+import math
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+from model.decoding.batching import make_batches
+from model.decoding.beam import beam_search
+from model.decoding.forced import force
+from model.decoding.jobs import Hypothesis, Job
+from model.decoding.options import SearchOptions
+from model.decoding.retry import MAX_RETRIES, job_to_retry
+from model.decoding.runtimes.base import Runtime
+from model.text.vocabulary import Vocabulary
+
+_SPARE_SEARCHED = 14
+"""Hypotheses to search for beyond the alternatives asked for.
+
+Those that outscore the best are of no use. With fewer to spare, one sentence in eleven was left
+short of three alternatives.
+"""
+_SPARE_KEPT = 4
+"""Runners-up to keep beyond those asked for, since different pieces can spell the same text."""
+
+
+@dataclass(frozen=True)
+class Search:
+    """One model's search, with one set of options."""
+
+    runtime: Runtime
+    vocabulary: Vocabulary
+    options: SearchOptions
+    margin: float
+    """The beam's pruning threshold, as a log-probability."""
+
+    def run(self, jobs: Sequence[Job], threads: int = 1) -> list[list[Hypothesis]]:
+        """Return each job's hypotheses, best first. A job with a target gets that one alone."""
+        batches = [{i: jobs[i] for i in batch} for batch in make_batches(jobs, self.options)]
+        if threads == 1:
+            results = [*map(self._run_batch, batches)]
+        else:
+            with ThreadPoolExecutor(threads) as pool:
+                results = [*pool.map(self._run_batch, batches)]
+        found = {index: ranked for result in results for index, ranked in result.items()}
+        return [found[index] for index in range(len(jobs))]
+
+    def _run_batch(self, batch: dict[int, Job]) -> dict[int, list[Hypothesis]]:
+        """Decode one batch. Jobs and hypotheses are both keyed by the job's index."""
+        found: dict[int, list[Hypothesis]] = {}
+        if free := {index: job for index, job in batch.items() if not job.target}:
+            found.update(zip(free, self._translate([*free.values()]), strict=True))
+        if given := {index: job for index, job in batch.items() if job.target}:
+            forced = force(self.runtime, [*given.values()], link=self.options.return_links)
+            found.update(zip(given, ([hypothesis] for hypothesis in forced), strict=True))
+        return found
+
+    def _translate(self, jobs: list[Job]) -> list[list[Hypothesis]]:
+        """Search for each job's translation. A job that is retried is replaced in `jobs`."""
+        found = self._find_best(jobs)
+        for index, job in enumerate(jobs):
+            jobs[index], found[index] = self._retry(job, found[index])
+        if self.options.num_alternatives:
+            for job, ranked, others in zip(jobs, found, self._find_many(jobs), strict=True):
+                if ranked:
+                    ranked.extend(self._runners_up(job, ranked[0], others))
+        return found
+
+    def _find_best(self, jobs: Sequence[Job]) -> list[list[Hypothesis]]:
+        return beam_search(
+            self.runtime,
+            jobs,
+            self.options.beam_size,
+            margin=self.margin,
+            banned=self.vocabulary.unwritable,
+            trace=self.options.return_attention,
+            return_links=self.options.return_links,
+        )
+
+    def _retry(self, job: Job, ranked: list[Hypothesis]) -> tuple[Job, list[Hypothesis]]:
+        """Search again while the best breaks the glossary or the formality. Return the last try."""
+        for _ in range(MAX_RETRIES):
+            if not ranked or not (retry := job_to_retry(job, ranked[0], self.vocabulary)):
+                break
+            job, [ranked] = retry, self._find_best([retry])
+        return job, ranked
+
+    def _find_many(self, jobs: Sequence[Job]) -> list[list[Hypothesis]]:
+        """Search without pruning for the candidates of the n-best lists.
+
+        This is a second search, so that asking for alternatives does not change the translation.
+        """
+        return beam_search(
+            self.runtime,
+            jobs,
+            self.options.beam_size,
+            num_hypotheses=self.options.num_alternatives + _SPARE_SEARCHED,
+            margin=math.inf,
+            banned=self.vocabulary.unwritable,
+            return_links=self.options.link_alternatives,
+        )
+
+    def _runners_up(
+        self, job: Job, best: Hypothesis, others: Sequence[Hypothesis]
+    ) -> list[Hypothesis]:
+        """Return those of `others` that rank after `best` and would need no retry."""
+        usable = [
+            other
+            for other in others
+            if other.score <= best.score
+            and other.pieces != best.pieces
+            and not job_to_retry(job, other, self.vocabulary)
+        ]
+        return usable[: self.options.num_alternatives + _SPARE_KEPT]

@@ -1,0 +1,38 @@
+"""A bundle that has been loaded into memory, and can search."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from model.bundle import Bundle, Manifest, RuntimeName
+from model.decoding.beam import MARGIN
+from model.decoding.jobs import Hypothesis, Job
+from model.decoding.options import SearchOptions
+from model.decoding.runtimes import load_runtime
+from model.decoding.runtimes.base import Runtime
+from model.decoding.search import Search
+from model.text.vocabulary import Vocabulary
+
+
+@dataclass(frozen=True, eq=False)
+class LoadedModel:
+    """One direction's vocabulary and graphs. It is equal only to itself, so it can be a key."""
+
+    manifest: Manifest
+    version: str
+    vocabulary: Vocabulary
+    runtime: Runtime
+    margin: float = MARGIN
+    """The beam's pruning threshold, as a log-probability."""
+
+    @classmethod
+    def load(cls, bundle: Bundle, runtime: RuntimeName = "onnx") -> Self:
+        return cls(
+            bundle.manifest, bundle.version, bundle.vocabulary(), load_runtime(bundle, runtime)
+        )
+
+    def search(
+        self, jobs: Sequence[Job], options: SearchOptions, threads: int = 1
+    ) -> list[list[Hypothesis]]:
+        """Return each job's hypotheses, best first. A job with a target gets that one alone."""
+        return Search(self.runtime, self.vocabulary, options, self.margin).run(jobs, threads)
