@@ -126,7 +126,13 @@ def make_router(service: Service, keys: Keys) -> APIRouter:
             raise RequestError(field, "no glossaries are stored; POST /translate takes one whole")
         body = validate(fields, _Translate)
         language_request = LanguageRequest(body.source_lang, body.target_lang, same_is_copy=True)
-        results = await service.translate(body.texts(), language_request, body.options())
+        try:
+            results = await service.translate(body.texts(), language_request, body.options())
+        except RequestError as error:
+            if error.field != "formality":
+                raise
+            advice = f"send prefer_{body.formality} to have it translated all the same"
+            raise RequestError("formality", f"{error}; {advice}") from error
         translations = [
             {
                 "text": result.text,
