@@ -1,4 +1,4 @@
-"""The real `luong` command, in a process of its own."""
+"""Run the real `luong` command in a process of its own."""
 
 import os
 import re
@@ -10,12 +10,13 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import httpx
+from prometheus_client.parser import text_string_to_metric_families
 
 LUONG = str(Path(sys.executable).with_name("luong"))
 
 
 def environment(**variables):
-    """A user's: none of our settings, and telemetry left for luong to turn off.
+    """Return an environment like a user's: no `LUONG_*` settings, and telemetry not yet off.
 
     Bytecode is cached, or each of hundreds of commands would compile the project anew.
     """
@@ -37,7 +38,7 @@ def luong(*arguments, stdin=b"", **variables):
 
 
 def refusal(*arguments, **options):
-    """The message of a command that must fail, and do so without a traceback."""
+    """Run a command that must fail without a traceback, and return its message."""
     result = luong(*arguments, **options)
     assert result.returncode in (1, 2), result.stderr
     assert b"Traceback" not in result.stderr
@@ -45,6 +46,8 @@ def refusal(*arguments, **options):
 
 
 class Server:
+    """A `luong serve` process that has begun to listen."""
+
     def __init__(self, process, log_file):
         self.process, self._log_file = process, log_file
         while not (listening := re.search(r"listening on (\S+)", self.log)):
@@ -56,10 +59,13 @@ class Server:
     def log(self):
         return Path(self._log_file.name).read_text()
 
+    def client(self):
+        return httpx.Client(base_url=self.url, timeout=120, trust_env=False)
+
 
 @contextmanager
 def server(*arguments, **variables):
-    """`luong serve` on a free port, by default with one worker. It may log no fault."""
+    """Run `luong serve` on a free port, by default with one worker. Fail if it logs a stack."""
     command = [LUONG, "serve", "--port", "0", *map(str, arguments)]
     env = environment(**{"LUONG_WORKERS": "1"} | variables)
     with (
@@ -76,9 +82,21 @@ def server(*arguments, **variables):
 
 @contextmanager
 def serving(*arguments, **variables):
-    """A client of such a server."""
-    with (
-        server(*arguments, **variables) as started,
-        httpx.Client(base_url=started.url, timeout=120, trust_env=False) as client,
-    ):
+    """Run `luong serve` as `server` does, and yield an HTTP client of it."""
+    with server(*arguments, **variables) as started, started.client() as client:
         yield client
+
+
+def metric(client, name, **labels):
+    """Return the sum of a metric's samples that have these labels."""
+    families = text_string_to_metric_families(client.get("/metrics").text)
+    samples = (sample for family in families for sample in family.samples)
+    return sum(s.value for s in samples if s.name == name and labels.items() <= s.labels.items())
+
+
+def until(condition):
+    """Wait for a condition, for two minutes at most."""
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
