@@ -1,3 +1,3 @@
-"""The service and the command line. Imports no torch; training commands load it when they run."""
+"""The HTTP service and the command line. Only the training commands load torch, when they run."""
 
 __version__ = "0.1.0"

@@ -1,4 +1,4 @@
-"""The service's log: a JSON object a line, on standard error, with no user's text in it."""
+"""The service's log: one JSON object a line on standard error, never with a user's text."""
 
 import json
 import logging
@@ -7,9 +7,10 @@ from contextvars import ContextVar
 from datetime import UTC, datetime
 
 request_id: ContextVar[str | None] = ContextVar("request_id", default=None)
+"""The id of the request being handled, which is added to every line logged meanwhile."""
 
 
-class _Json(logging.Formatter):
+class _JsonFormatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         line = {
             "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
@@ -20,7 +21,7 @@ class _Json(logging.Formatter):
             **getattr(record, "fields", {}),
         }
         if record.exc_info and (error := record.exc_info[1]):
-            # Its kind and its place. Its message may quote what it failed on.
+            # Log the type and the stack, but not the message, which may quote a user's text.
             frames = traceback.extract_tb(error.__traceback__)
             line["error"] = type(error).__name__
             line["stack"] = [f"{each.filename}:{each.lineno} in {each.name}" for each in frames]
@@ -28,8 +29,9 @@ class _Json(logging.Formatter):
 
 
 def log_as_json() -> None:
+    """Send this process's log records and warnings to standard error as JSON."""
     handler = logging.StreamHandler()
-    handler.setFormatter(_Json())
+    handler.setFormatter(_JsonFormatter())
     logging.basicConfig(handlers=[handler], force=True)
     logging.getLogger("app").setLevel(logging.INFO)
     logging.captureWarnings(True)

@@ -17,7 +17,7 @@ spec: # No replicas: the autoscaler owns that number.
     spec:
       enableServiceLinks: false # A Service named luong would set LUONG_PORT to tcp://….
       automountServiceAccountToken: false
-      terminationGracePeriodSeconds: 45 # The drain, a full queue, and the largest request.
+      terminationGracePeriodSeconds: 45 # Covers the drain, a full queue and the largest request.
       securityContext:
         runAsNonRoot: true
         runAsUser: 10001
@@ -28,7 +28,7 @@ spec: # No replicas: the autoscaler owns that number.
         - name: luong
           image: luong
           env:
-            - name: LUONG_DRAIN_SECONDS # While the pod is being taken out of the Service.
+            - name: LUONG_DRAIN_SECONDS # Serve on while the pod is taken out of the Service.
               value: "5"
           ports:
             - name: http

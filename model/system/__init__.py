@@ -1,1 +1,1 @@
-"""What depends on the machine and on what is installed."""
+"""Helpers for the operating system and the installation: cores, memory, files and extras."""

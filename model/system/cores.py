@@ -1,4 +1,4 @@
-"""How many threads are worth starting."""
+"""Count the CPU cores that this process may use."""
 
 import os
 
@@ -6,8 +6,13 @@ import proclimits
 
 
 def usable_cores() -> int:
-    """What the affinity mask and a container's quota allow. The host may have far more."""
-    allowed = (
+    """Return the number of cores that the affinity mask and a container's CPU quota allow.
+
+    The host may have far more. A fractional quota is rounded down, but not below one.
+    """
+    cores = (
         len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     )
-    return max(1, int(min(allowed, proclimits.get_cpu_limit() or allowed)))
+    if quota := proclimits.get_cpu_limit():
+        cores = min(cores, int(quota))
+    return max(1, cores)

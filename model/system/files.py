@@ -1,4 +1,4 @@
-"""Writing that survives a kill at any moment."""
+"""Write files and folders atomically, so that a killed process leaves none half written."""
 
 import os
 import shutil
@@ -9,21 +9,22 @@ from pathlib import Path
 
 @contextmanager
 def atomically(path: Path) -> Iterator[Path]:
-    """Yield a path to write a file or a folder at. It becomes `path` whole, or not at all."""
-    draft = path.with_name(f".{path.name}.partial")
-    _remove(draft)  # A killed process may have left one.
+    """Yield a temporary path for a file or a flat folder, and rename it to `path` on success."""
+    temporary = path.with_name(f".{path.name}.partial")
+    _remove(temporary)  # A killed process may have left one.
     try:
-        yield draft
-        for file in draft.iterdir() if draft.is_dir() else [draft]:
+        yield temporary
+        files = temporary.iterdir() if temporary.is_dir() else [temporary]
+        for file in files:
             with file.open("rb+") as written:
                 os.fsync(written.fileno())
-        draft.replace(path)
+        temporary.replace(path)
     finally:
-        _remove(draft)
+        _remove(temporary)
 
 
 def occupied(path: Path) -> bool:
-    """Whether writing a folder at `path` would meet anything that is already there."""
+    """Return whether `path` is a file, or a folder that is not empty."""
     return path.exists() and (path.is_file() or any(path.iterdir()))
 
 

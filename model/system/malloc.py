@@ -1,9 +1,10 @@
-"""The settings of glibc's allocator. Under another C library, nothing is set."""
+"""Control glibc's allocator. Under another C library these functions do nothing."""
 
 import ctypes
 import platform
 
 TRIM_THRESHOLD, MMAP_MAX, ARENA_MAX = -1, -4, -8
+"""Parameters of `mallopt`, as `malloc.h` numbers them."""
 
 
 def set_malloc(parameter: int, value: int) -> None:
@@ -12,6 +13,6 @@ def set_malloc(parameter: int, value: int) -> None:
 
 
 def release_free_pages() -> None:
-    """Wherever in the heap they lie."""
+    """Return the heap's free pages to the operating system, including those below its top."""
     if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).malloc_trim(0)
