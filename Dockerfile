@@ -5,13 +5,14 @@ FROM ${BASE} AS installed
 ENV PIP_NO_CACHE_DIR=1 PIP_DISABLE_PIP_VERSION_CHECK=1
 RUN python3 -m venv /opt/luong
 COPY . /source
-RUN /opt/luong/bin/pip install /source
+RUN /opt/luong/bin/pip install --constraint /source/constraints.txt /source
 
 FROM installed AS installed-train
-# A page or a folder of wheels. PyPI's torch would bring gigabytes of CUDA with it.
+# A web page or a folder with torch's CPU wheel. PyPI's torch brings gigabytes of CUDA.
 ARG TORCH_SOURCE=https://download.pytorch.org/whl/cpu/torch/
-RUN /opt/luong/bin/pip install --no-deps --no-index --find-links "${TORCH_SOURCE}" torch==2.13.0 \
-    && /opt/luong/bin/pip install "/source[train]"
+RUN /opt/luong/bin/pip install --constraint /source/constraints.txt \
+        --no-deps --no-index --find-links "${TORCH_SOURCE}" torch \
+    && /opt/luong/bin/pip install --constraint /source/constraints.txt "/source[train]"
 
 FROM installed AS installed-serve
 # The Python module has onnxruntime linked in; the shared library is for C programs.
@@ -31,7 +32,7 @@ ENTRYPOINT ["luong"]
 
 FROM common AS train
 COPY --from=installed-train /opt/luong /opt/luong
-# Unless told, torch names this folder after the user, and `--user 1000` has no name.
+# By default torch names this folder after the user, and fails for a `--user 1000` with no name.
 ENV TORCHINDUCTOR_CACHE_DIR=/tmp/torch
 CMD ["train", "--help"]
 

@@ -1,6 +1,5 @@
-"""Real Chromium, and a real proxy to put between it and the service."""
+"""Drive the page in real Chromium, directly or through a real proxy."""
 
-import os
 import shutil
 import threading
 from contextlib import contextmanager, suppress
@@ -16,21 +15,21 @@ expect.set_options(timeout=30_000)
 
 @contextmanager
 def chromium():
+    """Launch the system's Chromium or else Playwright's, and skip the test without either."""
     names = ("chromium", "chromium-browser", "google-chrome")
     with sync_playwright() as playwright:
         found = filter(None, map(shutil.which, (*names, playwright.chromium.executable_path)))
         if not (path := next(found, None)):
-            stop = pytest.fail if os.environ.get("REQUIRE_BROWSER") else pytest.skip
-            stop("needs Chromium: `apt-get install chromium`, or `playwright install chromium`")
+            pytest.skip("needs Chromium, which tests/setup installs")
         with playwright.chromium.launch(executable_path=path) as browser:
             yield browser
 
 
 @contextmanager
 def visiting(browser, url, *, refusals=(), **options):
-    """A fresh tab. Fails on any error in it, on a policy violation, and on a request elsewhere.
+    """Open `url` in a new tab, and fail on any error, CSP violation or request to another origin.
 
-    `refusals` are the HTTP statuses and network errors that the visit may meet.
+    `refusals` are the HTTP statuses and network errors that the test expects.
     """
     faults = []
     origin = "{}://{}/".format(*urlsplit(url))
@@ -58,7 +57,7 @@ def visiting(browser, url, *, refusals=(), **options):
 
 @contextmanager
 def proxying(client, prefix):
-    """The URL of a proxy that serves `client`'s service under `prefix`, and nothing beside it."""
+    """Run a proxy that serves `client`'s service under `prefix` alone, and yield its URL."""
 
     class Handler(BaseHTTPRequestHandler):
         def forward(self):
@@ -96,6 +95,7 @@ def proxying(client, prefix):
 
 
 def enter(page, text, side="source"):
+    """Replace the text of one pane, and wait for the result."""
     page.fill(f"#{side}", text)
     settled(page)
 

@@ -1,4 +1,4 @@
-"""A built image, run as the docs say. Needs Linux, an engine and `--image`."""
+"""Run a built image as the docs say. These need Linux, a container engine and `--image`."""
 
 import json
 import shlex
@@ -16,7 +16,7 @@ CONFINED = ["--rm", "--read-only", "--cap-drop", "ALL", "--memory", "256m", "--m
 
 @pytest.fixture
 def image(request):
-    return request.config.getoption("--image") or pytest.skip("needs --image")
+    return request.config.getoption("--image") or pytest.skip("only with --image")
 
 
 @pytest.fixture

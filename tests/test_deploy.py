@@ -1,4 +1,4 @@
-"""`deploy/`: the nginx file with a real nginx, and the manifests against their schemas."""
+"""Run `deploy/nginx.conf` in a real nginx, and check the manifests against their schemas."""
 
 import shutil
 import socket
@@ -30,7 +30,7 @@ def free_ports(count):
 @contextmanager
 def nginx(folder, port, replicas):
     if not (program := shutil.which("nginx") or shutil.which("/usr/sbin/nginx")):
-        pytest.skip("needs nginx: `apt-get install nginx-light`")
+        pytest.skip("needs nginx, which tests/setup installs")
     ours = (DEPLOY / "nginx.conf").read_text()
     for written, free in zip((8080, 8001, 8002), (port, *replicas), strict=True):
         ours = ours.replace(f":{written} ", f":{free} ").replace(f":{written};", f":{free};")
