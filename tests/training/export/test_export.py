@@ -1,6 +1,7 @@
 import numpy as np
 import onnx
 import pytest
+import torch
 
 from model.bundle import Bundle, Manifest
 from model.decoding.beam import beam_search
@@ -10,7 +11,8 @@ from model.decoding.runtimes.base import STEP_INPUTS, STEP_OUTPUTS
 from model.decoding.runtimes.torchscript import eager_runtime
 from model.network.network import Network
 from model.options import Options
-from model.text.vocabulary import ALL_SLOTS, END
+from model.shortlist import Shortlist, ShortlistTables
+from model.text.vocabulary import ALL_SLOTS, BEGIN, END, PAD
 from model.translator import Translator
 from tests.prose import SENTENCES
 from tests.toy import ATTENTIONS, PAPER, architecture
@@ -23,15 +25,17 @@ SHAPES = {f"{kind} {score}": architecture(kind, score) for kind, score in ATTENT
 }
 
 
-def exported(network, folder, graphs):
-    write_graphs(network, folder, graphs)
-    bundle = Bundle(
-        folder,
-        Manifest(
-            name="x", source="en", target="de", architecture=network.architecture, graphs=graphs
-        ),
+def exported(network, folder, graphs, shortlist=None):
+    files = write_graphs(network, folder, graphs, shortlist)
+    manifest = Manifest(
+        name="x",
+        source="en",
+        target="de",
+        architecture=network.architecture,
+        graphs=graphs,
+        checksums=dict.fromkeys(files, ""),
     )
-    return [load_runtime(bundle, runtime) for runtime in graphs]
+    return [load_runtime(Bundle(folder, manifest), runtime) for runtime in graphs]
 
 
 def eager(network):
@@ -99,6 +103,52 @@ def test_int8_graphs_are_close_and_give_the_same_bits_in_any_batch(tmp_path, sha
     for file in tmp_path.iterdir():
         matrices = [t for t in onnx.load(file).graph.initializer if sum(n > 1 for n in t.dims) > 1]
         assert {t.data_type for t in matrices} <= {onnx.TensorProto.INT8, onnx.TensorProto.UINT8}
+
+
+def random_shortlist(rng):
+    """Return tables for 300 pieces, of which the first 48 are on every sentence's shortlist."""
+    return ShortlistTables(
+        np.arange(48),
+        rng.random(300, np.float32) / 300,
+        rng.integers(48, 300, (300, 4), np.uint16),
+        rng.random((300, 4)).astype(np.float16),
+    )
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_pruned_int8_graphs_give_eager_torchs_scores_over_each_shortlist(tmp_path, shape):
+    rng, network = np.random.default_rng(0), Network(SHAPES[shape])
+    if network.architecture.tied_embeddings:
+        torch.nn.init.normal_(network.output_bias)  # It starts at zero, which would hide a mix-up.
+    tables = random_shortlist(rng)
+    [pruned], whole = exported(network, tmp_path, {"onnx": "int8"}, tables), eager(network)
+    batch, shortlist = [job for job in jobs() if len(job.source) < 20], Shortlist(tables)
+    listed = [[*shortlist.common, *shortlist.own(job.source)] for job in batch]
+    assert len({len(pieces) for pieces in listed} - {300}) == len(batch)
+
+    ours, theirs = pruned.encode(batch), whole.encode(batch)
+    pieces = np.full((len(batch), 1), BEGIN)
+    for position in range(4):
+        log_probs, attention, _ = pruned.step(ours, pieces, position)
+        all_log_probs, expected_attention, _ = whole.step(theirs, pieces, position)
+        for row, slot in np.argwhere(pieces != PAD):
+            expected = all_log_probs[row, slot, listed[row]]
+            expected -= np.logaddexp.reduce(expected)
+            np.testing.assert_allclose(log_probs[row, slot, : len(expected)], expected, atol=0.06)
+            assert np.isneginf(log_probs[row, slot, len(expected) :]).all()
+            np.testing.assert_allclose(
+                attention[row, slot], expected_attention[row, slot], atol=0.06
+            )
+        # Next is a beam of three, in which some hypotheses share a parent and one has ended.
+        beam = pieces.shape[1]
+        parents = np.array(
+            [beam * row + rng.choice(np.flatnonzero(read), 3) for row, read in enumerate(pieces)]
+        )
+        pruned.reorder(ours, parents, None)
+        whole.reorder(theirs, parents, None)
+        pieces = rng.integers(ALL_SLOTS.stop, 300, (len(batch), 3))
+        pieces[position % len(batch), position % 3] = PAD
+    assert searched(pruned, jobs()) == [searched(pruned, [job])[0] for job in jobs()]
 
 
 def test_the_shipped_model_gives_eager_torchs_text_on_both_runtimes(tmp_path):

@@ -127,6 +127,7 @@ def test_the_hmm_finds_reordered_words_and_leaves_a_particle_alone():
         ]
 
 
+@pytest.mark.downloads
 def test_bert_links_translations_that_it_was_never_shown():
     pairs = [
         (["We", "have", "read", "the", "book"], ["Wir", "haben", "das", "Buch", "gelesen"]),
