@@ -1,4 +1,4 @@
-"""The time and the peak memory of `luong train` on a very large corpus.
+"""Measure the time and the peak memory of `luong train` on a very large corpus.
 
     python benchmarks/large_corpus.py FILE... [--pairs 10000000] [--steps 300]
 
@@ -16,7 +16,8 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from training.corpus.find import CorpusOptions, find_corpora
+from training.corpus.entries import CorpusOptions
+from training.corpus.find import find_corpora
 
 
 def write_corpus(files: Sequence[Path], count: int, path: Path) -> None:

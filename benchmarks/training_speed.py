@@ -1,4 +1,4 @@
-"""Target pieces a second in training: our step beside Joey NMT's, on the same batches.
+"""Measure target pieces a second in training, for our step and Joey NMT's on the same batches.
 
     pip install subword-nmt tensorboard importlib-metadata && pip install --no-deps joeynmt==2.3.0
     python benchmarks/training_speed.py CORPUS.tsv    # English<TAB>German, a few thousand pairs
@@ -24,14 +24,15 @@ from model.architecture import Architecture
 from model.bundle import Bundle
 from model.network.network import Network
 from model.text.vocabulary import BEGIN, END, PAD
-from training.corpus.find import Corpus, CorpusOptions
+from training.corpus.entries import CorpusOptions
+from training.corpus.find import Corpus
 from training.data.batching import Batch
 from training.data.encoding import encode_pairs
 from training.device import has_bfloat16, precision, prepare_machine
 from training.recipe import Recipe, load_recipe
 from training.trainer.checkpoint import RunState
 from training.trainer.distributed import ProcessGroup
-from training.trainer.loop import Stepper, make_optimizer
+from training.trainer.step import Stepper, make_optimizer
 
 CPU = torch.device("cpu")
 JOEYS_SHAPE = {"attentional_size": 512, "tied_embeddings": False, "lexical_shortcut": False}
@@ -41,7 +42,7 @@ Step = Callable[[Batch], object]
 
 
 def joey(shape: Architecture, dropout: float, bfloat16: bool) -> tuple[int, Step]:
-    """Its number of weights, and the step of its `TrainManager`."""
+    """Return the number of weights of Joey NMT's model, and the step of its `TrainManager`."""
     names = "unk", "pad", "bos", "eos"
     symbols: dict[str, object] = {f"{name}_token": name for name in names}
     symbols |= {"sep_token": None, "lang_tags": []}
@@ -98,14 +99,11 @@ def main() -> None:
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--steps", type=int, default=30)
     arguments = parser.parse_args()
-    recipe, layout, bfloat16 = (
-        load_recipe("default", JOEYS_SHAPE),
-        CorpusOptions("en", "de"),
-        has_bfloat16(CPU),
-    )
+    recipe, corpus_options = load_recipe("default", JOEYS_SHAPE), CorpusOptions("en", "de")
+    bfloat16 = has_bfloat16(CPU)
     settings = recipe.training
-    pairs = ((pair, 1.0) for pair in Corpus((arguments.corpus,), layout).pairs[:20_000])
-    examples = encode_pairs(pairs, layout, Bundle.open("en-de").vocabulary(), {}, "")
+    pairs = ((pair, 1.0) for pair in Corpus((arguments.corpus,), corpus_options).pairs[:20_000])
+    examples = encode_pairs(pairs, corpus_options, Bundle.open("en-de").vocabulary(), {}, "")
     epoch = examples.epoch(
         np.random.default_rng(0), settings.batch_pieces, settings.batch_sentences
     )
@@ -120,7 +118,7 @@ def main() -> None:
     report("Joey NMT", *joey(recipe.model, settings.dropout, bfloat16=False))
     if bfloat16:
         report("Joey NMT, made to use bfloat16", *joey(recipe.model, settings.dropout, bfloat16))
-    prepare_machine()  # Only now, since it is for good.
+    prepare_machine()  # Only now, since it cannot be undone.
     report("ours, whole softmax", *ours(recipe, bfloat16, sampled=False))
     report("ours, sampled softmax", *ours(recipe, bfloat16, sampled=True))
     report("ours, in the default shape", *ours(load_recipe("default"), bfloat16, sampled=True))

@@ -30,7 +30,7 @@ ATTENTIONS = [("none", "dot")] + [
 
 
 def pairs(count, seed=0):
-    """Word for word and back to front, now and then with a number."""
+    """Yield pairs that are translated word for word and back to front, some with a number."""
     rng = random.Random(seed)
     for _ in range(count):
         words = rng.sample(list(LEXICON), rng.randint(2, 6))

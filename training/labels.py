@@ -1,4 +1,4 @@
-"""Buttons, labels and short messages, as most programs translate them.
+"""Make a corpus of buttons, labels and short messages, as most programs translate them.
 
     python -m training.labels PROGRAMS OUT
 
@@ -18,11 +18,13 @@ from training.corpus.entries import Pair
 from training.corpus.po import plain_pair
 
 MAX_WORDS = 10
-COMMON = 2
-"""How many programs must agree on a pair."""
+"""A longer message is a sentence, which other corpora provide."""
+MIN_PROGRAMS = 2
+"""How many programs must agree on a pair for it to go into `common.tsv`."""
 
 
 def read_labels(program: Path) -> Iterator[Pair]:
+    """Yield the short messages of one line from a program's compiled catalogues."""
     for path in sorted(program.rglob("*.mo")):
         for message in polib.mofile(str(path)):
             source, target = plain_pair(message.msgid, message.msgstr)
@@ -31,7 +33,7 @@ def read_labels(program: Path) -> Iterator[Pair]:
 
 
 def elect(programs: Iterable[Iterable[Pair]]) -> dict[Pair, int]:
-    """Each source's commonest translation, and its votes. A program has one vote for a pair."""
+    """Return each source's commonest translation with its votes. A program votes once a pair."""
     votes: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for pairs in programs:
         for source, target in dict.fromkeys(pairs):
@@ -48,7 +50,9 @@ def main() -> None:
     elected = elect(map(read_labels, sorted(arguments.programs.iterdir())))
     arguments.out.mkdir(parents=True, exist_ok=True)
     for name, common in ("common", True), ("rare", False):
-        lines = ["\t".join(pair) + "\n" for pair, n in elected.items() if (n >= COMMON) == common]
+        lines = [
+            "\t".join(pair) + "\n" for pair, n in elected.items() if (n >= MIN_PROGRAMS) == common
+        ]
         (arguments.out / f"{name}.tsv").write_text("".join(lines), encoding="utf-8")
         print(f"{name}.tsv: {len(lines):,} pairs")
 

@@ -1,4 +1,4 @@
-"""A recipe: the architecture, the optimiser and the weight of each corpus, as TOML."""
+"""Load recipes: TOML files that set the architecture, the optimiser and the corpus weights."""
 
 import math
 import tomllib
@@ -12,6 +12,9 @@ from model.errors import DataError, describe
 
 RECIPES = Path(__file__).parent / "recipes"
 _SMALL_BYTES = 12_000_000
+"""A smaller corpus, of under some 80,000 sentences, gets the recipe `small`."""
+_PIECES_PER_ROOT_BYTE = 2.1
+"""A rule of thumb for a small corpus: 4 MB of text get 4,200 pieces, and 12 MB get 7,300."""
 
 
 class _Table(BaseModel):
@@ -19,7 +22,7 @@ class _Table(BaseModel):
 
 
 class Training(_Table):
-    """`recipes/default.toml` explains each key."""
+    """The `[training]` table. `recipes/default.toml` explains each key."""
 
     optimizer: Literal["adamw", "sgd"]
     learning_rate: float = Field(gt=0)
@@ -46,7 +49,7 @@ class Training(_Table):
 
 
 class Annotations(_Table):
-    """`recipes/default.toml` explains each key."""
+    """The `[annotations]` table. `recipes/default.toml` explains each key."""
 
     hints: bool | Literal["auto"]
     formality: bool | Literal["auto"]
@@ -72,7 +75,7 @@ class Recipe(_Table):
     corpora: dict[str, CorpusRule] = {}
 
     def rule(self, path: Path) -> tuple[str, CorpusRule]:
-        """The first rule whose pattern matches the end of `path`, and the corpus's public name."""
+        """Return a corpus's public name, and the first rule that matches the end of `path`."""
         path = path.absolute()
         for pattern, rule in self.corpora.items():
             if pattern and path.match(pattern):
@@ -81,7 +84,7 @@ class Recipe(_Table):
 
 
 def load_recipe(name: str, model: dict[str, Any] | None = None) -> Recipe:
-    """A built-in recipe or a file, over the default one, with `model`'s keys over both."""
+    """Load a built-in recipe or a file over the default one, with `model`'s keys over both."""
     built_in = {path.stem: path for path in sorted(RECIPES.glob("*.toml"))}
     if name not in built_in and not Path(name).is_file():
         raise DataError(f"{name} is neither a file nor a built-in recipe ({', '.join(built_in)})")
@@ -97,13 +100,13 @@ def load_recipe(name: str, model: dict[str, Any] | None = None) -> Recipe:
 
 
 def recipe_for(size: int, model: dict[str, Any]) -> tuple[str, Recipe]:
-    """What suits a new model on `size` bytes of text, and its name.
+    """Return the name and the recipe that suit a new model on `size` bytes of text.
 
     Each piece has to be seen often enough to be learned, so a small corpus gets few.
     """
     if size >= _SMALL_BYTES:
         return "default", load_recipe("default", model)
-    pieces = min(8000, max(1000, int(round(2.1 * math.sqrt(size), -2))))
+    pieces = min(8000, max(1000, int(round(_PIECES_PER_ROOT_BYTE * math.sqrt(size), -2))))
     return "small", load_recipe("small", {"vocabulary_size": pieces} | model)
 
 

@@ -19,7 +19,7 @@ import numpy as np
 import torch
 
 from benchmarks.ladder.heat_maps import draw_heat_maps
-from benchmarks.ladder.rungs import LAYOUT, MEMBERS, RUNGS, Rung
+from benchmarks.ladder.rungs import EN_DE, MEMBERS, RUNGS, Rung
 from benchmarks.ladder.window import print_window_costs
 from model.bundle import Bundle
 from model.decoding.forced import force
@@ -27,7 +27,8 @@ from model.decoding.jobs import Job
 from model.options import Options
 from model.system.cores import usable_cores
 from model.translator import Translator
-from training.corpus.find import Pair, find_corpora
+from training.corpus.entries import Pair
+from training.corpus.find import find_corpora
 from training.data.encoding import encode_pairs
 from training.evaluation.ensemble import load_ensemble
 from training.evaluation.scores import score_texts, translate_all
@@ -48,7 +49,7 @@ def main() -> None:
         list(pool.map(Rung.train, left, repeat(data), repeat(out), repeat(arguments.steps)))
 
     torch.set_num_threads(1)
-    [test] = find_corpora(data.glob("test.*"), LAYOUT)
+    [test] = find_corpora(data.glob("test.*"), EN_DE)
     pairs = sorted(test.pairs, key=lambda pair: len(pair[0].split()))
     thirds = np.array_split(np.arange(len(pairs)), 3)
     spans = ("-".join(str(len(pairs[n][0].split())) for n in third[[0, -1]]) for third in thirds)
@@ -65,7 +66,7 @@ def main() -> None:
 def _row(
     name: str, bundles: Sequence[Bundle], pairs: Sequence[Pair], parts: Sequence[np.ndarray]
 ) -> str:
-    """All run in torch, with the whole softmax, as an ensemble has to."""
+    """Return a row of the table. As an ensemble must, all run in torch with the full softmax."""
     translator, began = load_ensemble(bundles), time.perf_counter()
     texts = translate_all(translator, pairs, Options())
     speed = sum(len(source.split()) for source, _ in pairs) / (time.perf_counter() - began)
@@ -78,8 +79,8 @@ def _row(
 
 
 def _perplexity(translator: Translator, pairs: Sequence[Pair]) -> float:
-    """Per piece."""
-    encoded = encode_pairs(zip(pairs, repeat(1.0)), LAYOUT, translator.vocabulary, {}, "")
+    """Return the perplexity per target piece."""
+    encoded = encode_pairs(zip(pairs, repeat(1.0)), EN_DE, translator.vocabulary, {}, "")
     jobs = [Job(s, len(t), t) for s, t in zip(encoded.source, encoded.target, strict=True)]
     batches = (jobs[start : start + 100] for start in range(0, len(jobs), 100))
     found = (each for batch in batches for each in force(translator.runtime, batch, link=False))

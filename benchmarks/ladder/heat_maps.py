@@ -1,4 +1,4 @@
-"""One sentence under each kind of attention."""
+"""Draw one sentence's attention weights under each kind of attention."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -17,21 +17,21 @@ def draw_heat_maps(bundles: Sequence[Bundle], path: Path) -> None:
     for number, bundle in enumerate(bundles, 1):
         [result] = Translator.load(bundle).translate([SENTENCE], Options(attention=True))
         assert result.attention
-        [seen] = result.attention
+        [attention] = result.attention
         axes = figure.add_subplot(1, len(bundles), number)
         axes.set_title(bundle.manifest.architecture.attention_type)
-        axes.imshow(seen.weights, cmap="Blues", vmin=0, vmax=1, aspect="auto")
+        axes.imshow(attention.weights, cmap="Blues", vmin=0, vmax=1, aspect="auto")
         source, target = (
             [piece.text or "end" for piece in side]
-            for side in (seen.source_pieces, seen.target_pieces)
+            for side in (attention.source_pieces, attention.target_pieces)
         )
         axes.set_xticks(range(len(source)), source, rotation=90, fontsize=9)
         axes.set_yticks(range(len(target)), target, fontsize=9)
-        if seen.centers and seen.window:
+        if attention.centers and attention.window:
             axes.autoscale(False)
-            rows, reach = range(len(target)), seen.window + 0.5
-            axes.plot(seen.centers, rows, ".", color="C1")
+            rows, reach = range(len(target)), attention.window + 0.5
+            axes.plot(attention.centers, rows, ".", color="C1")
             for edge in (-reach, reach):
-                edges = [int(centre) + edge for centre in seen.centers]
+                edges = [int(centre) + edge for centre in attention.centers]
                 axes.plot(edges, rows, drawstyle="steps-mid", color="C1", linewidth=0.7)
     figure.savefig(path, dpi=90)

@@ -1,4 +1,4 @@
-"""The models of the ladder, each as its difference from `base.toml`, and their training."""
+"""Define the models of the ladder by their differences from `base.toml`, and train them."""
 
 import sys
 import time
@@ -8,10 +8,10 @@ from typing import Any
 
 import torch
 
-from training.corpus.find import CorpusOptions
+from training.corpus.entries import CorpusOptions
 from training.run import Run, train
 
-LAYOUT = CorpusOptions("en", "de")
+EN_DE = CorpusOptions("en", "de")
 
 
 @dataclass(frozen=True)
@@ -22,13 +22,13 @@ class Rung:
     seed: int = 1
 
     def train(self, data: Path, out: Path, steps: int) -> None:
-        """On one thread. A finished run is left alone, and an interrupted one resumes."""
+        """Train on one thread. A finished run is left alone, and an interrupted one resumes."""
         torch.set_num_threads(1)
         recipe, base = out / f"{self.name}.toml", Path(__file__).with_name("base.toml")
         recipe.write_text(f"{base.read_text()}dropout = {self.dropout}\n")
         files = [[*data.glob(f"{part}.*")] for part in ("train", "valid")]
         run = Run(
-            LAYOUT,
+            EN_DE,
             files[0],
             out / self.name,
             self.name,
@@ -63,4 +63,4 @@ RUNGS = [
     Rung("local-p-general-seed-2", _attending("local-p", "general"), seed=2),
 ]
 MEMBERS = [rung for rung in RUNGS if rung.model.get("input_feeding")]
-"""The ensemble's eight."""
+"""The eight models of the ensemble."""

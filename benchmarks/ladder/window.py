@@ -1,4 +1,4 @@
-"""Is local attention cheaper? Only if it gathers its window, where the product masks the rest."""
+"""Time local attention, which is cheaper only if it gathers its window. The service masks."""
 
 import timeit
 from functools import partial
@@ -17,14 +17,14 @@ ROUNDS = 100
 
 
 def masked(attention: Attention, h: Tensor, keys: Tensor, values: Tensor) -> Tensor:
-    """The context (B, K, A), as the product computes it."""
+    """Return the context (B, K, A) as the service computes it, by masking."""
     lengths = torch.full((len(h),), keys.shape[1])
     weights: Tensor = attention(h, keys, torch.arange(keys.shape[1]), lengths, lengths)[0]
     return weights @ values
 
 
 def gathered(attention: Attention, h: Tensor, keys: Tensor, values: Tensor) -> Tensor:
-    """The same for local-p, from the 2D + 1 positions around each hypothesis's centre alone."""
+    """Return the local-p context from just the 2D + 1 positions around each hypothesis's centre."""
     size, reach = keys.shape[1], attention.window
     p = size * torch.sigmoid(torch.tanh(h @ attention.w_p) @ attention.v_p)
     positions = p.long().clamp(max=size - 1) + torch.arange(-reach, reach + 1)
@@ -38,7 +38,7 @@ def gathered(attention: Attention, h: Tensor, keys: Tensor, values: Tensor) -> T
 
 @torch.no_grad()
 def print_window_costs() -> None:
-    """Microseconds for one step of the default model, in float32 on one core."""
+    """Print the microseconds for one step of the default model, in float32 on one core."""
     whole, local = (
         Network(load_recipe("default", {"attention_type": kind}).model).eval()
         for kind in ("global", "local-p")

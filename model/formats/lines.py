@@ -1,4 +1,4 @@
-"""The lines of a file, as every command reads them."""
+"""Decode a file into lines, in the same way for every command."""
 
 import codecs
 import io
@@ -8,11 +8,11 @@ from typing import Any
 from model.errors import DataError
 
 MAX_LINE = 1_000_000
-"""Characters."""
+"""Bounds, in characters, the memory that a file without line breaks can take."""
 
 
 def codec_named(encoding: str) -> str:
-    """For UTF-8, the codec that takes off a byte-order mark."""
+    """Return the codec for `encoding`. For UTF-8, that is the one that drops a byte-order mark."""
     try:
         "".encode(encoding)  # `codecs.lookup` would also find such as base64.
     except LookupError as error:
@@ -45,7 +45,7 @@ def read_lines(file: Any, name: str, encoding: str | None = None) -> Iterator[st
 
 
 def split_at_returns(lines: Iterable[str]) -> Iterator[str]:
-    """In a file that has no line feed at all, a carriage return ends a line, as on old Macs."""
+    """Yield `lines`, split at carriage returns if the file has no line feed, as on old Macs."""
     for number, line in enumerate(lines):
         if number or line.endswith("\n"):
             yield line

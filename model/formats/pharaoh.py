@@ -1,4 +1,7 @@
-"""Links in Pharaoh form: `0-0 1-2`, source first and from 0. `1p2` or `1?2` is only possible."""
+"""Read word links in Pharaoh form: `0-0 1-2`, with the source's index first and counted from 0.
+
+`1p2` and `1?2` are possible links, and the others are sure.
+"""
 
 import re
 from typing import NamedTuple
@@ -11,9 +14,10 @@ Links = frozenset[tuple[int, int]]
 class Gold(NamedTuple):
     sure: Links
     possible: Links
-    """The sure ones too."""
+    """These include the sure links."""
 
-    def turned(self) -> "Gold":
+    def reversed(self) -> "Gold":
+        """Return the links with source and target swapped."""
         return Gold._make(frozenset((j, i) for i, j in links) for links in self)
 
 

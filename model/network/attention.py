@@ -1,11 +1,11 @@
-"""Section 3 of the paper: where the decoder looks."""
+"""Compute the attention weights, as in section 3 of the paper."""
 
 import torch
 from torch import Tensor, nn
 
 from model.architecture import Architecture
 from model.network.deferred import Matrix
-from model.network.tiles import times
+from model.network.tiles import tiled_matmul
 
 LOCATIONS = 160
 """Positions that the location score has weights for. It ignores any beyond, as in the paper."""
@@ -14,6 +14,7 @@ _MASKED = -1e9  # Not -inf: a row with nothing left to see must not turn into Na
 
 
 def matrix(inputs: int, outputs: int) -> nn.Parameter:
+    """Return a weight matrix that is initialised as in `nn.Linear`."""
     return nn.Parameter(torch.empty(inputs, outputs).uniform_(-(inputs**-0.5), inputs**-0.5))
 
 
@@ -36,21 +37,23 @@ class Attention(nn.Module):
             self.w_p, self.v_p = matrix(size, size), matrix(size, 1)
 
     def keys(self, states: Tensor) -> Tensor:
-        """The source's share of the score, once for a sentence: (B, S, H) -> (B, S, H)."""
-        return times(states, self.w_source) if self.score in ("general", "concat") else states
+        """Return the source's part of the score, once a sentence: (B, S, H) -> (B, S, H)."""
+        return (
+            tiled_matmul(states, self.w_source) if self.score in ("general", "concat") else states
+        )
 
     def forward(
         self, h: Tensor, keys: Matrix, positions: Tensor, lengths: Tensor, t: Tensor
     ) -> tuple[Tensor, Tensor]:
-        """`a_t` (B, K, S) and `p_t` (B, K), from `h` (B, K, H), `lengths` (B) and step `t` (B).
+        """Return `a_t` (B, K, S) and `p_t` (B, K) for `h` (B, K, H) at step `t` (B).
 
         global   a_t = softmax(score), and p_t is 0
         local-m  p_t = min(t, S - 1); the softmax is over [p_t - D, p_t + D]
         local-p  p_t = S sigmoid(v_p . tanh(W_p h)); the window is around floor(p_t), and
                  a_t(s) is then scaled by exp(-(s - p_t)^2 / 2 (D/2)^2), and not renormalised
 
-        S is each sentence's own length, with its end piece; `positions` is 0, 1, ... up to the
-        padded width, in source order.
+        S is each sentence's own length in `lengths` (B), with its end piece; `positions` is
+        0, 1, ... up to the padded width, in source order.
         """
         size = lengths[:, None, None]
         scores = self._scores(h, keys, positions).float()
@@ -69,7 +72,7 @@ class Attention(nn.Module):
         return weights, p[:, :, 0]
 
     def _scores(self, h: Tensor, keys: Matrix, positions: Tensor) -> Tensor:
-        """(B, K, S)
+        """Return the score of each source position, (B, K, S).
 
         dot       h . hs
         general   h . W_a hs

@@ -1,5 +1,6 @@
-"""One decoder step, and the loop over it that training runs."""
+"""Compute one decoder step, and loop over it for teacher forcing."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -9,11 +10,11 @@ from torch import Tensor, nn
 from model.architecture import Architecture
 from model.network.attention import Attention, matrix
 from model.network.deferred import Deferred, Matrix
-from model.network.tiles import times
+from model.network.tiles import tiled_matmul
 
 
 class Memory(NamedTuple):
-    """What the decoder knows of the source. It is never copied for a hypothesis."""
+    """The encoded source, which all hypotheses of a sentence share."""
 
     keys: Matrix
     """(B, S, H)"""
@@ -34,7 +35,8 @@ class State(NamedTuple):
 
 
 class Decoder(nn.Module):
-    """
+    """Computes the attentional state `ht` from the previous piece `y` and the source states `hs`.
+
     h  = LSTM([embed(y); ht])      ht only with input feeding
     a  = attention(h, hs)
     ht = tanh(W_c [c; h])          c = sum_s a(s) hs_s
@@ -52,6 +54,7 @@ class Decoder(nn.Module):
         fed = attentional if architecture.input_feeding else 0
         self.w_embedding = matrix(architecture.embedding_size, 4 * size)
         inputs = [fed] + [size] * (architecture.decoder_layers - 1)
+        # The matrices of every step: one for each LSTM layer, and then the target's half of W_c.
         self.w_loop = nn.ParameterList(matrix(width + size, 4 * size) for width in inputs)
         self.attention = None if architecture.attention_type == "none" else Attention(architecture)
         self.projects = self.attention is not None or attentional != size
@@ -60,26 +63,25 @@ class Decoder(nn.Module):
         if self.attention:
             self.w_context = matrix(size, attentional)
 
-    def remember(self, states: Tensor, embedded: Tensor) -> tuple[Tensor, Tensor]:
-        """Keys and values from source states (B, S, H) and embeddings (B, S, E).
+    def keys_and_values(self, states: Tensor, embedded: Tensor) -> tuple[Tensor, Tensor]:
+        """Return the keys and values for source states (B, S, H) and embeddings (B, S, E).
 
         The lexical shortcut adds each embedding to the first E numbers of its state, and those
         to the value, so that the word attended to reaches the output layer directly.
         """
         if self.attention is None:
             width = self.architecture.attentional_size  # Only the alignment head reads these.
-            return states, torch.cat([states] * -(-width // self.architecture.hidden_size), -1)[
-                :, :, :width
-            ]
+            repeats = math.ceil(width / self.architecture.hidden_size)
+            return states, torch.cat([states] * repeats, -1)[:, :, :width]
         if not self.architecture.lexical_shortcut:
-            return self.attention.keys(states), times(states, self.w_context)
+            return self.attention.keys(states), tiled_matmul(states, self.w_context)
         width = self.architecture.embedding_size
         lexical = states[:, :, :width] + embedded
         states = torch.cat([lexical, states[:, :, width:]], -1)
-        return self.attention.keys(states), times(states, self.w_context) + lexical
+        return self.attention.keys(states), tiled_matmul(states, self.w_context) + lexical
 
-    def start(self, hidden: list[Tensor], cell: list[Tensor]) -> State:
-        """Each layer starts where its counterpart among the encoder's top layers ended.
+    def initial_state(self, hidden: list[Tensor], cell: list[Tensor]) -> State:
+        """Start each layer from the final state of its counterpart among the encoder's top layers.
 
         The state is float32 even under autocast, since a cell adds up many small changes.
         """
@@ -90,59 +92,68 @@ class Decoder(nn.Module):
         fed = hidden[0].new_zeros(hidden[0].shape[0], 1, self.architecture.attentional_size)
         return State(hidden, cell, fed)
 
-    def read(self, embedded: Tensor) -> Tensor:
-        """The previous piece's share of the first layer's gates: (..., E) -> (..., 4H)."""
-        return times(self.dropout(embedded), self.w_embedding)
+    def input_gates(self, embedded: Tensor) -> Tensor:
+        """Return the previous piece's part of the first layer's gates: (..., E) -> (..., 4H)."""
+        return tiled_matmul(self.dropout(embedded), self.w_embedding)
 
     def step(
-        self, read: Tensor, t: Tensor, state: State, memory: Memory, w_loop: Sequence[Matrix]
+        self,
+        input_gates: Tensor,
+        t: Tensor,
+        state: State,
+        memory: Memory,
+        step_weights: Sequence[Matrix],
     ) -> tuple[State, Tensor, Tensor]:
-        """The next state, `a_t` (B, K, S) and `p_t` (B, K). Without attention both are zero."""
-        hidden, cell = self.advance(read + self.recall(state, w_loop), state, w_loop)
-        ht, weights, centre = self.attend(hidden[-1], t, memory, w_loop)
+        """Return the next state, `a_t` (B, K, S) and `p_t` (B, K), both 0 without attention.
+
+        `step_weights` are the matrices of `w_loop`, which training passes as `Deferred` ones.
+        """
+        gates = input_gates + self.recurrent_gates(state, step_weights)
+        hidden, cell = self.lstm_layers(gates, state, step_weights)
+        ht, weights, centre = self.attend(hidden[-1], t, memory, step_weights)
         return State(hidden, cell, ht), weights, centre
 
-    def recall(self, state: State, w_loop: Sequence[Matrix]) -> Tensor:
-        """The state's share of the first layer's gates."""
+    def recurrent_gates(self, state: State, step_weights: Sequence[Matrix]) -> Tensor:
+        """Return the state's part of the first layer's gates, (B, K, 4H)."""
         fed = [self.dropout(state.attentional)] if self.architecture.input_feeding else []
-        gates: Tensor = torch.cat([*fed, state.hidden[0]], -1) @ w_loop[0]
+        gates: Tensor = torch.cat([*fed, state.hidden[0]], -1) @ step_weights[0]
         return gates
 
-    def advance(
-        self, gates: Tensor, state: State, w_loop: Sequence[Matrix]
+    def lstm_layers(
+        self, gates: Tensor, state: State, step_weights: Sequence[Matrix]
     ) -> tuple[list[Tensor], list[Tensor]]:
-        """Each layer's `h` and `c`, from the first layer's `gates`."""
+        """Run the LSTM stack from the first layer's `gates`. Return each layer's `h` and `c`."""
         hidden: list[Tensor] = []
         cell: list[Tensor] = []
         for layer, (h, c) in enumerate(zip(state.hidden, state.cell, strict=True)):
             if layer:
-                gates = torch.cat([self.dropout(hidden[-1]), h], -1) @ w_loop[layer]
+                gates = torch.cat([self.dropout(hidden[-1]), h], -1) @ step_weights[layer]
             i, f, g, o = gates.split(self.architecture.hidden_size, -1)
             cell.append(torch.sigmoid(f) * c + torch.sigmoid(i) * torch.tanh(g))
             hidden.append(torch.sigmoid(o) * torch.tanh(cell[-1]))
         return hidden, cell
 
     def attend(
-        self, h: Tensor, t: Tensor, memory: Memory, w_loop: Sequence[Matrix]
+        self, h: Tensor, t: Tensor, memory: Memory, step_weights: Sequence[Matrix]
     ) -> tuple[Tensor, Tensor, Tensor]:
-        """`ht`, `a_t` and `p_t`, from the top layer's `h`."""
+        """Return `ht`, `a_t` and `p_t`, given the top layer's `h`."""
         if self.attention is None:
             nothing = torch.zeros_like(h[:, :, :1])
-            ht = torch.tanh(h @ w_loop[-1]) if self.projects else h
+            ht = torch.tanh(h @ step_weights[-1]) if self.projects else h
             return ht, nothing * memory.positions, nothing[:, :, 0]
         weights, centre = self.attention(h, memory.keys, memory.positions, memory.lengths, t)
-        return torch.tanh(weights @ memory.values + h @ w_loop[-1]), weights, centre
+        return torch.tanh(weights @ memory.values + h @ step_weights[-1]), weights, centre
 
-    def forward(self, read: Tensor, state: State, memory: Memory) -> Tensor:
-        """Teacher forcing: `read` (T, B, 4H) -> `ht` (T, B, A)."""
-        w_loop: list[Matrix] = list(self.w_loop)
+    def forward(self, input_gates: Tensor, state: State, memory: Memory) -> Tensor:
+        """Decode with teacher forcing: `input_gates` (T, B, 4H) -> `ht` (T, B, A)."""
+        step_weights: list[Matrix] = list(self.w_loop)
         if torch.is_grad_enabled():
-            w_loop = [Deferred(weight) for weight in self.w_loop]
+            step_weights = [Deferred(weight) for weight in self.w_loop]
             memory = self._deferred(memory)
         outputs = []
-        for t, gates in enumerate(read.unbind()):
+        for t, gates in enumerate(input_gates.unbind()):
             now = torch.full_like(memory.lengths, t)
-            state, _, _ = self.step(gates[:, None], now, state, memory, w_loop)
+            state, _, _ = self.step(gates[:, None], now, state, memory, step_weights)
             outputs.append(state.attentional[:, 0])
         return torch.stack(outputs)
 

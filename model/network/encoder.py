@@ -1,4 +1,4 @@
-"""Stacked LSTMs over the source: forwards, reversed, or both ways."""
+"""Encode the source with stacked LSTMs: forwards, reversed, or in both directions."""
 
 import torch
 from torch import Tensor, nn
@@ -6,7 +6,8 @@ from torch import Tensor, nn
 from model.architecture import Architecture
 
 _READS_BACKWARDS = {"forward": [False], "reversed": [True], "bidirectional": [False, True]}
-_STRETCH = 48
+_CHUNK_STEPS = 48
+"""The most steps of padding that a gradient goes back through. It overflowed at about 120."""
 
 
 class Encoder(nn.Module):
@@ -34,7 +35,10 @@ class Encoder(nn.Module):
     def forward(
         self, embedded: Tensor, lengths: Tensor
     ) -> tuple[Tensor, list[Tensor], list[Tensor]]:
-        """(B, S, E), (B) -> states (B, S, H) in source order, each layer's last h and c (B, H)."""
+        """Return the states (B, S, H) in source order, and each layer's last h and c (B, H).
+
+        `embedded` is (B, S, E), and `lengths` is (B).
+        """
         sentences, width = embedded.shape[:2]
         time = torch.arange(width, device=lengths.device)[:, None]
         rows = torch.arange(sentences, device=lengths.device)
@@ -50,13 +54,14 @@ class Encoder(nn.Module):
             states = self.dropout(states)
             outputs, last_h, last_c = [], [], []
             for backwards, lstms in zip(self.backwards, self.directions, strict=True):
-                there, back = (flipped, flipped) if backwards else (padding_first, padding_last)
-                lstm, inputs = lstms.get_submodule(str(layer)), reorder(states, there)
+                to_reading_order = flipped if backwards else padding_first
+                to_source_order = flipped if backwards else padding_last
+                lstm, inputs = lstms.get_submodule(str(layer)), reorder(states, to_reading_order)
                 # On CUDA, autocast runs LSTMs in float16 even when asked for bfloat16, and the
                 # gradient through padding then overflows. So there they run in float32.
                 with torch.autocast("cuda", enabled=False):
-                    output, (h, c) = _in_stretches(lstm, inputs) if self.training else lstm(inputs)
-                outputs.append(reorder(output, back))
+                    output, (h, c) = _run_in_chunks(lstm, inputs) if self.training else lstm(inputs)
+                outputs.append(reorder(output, to_source_order))
                 last_h.append(h[0])
                 last_c.append(c[0])
             states = torch.cat(outputs, -1)
@@ -65,16 +70,16 @@ class Encoder(nn.Module):
         return states.transpose(0, 1), hidden, cell
 
 
-def _in_stretches(lstm: nn.Module, inputs: Tensor) -> tuple[Tensor, tuple[Tensor, Tensor]]:
-    """`lstm(inputs)`, but no gradient goes far back through padding.
+def _run_in_chunks(lstm: nn.Module, inputs: Tensor) -> tuple[Tensor, tuple[Tensor, Tensor]]:
+    """Return `lstm(inputs)`, but stop the gradient from going far back through padding.
 
     Zero is an unstable state of a trained LSTM, so there a gradient doubles with each step or so.
     It meets only zeros and adds nothing, until it overflows and infinity times zero is NaN.
     """
-    first, *rest = inputs.split(_STRETCH)
+    first, *rest = inputs.split(_CHUNK_STEPS)
     output, (h, c) = lstm(first)
     outputs = [output]
-    for stretch in rest:
-        output, (h, c) = lstm(stretch, (h * (h != 0), c * (c != 0)))
+    for chunk in rest:
+        output, (h, c) = lstm(chunk, (h * (h != 0), c * (c != 0)))
         outputs.append(output)
     return torch.cat(outputs), (h, c)

@@ -1,4 +1,4 @@
-"""Embeddings, encoder, decoder and output layer as one module."""
+"""Join the embeddings, the encoder, the decoder and the output layer in one module."""
 
 import torch
 from torch import Tensor, nn
@@ -9,7 +9,8 @@ from model.network.encoder import Encoder
 from model.network.tiles import tiled
 
 TIED_SCALE = 2.0
-"""A row that suits the output layer is too faint an input, so tied embeddings are read louder."""
+"""Scales tied embeddings on input, since rows that suit the output layer are too small for the
+LSTMs. Stored weights depend on it."""
 
 
 class Network(nn.Module):
@@ -41,14 +42,17 @@ class Network(nn.Module):
         return nn.functional.embedding(pieces, table)
 
     def encode(self, source: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor, State]:
-        """`source` (B, S), padded on the right with any piece, and its true `lengths` (B)."""
+        """Return keys, values and the decoder's first state for `source` (B, S) of `lengths` (B).
+
+        The source is padded on the right, with any piece.
+        """
         embedded = self.embed(source, source=True)
         states, hidden, cell = self.encoder(embedded, lengths)
-        keys, values = self.decoder.remember(states.contiguous(), embedded)
-        return keys, values, self.decoder.start(hidden, cell)
+        keys, values = self.decoder.keys_and_values(states.contiguous(), embedded)
+        return keys, values, self.decoder.initial_state(hidden, cell)
 
     def output_layer(self) -> tuple[Tensor, Tensor]:
-        """Its weights (V, A), and its bias (V), which is zero unless the embeddings are tied."""
+        """Return the weights (V, A), and the bias (V), which is zero unless embeddings are tied."""
         if self.architecture.tied_embeddings:
             return self.output, self.output_bias
         return self.output, self.output.new_zeros(self.architecture.vocabulary_size)
@@ -56,21 +60,21 @@ class Network(nn.Module):
     def logits(
         self, attentional: Tensor, among: Tensor | None = None, offset: Tensor | None = None
     ) -> Tensor:
-        """`W_s ht`: (..., A) -> (..., V), or just for the pieces `among`, plus their `offset`."""
+        """Return `W_s ht`, (..., A) -> (..., V), or only that of pieces `among` plus `offset`."""
         weight, bias = self.output_layer()
         if among is not None and offset is not None:
             weight, bias = nn.functional.embedding(among, weight), offset + bias[among]
         return tiled(lambda ht: nn.functional.linear(ht, weight, bias), self.dropout(attentional))
 
     def forward(self, source: Tensor, lengths: Tensor, previous: Tensor) -> Tensor:
-        """`ht` (T, B, A) at every step, given the piece before each, `previous` (T, B)."""
+        """Return `ht` (T, B, A) under teacher forcing, given each `previous` piece (T, B)."""
         keys, values, state = self.encode(source, lengths)
         memory = Memory(keys, values, torch.arange(source.shape[1], device=source.device), lengths)
         if (self.training and self.dropout.p) or not previous.is_cpu:  # `unique` waits for a GPU.
-            read = self.decoder.read(self.embed(previous, source=False))
+            gates = self.decoder.input_gates(self.embed(previous, source=False))
         else:  # With no dropout to tell them apart, a piece that recurs is multiplied once.
-            distinct, places = previous.unique(return_inverse=True)
-            read = self.decoder.read(self.embed(distinct, source=False))
-            read = nn.functional.embedding(places, read)
-        attentional: Tensor = self.decoder(read, state, memory)
+            distinct, inverse = previous.unique(return_inverse=True)
+            gates = self.decoder.input_gates(self.embed(distinct, source=False))
+            gates = nn.functional.embedding(inverse, gates)
+        attentional: Tensor = self.decoder(gates, state, memory)
         return attentional

@@ -1,9 +1,9 @@
 import pytest
 
-from training import stage
+from training.head import budget
 
 
 @pytest.fixture
 def brief_head(monkeypatch):
     """For tests that read no links: a full head takes a third to a half of a toy run."""
-    monkeypatch.setattr(stage, "MAX_PIECES", 100)
+    monkeypatch.setattr(budget, "MAX_LABELLED_PIECES", 100)

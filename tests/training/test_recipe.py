@@ -3,30 +3,7 @@ import torch
 
 from model.errors import DataError
 from model.network.network import Network
-from training.recipe import RECIPES, load_recipe
-from training.trainer.loop import make_optimizer
-from training.trainer.schedule import Progress, Schedule
-
-
-def test_the_papers_schedule():
-    settings = load_recipe("paper").training
-    schedule = Schedule(settings, steps=None, seconds=None)
-    rates = [schedule.learning_rate(Progress(epoch=epoch)) for epoch in range(12)]
-    assert rates == [1] * 8 + [1 / 2, 1 / 4, 1 / 8, 1 / 16]
-    assert [schedule.finished(Progress(epoch=epoch, stale=9)) for epoch in (11, 12)] == [
-        False,
-        True,
-    ]
-    assert type(make_optimizer(torch.nn.Linear(1, 1), settings)) is torch.optim.SGD
-
-
-@pytest.mark.parametrize(("recipe", "expected"), [("default", [1, 1]), ("tune", [0.99, 0.01])])
-def test_tuning_hardly_moves_a_weight_that_the_text_hardly_touches(recipe, expected):
-    settings, layer = load_recipe(recipe).training, torch.nn.Linear(2, 1, bias=False)
-    torch.nn.init.zeros_(layer.weight)
-    layer.weight.grad = torch.tensor([[-1e-2, -1e-6]])
-    make_optimizer(layer, settings).step()
-    assert (layer.weight[0] / settings.learning_rate).tolist() == pytest.approx(expected, abs=0.011)
+from training.recipe import RECIPES, load_recipe, recipe_for
 
 
 def test_the_papers_network_has_the_weights_of_its_equations_and_no_others():
@@ -36,20 +13,6 @@ def test_the_papers_network_has_the_weights_of_its_equations_and_no_others():
     lstms = 8 * (4 * n * 2 * n) + 4 * n * n  # The first decoder layer is fed `ht` as well.
     attention = n * n + (n * n + n) + 2 * n * n  # W_a; W_p and v_p; W_c.
     assert network.size == 3 * words * n + lstms + attention
-
-
-def test_a_budget_warms_up_holds_and_falls_to_zero():
-    settings = load_recipe("default").training
-    schedule = Schedule(settings, steps=1000, seconds=110, reserve=10)
-    shares = [
-        schedule.learning_rate(Progress(step=step)) / settings.learning_rate
-        for step in (0, 49, 500, 750, 1000)
-    ]
-    assert shares == pytest.approx([0.02, 1, 1, 0.5, 0])
-    assert [schedule.finished(Progress(step=9, seconds=seconds)) for seconds in (99, 100)] == [
-        False,
-        True,
-    ]
 
 
 @pytest.mark.parametrize("name", [path.stem for path in sorted(RECIPES.glob("*.toml"))])
@@ -73,12 +36,10 @@ def test_a_faulty_recipe_is_refused_by_key(tmp_path, text, message):
         load_recipe(str(tmp_path / "mine.toml"))
 
 
-def test_with_no_budget_validation_halves_the_rate_and_then_ends_the_run():
-    settings = load_recipe("default").training
-    schedule, progress = Schedule(settings, steps=None, seconds=None), Progress(step=500)
-    validations = [(5, 0), (4, 0), (4.5, 9), (4.6, 8), (3.9, 8), (4, 9), (4, 9), (4, 9)]
-    assert [progress.record(*each) for each in validations] == [True] * 3 + [False] * 5
-    assert schedule.learning_rate(progress) == settings.learning_rate / 16
-    assert not schedule.finished(progress)
-    progress.record(4, 9)
-    assert schedule.finished(progress)
+def test_defaults_grow_with_the_corpus():
+    shapes = [recipe_for(size, {})[1].model for size in (10**3, 4 * 10**6, 10**8)]
+    assert [(shape.vocabulary_size, shape.hidden_size) for shape in shapes] == [
+        (1000, 384),
+        (4200, 384),
+        (8000, 512),
+    ]

@@ -17,9 +17,9 @@ from model.options import Options
 from model.translator import Translator
 from tests import toy
 from tests.commands import environment, luong
-from training.corpus.find import CorpusOptions
+from training.corpus.entries import CorpusOptions
 from training.run import Run, train
-from training.trainer import loop
+from training.trainer import step
 from training.trainer.run_folder import RunFolder
 
 
@@ -59,8 +59,8 @@ def steps(monkeypatch):
             os.kill(os.getpid(), signal.SIGINT)
         return real(stepper, batch, **options)
 
-    seen, real = Steps(), loop.Stepper.update
-    monkeypatch.setattr(loop.Stepper, "update", update)
+    seen, real = Steps(), step.Stepper.update
+    monkeypatch.setattr(step.Stepper, "update", update)
     return seen
 
 

@@ -1,4 +1,4 @@
-"""`luong train --init` on new text, and ensembles."""
+"""`luong train --init` on new text."""
 
 import logging
 import time
@@ -9,14 +9,10 @@ import pytest
 import torch
 
 from model.bundle import WEIGHTS_FILE, Bundle
-from model.errors import DataError
 from model.options import Options
 from model.translator import Translator
 from tests import toy
-from tests.commands import luong
-from training.corpus.find import CorpusOptions
-from training.evaluation.ensemble import load_ensemble
-from training.recipe import recipe_for
+from training.corpus.entries import CorpusOptions
 from training.run import Run, train
 from training.weights import load_network
 
@@ -65,33 +61,3 @@ def test_if_it_got_worse_it_says_so_and_keeps_the_base(run, tmp_path, caplog):
     assert "made it worse" in caplog.text
     assert (run.out / WEIGHTS_FILE).read_bytes() == (toy.BUNDLE / WEIGHTS_FILE).read_bytes()
     assert (bundle.manifest.name, bundle.has_head) == ("mine", True)
-
-
-def test_defaults_grow_with_the_corpus():
-    shapes = [recipe_for(size, {})[1].model for size in (10**3, 4 * 10**6, 10**8)]
-    assert [(shape.vocabulary_size, shape.hidden_size) for shape in shapes] == [
-        (1000, 384),
-        (4200, 384),
-        (8000, 512),
-    ]
-
-
-def test_an_ensemble_of_one_model_twice_is_that_model_and_strangers_are_refused(tmp_path):
-    bundle, texts = Bundle.open(toy.BUNDLE), [source for source, _ in toy.pairs(20)]
-    alone, twice = (load_ensemble([bundle] * n).translate(texts, Options()) for n in (1, 2))
-    assert [(r.text, pytest.approx(r.score, abs=1e-4)) for r in alone] == [
-        (r.text, r.score) for r in twice
-    ]
-    with pytest.raises(DataError, match="differ in their pieces"):
-        load_ensemble([bundle, Bundle.open("en-de")])
-
-
-def test_models_of_different_shapes_are_scored_as_an_ensemble(tmp_path):
-    corpus = toy.write_corpus(tmp_path / "toy.tsv")
-    run = Run(
-        CorpusOptions("en", "de"), [corpus], tmp_path / "a", "a", recipe=str(toy.RECIPE), steps=2
-    )
-    trained(run)
-    trained(replace(run, out=tmp_path / "b", model={"attention_type": "none", "hidden_size": 80}))
-    printed = luong("evaluate", corpus, "--model", tmp_path / "a", "--model", tmp_path / "b")
-    assert b"ensemble of 2, beam 4" in printed.stdout, printed.stderr

@@ -8,7 +8,7 @@ from model.bundle import Bundle
 from model.options import Options
 from model.translator import Translator
 from tests import toy
-from training.corpus.find import CorpusOptions
+from training.corpus.entries import CorpusOptions
 from training.run import Run, train
 
 SIGNS = dict(zip(toy.LEXICON.values(), "犬猫鳥家木赤古小見寝下と", strict=True))

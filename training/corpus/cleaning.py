@@ -9,8 +9,9 @@ from training.corpus.entries import Entry, Pair
 from training.corpus.find import Corpus
 
 CHARACTERS_PER_WORD = 15
-"""With this, a limit on words also bounds a language that is written without spaces."""
-_RATIO, _SLACK = 3, 20
+"""Turns the limit on words into one on characters, for languages written without spaces."""
+_MAX_RATIO, _LENGTH_SLACK = 3, 20
+"""One side may be this many times the other's length, plus the slack that short pairs need."""
 
 _SPACES = re.compile(r"[\0- \x7f\x85\u2028\u2029]+")
 
@@ -18,14 +19,14 @@ log = logging.getLogger(__name__)
 
 
 class Cleaner:
-    """One for all the corpora of a run, so that it sees a duplicate across files."""
+    """Filters pairs. One cleaner serves all corpora of a run, to find duplicates across files."""
 
     def __init__(self, max_words: int) -> None:
         self._max_words = max_words
         self._seen: set[int] = set()
 
     def clean(self, corpus: Corpus, entries: Iterable[Entry] | None = None) -> Iterator[Pair]:
-        """Each side comes on one line. At the end, the skips are logged by reason."""
+        """Yield the usable pairs, with each side on one line, and then log the skips by reason."""
         counts: Counter[str | None] = Counter()
         for entry in corpus.read() if entries is None else entries:
             pair = _one_line(entry.pair[0]), _one_line(entry.pair[1])
@@ -37,6 +38,7 @@ class Cleaner:
         log.info("%s: %s pairs%s", corpus, f"{kept:,}", skips and f"; skipped {skips}")
 
     def _flaw(self, pair: Pair) -> str | None:
+        """Return the reason to skip a pair, if there is one."""
         source, target = pair
         if not (source and target):
             return "empty"
@@ -56,7 +58,9 @@ class Cleaner:
 
 
 def _uneven(first: int, second: int) -> bool:
-    return first > _RATIO * second + _SLACK or second > _RATIO * first + _SLACK
+    return (
+        first > _MAX_RATIO * second + _LENGTH_SLACK or second > _MAX_RATIO * first + _LENGTH_SLACK
+    )
 
 
 def _one_line(text: str) -> str:

@@ -1,4 +1,4 @@
-"""What every reader is given, and what it yields."""
+"""Define what every corpus reader takes and yields, and open compressed files for them."""
 
 import bz2
 import gzip
@@ -21,28 +21,32 @@ _OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, "
 
 @dataclass(frozen=True)
 class CorpusOptions:
-    """How to read the files of one command."""
+    """Says how to read the corpora of one command."""
 
     source: str
     target: str
     columns: Sequence[str] | None = None
     """The language of each column of a table with no header. By default source, then target."""
     encoding: str | None = None
-    """By default what a file declares, or else UTF-8."""
+    """The default is what a file declares, or else UTF-8."""
 
     def oriented(self, languages: tuple[str | None, str | None], texts: Pair) -> Pair | None:
-        """The source's text and the target's, if they are in these. None may be any language."""
-        for order in (1, -1):
-            first, second = languages[::order]
-            if first in (self.source, None) and second in (self.target, None):
-                return texts if order == 1 else (texts[1], texts[0])
+        """Return `texts` with the source first, or None if they are in other languages.
+
+        A language of None is unknown, and matches either side.
+        """
+        first, second = languages
+        if first in (self.source, None) and second in (self.target, None):
+            return texts
+        if first in (self.target, None) and second in (self.source, None):
+            return texts[1], texts[0]
         return None
 
 
 class Entry(NamedTuple):
     pair: Pair = ("", "")
     flaw: str | None = None
-    """Why the file itself says that this is no translation."""
+    """The reason to skip it that the file itself gives, such as "fuzzy"."""
     line: int = 0
     gold: Gold | None = None
 
@@ -55,18 +59,19 @@ UNTRANSLATED, FUZZY, FOREIGN = (
 class LanguageError(DataError):
     """The file is sound, but it has nothing for this pair of languages."""
 
-    def __init__(self, path: Path, found: Sequence[str], layout: CorpusOptions) -> None:
-        wanted = f"{layout.source} and {layout.target}"
+    def __init__(self, path: Path, found: Sequence[str], options: CorpusOptions) -> None:
+        wanted = f"{options.source} and {options.target}"
         super().__init__(f"{path} has no pair in {wanted}; it has {', '.join(found[:20])}")
 
 
 def uncompressed(path: Path) -> Path:
-    """`news.en` for `news.en.gz`."""
+    """Return the path without a compression suffix: `news.en` for `news.en.gz`."""
     return path.with_suffix("") if path.suffix.lower() in _OPENERS else path
 
 
 @contextmanager
 def opened(path: Path) -> Iterator[Any]:
+    """Open a file for reading bytes, and decompress it if its suffix says so."""
     try:
         with _OPENERS.get(path.suffix.lower(), open)(path, "rb") as file:
             yield file
@@ -75,7 +80,7 @@ def opened(path: Path) -> Iterator[Any]:
         raise DataError(f"cannot read {path}: {cause}") from error
 
 
-def lines_of(path: Path, layout: CorpusOptions) -> Iterator[str]:
-    """With their endings."""
+def lines_of(path: Path, options: CorpusOptions) -> Iterator[str]:
+    """Yield the lines of a text file, with their endings."""
     with opened(path) as file:
-        yield from split_at_returns(read_lines(file, str(path), layout.encoding))
+        yield from split_at_returns(read_lines(file, str(path), options.encoding))

@@ -1,4 +1,4 @@
-"""A file for each language, line for line."""
+"""Read a line-parallel corpus, which has a file for each language."""
 
 from collections.abc import Iterator
 from itertools import zip_longest
@@ -8,11 +8,11 @@ from model.errors import DataError
 from training.corpus.entries import CorpusOptions, Entry, lines_of
 
 
-def read_parallel(source: Path, target: Path, layout: CorpusOptions) -> Iterator[Entry]:
-    """Blank lines at the end of one file do not make it the longer one."""
+def read_parallel(source: Path, target: Path, options: CorpusOptions) -> Iterator[Entry]:
+    """Yield an entry for each line. The files may differ only by blank lines at the end."""
     sources = targets = 0
     shifted = False
-    for first, second in zip_longest(lines_of(source, layout), lines_of(target, layout)):
+    for first, second in zip_longest(lines_of(source, options), lines_of(target, options)):
         sources, targets = sources + (first is not None), targets + (second is not None)
         if first is None or second is None:
             shifted |= bool((first or second).strip())

@@ -1,95 +1,106 @@
-"""Pairs from the rows of a table, which may have a header, and may end in gold links."""
+"""Read a corpus from a table, which may have a header and a third column of gold links."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple
 
 from model.errors import DataError
 from model.formats.pharaoh import is_links, read_links
-from training.corpus.entries import CorpusOptions, Entry, LanguageError
-from training.corpus.header import candidates, lone_language, other_languages
-
-PREAMBLE = 30
-"""Rows in which to look for a header."""
-
-
-class Row(NamedTuple):
-    line: int
-    cells: list[str]
-    """Stripped, and not all empty."""
+from model.formats.table.delimited import DelimitedReader
+from model.formats.table.header import MAX_HEADER_ROW, Header, Headings
+from model.formats.table.rows import Columns, Row
+from training.corpus.entries import CorpusOptions, Entry, LanguageError, lines_of, uncompressed
 
 
-class _Columns(NamedTuple):
-    source: int
-    target: int
-    width: int
-    header: Row | None = None
+def read_delimited(path: Path, options: CorpusOptions) -> Iterator[Entry]:
+    """Yield the entries of a CSV or TSV file."""
+    reader = DelimitedReader(
+        str(path),
+        Headings(options.source, options.target),
+        width=len(_column_names(options)),
+        is_csv=uncompressed(path).suffix.lower() == ".csv",
+    )
+    return read_table(reader.rows(lines_of(path, options)), path, options)
 
 
-def has_header(rows: Iterable[Row], layout: CorpusOptions) -> bool:
-    return any(candidates(row.cells, layout) for row in islice(rows, PREAMBLE))
-
-
-def read_table(rows: Iterator[Row], path: Path, layout: CorpusOptions) -> Iterator[Entry]:
-    top = list(islice(rows, PREAMBLE))
-    source, target, width, header = _columns(top, path, layout)
-    thirds = ["".join(row.cells[2:]) for row in top[len(top) > 1 :]]
-    linked = {source, target} == {0, 1} and any(thirds) and all(map(is_links, thirds))
-    needed, width = (2, 3) if linked else (width, width)
-    for line, cells in chain(top, rows):
-        if header and line < header.line:
+def read_table(rows: Iterator[Row], path: Path, options: CorpusOptions) -> Iterator[Entry]:
+    """Yield an entry for each row but the header."""
+    top = list(islice(rows, MAX_HEADER_ROW))
+    columns = _find_columns(top, path, options)
+    if has_links := _has_gold_links(top, columns):
+        columns = replace(columns, min_width=min(columns.min_width, 2), max_width=3)
+    for row in chain(top, rows):
+        if columns.is_above_header(row):
             yield Entry(flaw="above the header")
-        elif header and cells == header.cells:
-            continue  # Joined files and printed pages repeat it.
-        elif any(cells[width:]) or (not header and len(cells) < needed):
-            raise _misfit(path, Row(line, cells), width, layout, header)
-        else:
-            cells.extend([""] * (width - len(cells)))
-            gold = read_links(cells[2]) if linked and is_links(cells[2]) else None
-            turned = gold.turned() if gold and source > target else gold
-            yield Entry((cells[source], cells[target]), None, line, turned)
-
-
-def _columns(top: Sequence[Row], path: Path, layout: CorpusOptions) -> _Columns:
-    """By a header that names the languages; failing that by `--columns`; or else in order."""
-    names = list(layout.columns or (layout.source, layout.target))
-    if not {layout.source, layout.target} <= set(names):
-        raise DataError(f"--columns must name both {layout.source} and {layout.target}")
-    given = _Columns(names.index(layout.source), names.index(layout.target), len(names))
-    for row in top:
-        if not (found := candidates(row.cells, layout)):
+        elif columns.is_header(row):
             continue
-        # `Source` and `Target` stay where they are when the direction is turned round.
-        vague = found == candidates(row.cells, CorpusOptions(layout.target, layout.source))
-        rivals = [row.cells[n] for side in found if len(side) > 1 for n in side]
-        if layout.columns and (vague or rivals):
-            return given._replace(width=max(given.width, len(row.cells)), header=row)
-        if rivals:
+        elif not columns.fits(row):
+            raise _width_error(path, row, columns, options)
+        elif has_links and is_links(links := "".join(row.cells[2:])):
+            gold = read_links(links)  # Its first index is that of the first column.
+            gold = gold.reversed() if columns.source > columns.target else gold
+            yield Entry(columns.pair(row), line=row.line, gold=gold)
+        else:
+            yield Entry(columns.pair(row), line=row.line)
+
+
+def _column_names(options: CorpusOptions) -> Sequence[str]:
+    return options.columns or (options.source, options.target)
+
+
+def _find_columns(top: Sequence[Row], path: Path, options: CorpusOptions) -> Columns:
+    """Return the columns that a header names, or else those of `--columns`, or the first two."""
+    source, target, names = options.source, options.target, _column_names(options)
+    if not {source, target} <= set(names):
+        raise DataError(f"--columns must name both {source} and {target}")
+    given = Columns(names.index(source), names.index(target), len(names), len(names))
+    headings = Headings(source, target)
+    if header := headings.find_header(top):
+        tied = _tied_headings(header)
+        if options.columns and (tied or headings.names_only_roles(header)):
+            width = max(len(names), len(header.row.cells))
+            return replace(given, min_width=0, max_width=width, header=header.row)
+        if tied:
             raise DataError(
-                f"{path}, line {row.line}: cannot choose among the columns {', '.join(rivals)}. "
-                f"Name all in order with --columns, as in {layout.source},other,{layout.target}"
+                f"{path}, line {header.row.line}: cannot choose among the columns "
+                f"{', '.join(tied)}. Name all in order with --columns, as in "
+                f"{source},other,{target}"
             )
-        return _Columns(found[0][0], found[1][0], len(row.cells), row)
-    if top and (others := other_languages(top[0].cells, layout)):
-        raise LanguageError(path, others, layout)
-    if top and not layout.columns and (named := lone_language(top[0].cells, layout)):
+        return Columns.under(header.row, header.sources[0], header.targets[0])
+    if top and (languages := headings.other_languages(top[0])):
+        raise LanguageError(path, languages, options)
+    if top and not options.columns and (named := headings.lone_language(top[0])):
         raise DataError(
             f"{path}, line {top[0].line}: the header names {named!r} but not the other language. "
-            f"Name both {layout.source} and {layout.target} there or, if it is no header, give "
-            f"--columns {layout.source},{layout.target}"
+            f"Name both {source} and {target} there or, if it is no header, give "
+            f"--columns {source},{target}"
         )
     return given
 
 
-def _misfit(
-    path: Path, row: Row, width: int, layout: CorpusOptions, header: Row | None
-) -> DataError:
-    found = f"{path}, line {row.line}: expected {width} columns and found {len(row.cells)}."
-    if header:
-        return DataError(f"{found} A cell that has the separator in it needs quotes around it")
+def _tied_headings(header: Header) -> list[str]:
+    ties = (side for side in (header.sources, header.targets) if len(side) > 1)
+    return [header.row.cells[column] for side in ties for column in side]
+
+
+def _has_gold_links(top: Sequence[Row], columns: Columns) -> bool:
+    """Return whether the texts are in the first two columns, and links in the third."""
+    body = top[1:] or top  # The first row may be a header.
+    thirds = ["".join(row.cells[2:]) for row in body]
+    return {columns.source, columns.target} == {0, 1} and any(thirds) and all(map(is_links, thirds))
+
+
+def _width_error(path: Path, row: Row, columns: Columns, options: CorpusOptions) -> DataError:
+    source, target = options.source, options.target
+    if columns.header:
+        advice = "A cell that has the separator in it needs quotes around it"
+    else:
+        advice = (
+            f"Give the table a header that names {source} and {target}, or name its columns with "
+            f"--columns; line-parallel files end in .{source} and .{target}"
+        )
     return DataError(
-        f"{found} Give the table a header that names {layout.source} and {layout.target}, or name "
-        f"its columns with --columns; line-parallel files end in .{layout.source} and "
-        f".{layout.target}"
+        f"{path}, line {row.line}: expected {columns.max_width} columns and found "
+        f"{len(row.cells)}. {advice}"
     )

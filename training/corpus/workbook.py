@@ -1,4 +1,4 @@
-"""Spreadsheets: xlsx, xls and ods."""
+"""Read a corpus from a spreadsheet: xlsx, xls or ods."""
 
 import io
 from collections.abc import Iterator
@@ -7,15 +7,17 @@ from pathlib import Path
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
 from model.errors import DataError
+from model.formats.table.header import Headings
+from model.formats.table.rows import Row
 from training.corpus.entries import CorpusOptions, Entry, opened
-from training.corpus.table import Row, has_header, read_table
+from training.corpus.table import read_table
 
 MAX_BYTES = 256 * 2**20
-"""A workbook is held whole."""
+"""Bounds the memory that is used, since a workbook is read whole."""
 
 
-def read_workbook(path: Path, layout: CorpusOptions) -> Iterator[Entry]:
-    """Every sheet that has a header or, if none has, every sheet."""
+def read_workbook(path: Path, options: CorpusOptions) -> Iterator[Entry]:
+    """Yield the entries of every sheet that has a header or, if none has, of every sheet."""
     with opened(path) as file:
         data = file.read(MAX_BYTES + 1)
     if len(data) > MAX_BYTES:
@@ -25,10 +27,11 @@ def read_workbook(path: Path, layout: CorpusOptions) -> Iterator[Entry]:
         sheets = [book.get_sheet_by_name(name) for name in book.sheet_names]
     except CalamineError as error:
         raise DataError(f"{path} is no workbook, or has a password: {error}") from error
-    headed = [sheet for sheet in sheets if has_header(_rows(sheet), layout)]
+    headings = Headings(options.source, options.target)
+    headed = [sheet for sheet in sheets if headings.find_header(_rows(sheet))]
     for sheet in sheets:
         if sheet in headed or not headed:
-            yield from read_table(_rows(sheet), path, layout)
+            yield from read_table(_rows(sheet), path, options)
         else:
             yield from (Entry(flaw="on a sheet with no header") for _ in _rows(sheet))
 
@@ -40,5 +43,5 @@ def _rows(sheet: CalamineSheet) -> Iterator[Row]:
 
 
 def _text(value: object) -> str:
-    """A sheet keeps 17 as 17.0."""
+    """Return a cell's text. A sheet stores 17 as 17.0."""
     return f"{value:.15g}" if isinstance(value, float) else str(value).strip()

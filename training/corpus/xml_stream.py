@@ -1,4 +1,4 @@
-"""The repeated elements of an XML file of any size, one at a time."""
+"""Stream the repeated elements of an XML file, so that its size does not matter."""
 
 import io
 from collections.abc import Iterator, Sequence, Set
@@ -13,12 +13,16 @@ from model.formats.lines import codec_named
 from training.corpus.entries import opened
 
 MAX_DEPTH = 200
+"""Keeps code that recurses over a unit well within Python's recursion limit."""
 
 
 def read_units(
     path: Path, encoding: str | None, names: Set[str]
 ) -> Iterator[tuple[Element, Sequence[Element]]]:
-    """Each with its ancestors, the root first. Tags lose their namespaces. No DTD is read."""
+    """Yield each element that has one of `names`, with its ancestors from the root down.
+
+    Tags lose their namespaces, and no DTD is read.
+    """
     ancestors: list[Element] = []
     try:
         with opened(path) as file:

@@ -1,4 +1,4 @@
-"""Encoded pairs, and the order in which they are trained on."""
+"""Store encoded pairs, and draw them into batches."""
 
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
@@ -19,13 +19,13 @@ Indices = NDArray[np.int64]
 def weighted_order(
     weights: Sequence[float] | NDArray[np.float64], rng: np.random.Generator
 ) -> Indices:
-    """The order in which a weighted draw without replacement would take them all."""
+    """Return the indices in the order of a weighted draw without replacement."""
     with np.errstate(divide="ignore"):  # A weight of 0 comes last.
         return np.argsort(rng.exponential(size=len(weights)) / np.asarray(weights))
 
 
 class Ragged:
-    """Many short rows of pieces in one flat array, at two bytes a piece unless it is `wide`."""
+    """Stores many short rows of pieces in one array, at two bytes a piece, or four if `wide`."""
 
     def __init__(self, rows: Iterable[Sequence[int]] = (), *, wide: bool = True) -> None:
         self._pieces, self._lengths = array("i" if wide else "H"), array("h")
@@ -33,7 +33,7 @@ class Ragged:
             self.append(row)
 
     def append(self, row: Sequence[int]) -> None:
-        """Only until it is first read."""
+        """Add a row. This is possible only until the first read."""
         self._pieces.extend(row)
         self._lengths.append(len(row))
 
@@ -58,6 +58,7 @@ class Ragged:
         return pieces
 
     def padded(self, rows: Indices) -> Tensor:
+        """Return `rows` as one tensor (B, longest), padded on the right."""
         columns = np.arange(self.lengths[rows].max())
         pieces = self.pieces.take(self._starts[rows, None] + columns, mode="clip").astype(np.int64)
         return torch.from_numpy(np.where(columns < self.lengths[rows, None], pieces, PAD))
@@ -73,10 +74,18 @@ class Batch(NamedTuple):
     target: Tensor
     """(T, B): what it should write."""
 
-    def share(self, rank: int, size: int) -> "Batch":
-        """Every `size`th row. If that is none, one row with nothing to learn."""
-        rows = slice(rank, None, size) if rank < len(self.lengths) else slice(1)
-        target = self.target[:, rows] * (rank < len(self.lengths))
+    def shard(self, rank: int, size: int) -> "Batch":
+        """Return every `size`th row from `rank` on.
+
+        If there is none, return one row whose target is all padding, since every process must take
+        part in the backward pass.
+        """
+        if rank < len(self.lengths):
+            rows = slice(rank, None, size)
+            target = self.target[:, rows]
+        else:
+            rows = slice(1)
+            target = torch.full_like(self.target[:, rows], PAD)
         return Batch(self.source[rows], self.lengths[rows], self.previous[:, rows], target)
 
 
@@ -98,7 +107,7 @@ class Examples:
         return Batch(*(part.to(device, non_blocking=True) for part in parts))
 
     def draw(self, rng: np.random.Generator) -> Indices:
-        """An epoch's pairs, shuffled. One of weight 2.3 comes twice, and now and then thrice."""
+        """Return an epoch's rows, shuffled. A weight of 2.3 gives two copies, at times three."""
         copies = np.floor(self.weights + rng.random(len(self))).astype(np.int64)
         if not copies.any():
             copies[self.weights.argmax()] = 1
@@ -107,23 +116,23 @@ class Examples:
     def sample(
         self, rng: np.random.Generator, *, pairs: int | None = None, pieces: int = 2**62
     ) -> "Examples":
-        """Distinct pairs in random order, by their weights: so many, or so many target pieces."""
+        """Return a weighted sample without replacement, of so many pairs or target pieces."""
         rows = weighted_order(self.weights, rng)[:pairs]
         rows = rows[: self.target.lengths[rows].cumsum().searchsorted(pieces) + 1]
         source, target = (Ragged(side[row] for row in rows) for side in (self.source, self.target))
         return Examples(source, target, self.weights[rows])
 
     def epoch(self, rng: np.random.Generator, pieces: int, sentences: int) -> list[Indices]:
-        """Shuffled batches of pairs that are alike in length, so that little is padding."""
+        """Return an epoch's batches, shuffled. Each has pairs of like length, to save padding."""
         rows = self.draw(rng)
         source, target = self.source.lengths[rows], self.target.lengths[rows]
         # Source lengths run up and down in turn, so a batch that spans two target lengths is even.
         rows = rows[np.lexsort((np.where(target % 2, source, -source), target))]
-        batches = list(self._cut(rows, pieces, sentences))
+        batches = list(self._cut_into_batches(rows, pieces, sentences))
         return [batches[index] for index in rng.permutation(len(batches))]
 
-    def _cut(self, rows: Indices, pieces: int, sentences: int) -> Iterator[Indices]:
-        """Runs of at most `sentences` rows, whose two padded sides hold `pieces` on average."""
+    def _cut_into_batches(self, rows: Indices, pieces: int, sentences: int) -> Iterator[Indices]:
+        """Yield batches of at most `sentences` rows, and on average `pieces` a padded side."""
         start = source_width = target_width = 0
         lengths = zip(
             self.source.lengths[rows].tolist(), self.target.lengths[rows].tolist(), strict=True

@@ -1,4 +1,4 @@
-"""From pairs of texts to pairs of pieces, spelled as the service will spell them."""
+"""Encode pairs of texts as pieces, in the same way as the service does."""
 
 import logging
 import random
@@ -18,14 +18,17 @@ from model.text.annotations.source import annotate_pair
 from model.text.document import MAX_PIECES
 from model.text.tokens import Kind, Token, tokenize
 from model.text.vocabulary import END, Vocabulary
-from training.corpus.find import CorpusOptions, Pair
+from training.corpus.entries import CorpusOptions, Pair
 from training.data.annotation import Annotator
 from training.data.batching import Examples, Ragged
 from training.data.parallel import map_chunks
 from training.data.slots import TERM_RATE, Dictionary, choose_slots
 
 _PROSE = re.compile(r"""(?:[^\W\d_]|[.,;:!?'’"“”„«»()–—。、！？-])+""")
-"""No protected span that has a space in it can begin with these alone, or end with them."""
+"""Matches letters and punctuation. No protected span that has a space in it can begin or end with a
+word of these alone."""
+_CACHED_WORDS = 2**18
+"""Bounds the memory of the cache of spellings."""
 
 _Sides = tuple[list[int], list[int]]
 _Encoded = tuple[list[int], list[int], float]
@@ -36,22 +39,26 @@ log = logging.getLogger(__name__)
 
 def encode_pairs(
     weighted: Iterable[tuple[Pair, float]],
-    layout: CorpusOptions,
+    corpus_options: CorpusOptions,
     vocabulary: Vocabulary,
     dictionary: Dictionary,
     seed: str,
     annotator: Annotator | None = None,
 ) -> Examples:
-    """Without an `annotator`, each source has just the hints that the service would give it."""
-    encoder = Encoder(layout, vocabulary, annotator)
+    """Encode weighted pairs, and skip those that are too long.
+
+    Without an `annotator`, each source has just the hints that the service would give it.
+    """
+    encoder = PairEncoder(corpus_options, vocabulary, annotator)
 
     def encode_chunk(number: int, chunk: list[tuple[Pair, float]]) -> list[_Encoded]:
-        """Each chunk has a seed of its own, so the number of processes changes nothing."""
+        """Encode a chunk with a seed of its own, so the number of processes changes nothing."""
         rng, encoded = random.Random(f"{seed}{number or ''}"), []
         for pair, weight in chunk:
             terms = dictionary if rng.random() < TERM_RATE else None
-            sides = (terms is None and encoder.prose(pair, rng)) or encoder.any(pair, terms, rng)
-            encoded.append((*sides, weight))
+            sides = encoder.encode_prose(pair, rng) if terms is None else None
+            source, target = sides or encoder.encode(pair, terms, rng)
+            encoded.append((source, target, weight))
         return encoded
 
     sources, targets = (Ragged(wide=len(vocabulary) > 2**16) for _ in range(2))
@@ -76,19 +83,25 @@ def encode_pairs(
 class _Spelled(NamedTuple):
     tokens: Sequence[Token]
     pieces: Sequence[Sequence[int]]
-    """Of each token."""
+    """The pieces of each token."""
 
 
-class Encoder:
+class PairEncoder:
     def __init__(
-        self, layout: CorpusOptions, vocabulary: Vocabulary, annotator: Annotator | None = None
+        self,
+        corpus_options: CorpusOptions,
+        vocabulary: Vocabulary,
+        annotator: Annotator | None = None,
     ) -> None:
-        self._languages, self._vocabulary = (layout.source, layout.target), vocabulary
+        self._languages, self._vocabulary = (
+            (corpus_options.source, corpus_options.target),
+            vocabulary,
+        )
         self._annotator = annotator
-        self._chunk = lru_cache(maxsize=2**18)(self._spell_chunk)
+        self._spell = lru_cache(_CACHED_WORDS)(self._spell_word)
 
-    def any(self, pair: Pair, terms: Dictionary | None, rng: random.Random) -> _Sides:
-        """The source's pieces and the target's."""
+    def encode(self, pair: Pair, terms: Dictionary | None, rng: random.Random) -> _Sides:
+        """Return the source's pieces and the target's. With `terms`, some words become slots."""
         sides = [tokenize(text) for text in pair]
         for language, tokens in zip(self._languages, sides, strict=True):
             self._vocabulary.cases[language].apply(tokens)
@@ -96,27 +109,28 @@ class Encoder:
         source, target = map(self._vocabulary.encode, sides, chosen)
         for index in chosen[0]:  # A word that a slot stands for gets no hint.
             sides[0][index] = replace(sides[0][index], kind=Kind.VERBATIM)
-        return self._joined(pair, _Spelled(sides[0], source), target, rng)
+        return self._annotate(pair, _Spelled(sides[0], source), target, rng)
 
-    def prose(self, pair: Pair, rng: random.Random) -> _Sides | None:
-        """The same, many times quicker, if the pair has nothing but words and punctuation.
+    def encode_prose(self, pair: Pair, rng: random.Random) -> _Sides | None:
+        """Return what `encode` does, or None unless the pair is all words and punctuation.
 
-        What stands between two spaces then has the same pieces wherever it stands.
+        This is many times quicker. In such text, what stands between two spaces has the same pieces
+        wherever it stands, so they can be cached.
         """
         sides = []
         for language, text in zip(self._languages, pair, strict=True):
             first, *others = text.split(" ")
             tokens: list[Token] = []
             pieces: list[Sequence[int]] = []
-            for chunk in (self._chunk(first, language), *map(self._chunk, others)):
-                if not chunk:
+            for word in (self._spell(first, language), *map(self._spell, others)):
+                if not word:
                     return None
-                tokens += chunk.tokens
-                pieces += chunk.pieces
+                tokens += word.tokens
+                pieces += word.pieces
             sides.append(_Spelled(tokens, pieces))
-        return self._joined(pair, sides[0], sides[1].pieces, rng)
+        return self._annotate(pair, sides[0], sides[1].pieces, rng)
 
-    def _joined(
+    def _annotate(
         self, pair: Pair, source: _Spelled, target: Sequence[Sequence[int]], rng: random.Random
     ) -> _Sides:
         if self._annotator:
@@ -125,9 +139,12 @@ class Encoder:
             annotated = annotate_pair(pair, *source, self._vocabulary)
         return annotated, [*chain.from_iterable(target), END]
 
-    def _spell_chunk(self, chunk: str, opens: str | None = None) -> _Spelled | None:
-        """None if it is not prose. `opens` is the language of a sentence that begins with it."""
-        tokens = tokenize(chunk) if _PROSE.fullmatch(chunk) else []
+    def _spell_word(self, word: str, opens: str | None = None) -> _Spelled | None:
+        """Return the tokens and pieces of what stands between two spaces, or None if not prose.
+
+        For the first word of a sentence, which is truecased, `opens` is the sentence's language.
+        """
+        tokens = tokenize(word) if _PROSE.fullmatch(word) else []
         if not tokens or any(token.protected for token in tokens):
             return None
         if opens:

@@ -12,6 +12,7 @@ import torch
 from model.system.cores import usable_cores
 
 CHUNK = 10_000
+"""The items in one task. Seeds go by chunk, so another size gives other training examples."""
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

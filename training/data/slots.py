@@ -11,6 +11,9 @@ from model.text.vocabulary import SLOTS
 TERM_RATE = 0.06
 """The share of pairs in which names and dictionary nouns become slots too."""
 MAX_TERMS = 3
+"""The most such slots in one pair. Both figures were set by judgement."""
+_MIN_TERM_LETTERS = 4
+"""Shorter words are mostly function words."""
 
 _DIGITS_AND_SEPARATORS = re.compile(r"[\d\s.,:'’–-]")
 
@@ -24,7 +27,7 @@ def choose_slots(
     dictionary: Dictionary | None,
     rng: random.Random,
 ) -> tuple[Slots, Slots]:
-    """The slot of each chosen token, by index, for each side.
+    """Return for each side the slots of the chosen tokens, by the token's index.
 
     Only a span that is on both sides becomes a slot; any other is spelled out. Numbering starts
     anywhere and wraps around, so that the last slot is learned as well as the first. With a
@@ -36,7 +39,9 @@ def choose_slots(
         matches += rng.sample(terms, min(len(terms), rng.randint(1, MAX_TERMS)))
     source_slots: Slots = {}
     target_slots: Slots = {}
-    for kind, pieces in SLOTS.items() if matches else ():
+    if not matches:
+        return source_slots, target_slots
+    for kind, pieces in SLOTS.items():
         first = rng.randrange(len(pieces))
         of_kind = sorted((i, j) for found, i, j in matches if found is kind)
         for piece, (i, j) in zip([*pieces[first:], *pieces[:first]], of_kind, strict=False):
@@ -47,7 +52,10 @@ def choose_slots(
 def _protected_matches(
     source: Sequence[Token], target: Sequence[Token]
 ) -> Iterator[tuple[Kind, int, int]]:
-    """A slot for both `£9` and the `9` of `9 Pfund` would teach the model to invent the word."""
+    """Yield the kind and the two indices of each span that has the same signs on both sides.
+
+    A slot for both `£9` and the `9` of `9 Pfund` would teach the model to invent the word.
+    """
 
     def signs(token: Token) -> list[str]:
         return sorted(_DIGITS_AND_SEPARATORS.sub("", token.text))
@@ -60,14 +68,18 @@ def _protected_matches(
 def _term_matches(
     source: Sequence[Token], target: Sequence[Token], dictionary: Dictionary
 ) -> Iterator[tuple[Kind, int, int]]:
-    """Words with one certain counterpart, capitalised on either side: names, and German nouns."""
+    """Yield the words that have one certain counterpart, and a capital on either side.
+
+    Those are names and German nouns.
+    """
     source_forms = [token.form for token in source]
     taken = set()
     for i, token in enumerate(source):
-        if token.kind is Kind.WORD and len(token.form) > 3 and source_forms.count(token.form) == 1:
+        is_long_word = token.kind is Kind.WORD and len(token.form) >= _MIN_TERM_LETTERS
+        if is_long_word and source_forms.count(token.form) == 1:
             accepted = {token.form, *dictionary.get(token.form, ())}
-            places = [j for j, other in enumerate(target) if other.form in accepted]
-            if len(places) != 1 or (j := places[0]) in taken:
+            positions = [j for j, other in enumerate(target) if other.form in accepted]
+            if len(positions) != 1 or (j := positions[0]) in taken:
                 continue
             if token.form.istitle() or target[j].form.istitle():
                 taken.add(j)

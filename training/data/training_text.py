@@ -1,152 +1,166 @@
-"""The cleaned text of a run, with_nonzero_weight, with some of it held out.
-
-It is kept in a temporary file. In memory, ten million pairs would take 5 GB.
-"""
+"""Read a run's corpora into weighted training pairs and a validation set."""
 
 import hashlib
 import logging
 import random
-import tempfile
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
 from itertools import compress
-from types import TracebackType
-from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from model.bundle import Credit
 from model.errors import DataError
 from model.text.vocabulary import Vocabulary
 from training.corpus.cleaning import Cleaner
-from training.corpus.entries import Entry
-from training.corpus.find import DIRECTION_PAIRS, Corpus, Pair, check_direction
-from training.data.batching import Indices, weighted_order
+from training.corpus.direction import DIRECTION_PAIRS, check_direction
+from training.corpus.entries import Entry, Pair
+from training.corpus.find import Corpus
+from training.data.batching import weighted_order
+from training.data.pair_file import PairFile
+from training.data.slots import Dictionary
 from training.recipe import Recipe
 
 MAX_VALIDATION_PAIRS = 500
+"""Bounds the time of a validation, which translates every pair."""
+_HOLD_OUT_ONE_IN = 20
+"""Without `--valid`, 5% of the pairs are held out, up to that limit."""
 _VOCABULARY_PAIRS = 200_000
+"""Bounds the time and the memory of learning a vocabulary."""
 
 log = logging.getLogger(__name__)
 
 
+@dataclass(frozen=True)
 class TrainingText:
-    def __init__(
-        self,
-        train: Sequence[Corpus],
-        valid: Sequence[Corpus],
-        recipe: Recipe,
-        known: Vocabulary | None = None,
-    ) -> None:
-        """`known` is a vocabulary by which to tell that a corpus is the wrong way round."""
-        self.credits: list[Credit] = []
-        self.fingerprints: dict[Corpus, str] = {}
-        """Of each file's content, so that a run can tell whether it was given the same data."""
-        self.dictionary: dict[str, set[str]] = defaultdict(set)
-        """Every pair of single words is an entry."""
-        self._known = known
-        # The validation set is read first, so that its pairs count as duplicates in training.
-        cleaner = Cleaner(recipe.training.max_words)
-        offered = [pair for corpus in valid for pair in self._clean(corpus, cleaner)]
-        if valid and not offered:
-            raise DataError("--valid has no usable pair")
-        if {*train} & {*valid}:
-            cleaner = Cleaner(recipe.training.max_words)
-        self._file = tempfile.TemporaryFile("w+", encoding="utf-8", newline="\n")  # noqa: SIM115
-        try:
-            self.weights = np.concatenate([[], *(self._add(c, cleaner, recipe) for c in train)])
-            """How often a pass holds each pair; 0 if it is held out."""
-            self.size = self._file.tell()
-            """In bytes."""
-            if len(self.weights) < 2:
-                raise DataError(
-                    f"training needs at least 2 usable pairs, and --train has {len(self.weights)}"
-                )
-        except BaseException:
-            self._file.close()
-            raise
-        self.validation = self._hold_out(offered)
-        origin = ", ".join(corpus.name for corpus in valid) or "the training data, held out"
-        self.validation_name = f"{len(self.validation):,} pairs of {origin}"
-        # Nothing else can show the user that the columns are the wrong way round.
-        layout, first = train[0].layout, next(self._pairs())
-        log.info(
-            "the first pair: %s %.60r, %s %.60r", layout.source, first[0], layout.target, first[1]
-        )
-        log.info("training on %s pairs; validating on %s", f"{len(self):,}", self.validation_name)
+    """The cleaned pairs of a run. Iterating yields each pair to train on, with its weight."""
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: type[BaseException] | BaseException | TracebackType | None) -> None:
-        self._file.close()
+    pairs: PairFile
+    weights: NDArray[np.float64]
+    """How often an epoch holds each of `pairs`. It is 0 for one that is held out."""
+    size: int
+    """The size of `pairs` in bytes."""
+    dictionary: Dictionary
+    """The translations of each word, from the pairs that have one word a side."""
+    validation: list[Pair]
+    validation_name: str
+    credits: list[Credit]
+    fingerprints: dict[Corpus, str]
+    """A hash of each corpus, by which a resumed run can tell that it has the same data."""
 
     def __len__(self) -> int:
         return int(np.count_nonzero(self.weights))
 
     def __iter__(self) -> Iterator[tuple[Pair, float]]:
-        """Each pair to train on, with its weight."""
-        return compress(zip(self._pairs(), map(float, self.weights), strict=True), self.weights)
+        return compress(zip(self.pairs, map(float, self.weights), strict=True), self.weights)
 
     def sample(self) -> list[Pair]:
-        """Text in the proportions that training will see, for the vocabulary."""
-        chances = self.weights * (_VOCABULARY_PAIRS / self.weights.sum())
-        return self._pick(np.flatnonzero(np.random.default_rng(0).random(len(chances)) < chances))
+        """Return pairs to learn a vocabulary from, in the proportions that training will see."""
+        probabilities = self.weights * (_VOCABULARY_PAIRS / self.weights.sum())
+        chosen = np.random.default_rng(0).random(len(probabilities)) < probabilities
+        return self.pairs.pick(np.flatnonzero(chosen).tolist())
 
     def draw(self, count: int) -> list[Pair]:
-        """Distinct pairs in random order, by their weights."""
+        """Return up to `count` distinct pairs, drawn at random by their weights."""
         order = weighted_order(self.weights, np.random.default_rng(0))
-        return self._pick(order[: min(count, len(self))])
+        return self.pairs.pick(order[: min(count, len(self))].tolist())
 
-    def _clean(self, corpus: Corpus, cleaner: Cleaner) -> Iterator[Pair]:
+
+@contextmanager
+def read_training_text(
+    train: Sequence[Corpus],
+    valid: Sequence[Corpus],
+    recipe: Recipe,
+    known: Vocabulary | None = None,
+) -> Iterator[TrainingText]:
+    """Read and clean the corpora. With a `known` vocabulary, swapped languages are refused."""
+    # The validation set is read first, so that its pairs count as duplicates in training.
+    reader = _CorpusReader(recipe.training.max_words, known)
+    valid_pairs = [pair for corpus in valid for pair in reader.read(corpus)]
+    if valid and not valid_pairs:
+        raise DataError("--valid has no usable pair")
+    if {*train} & {*valid}:
+        reader.forget_duplicates()
+
+    with closing(PairFile()) as pairs:
+        weights, dictionary, credits = _store(train, reader, recipe, pairs)
+        size = pairs.bytes_written()
+        if valid_pairs:
+            count = min(len(valid_pairs), MAX_VALIDATION_PAIRS)
+            validation = random.Random(0).sample(valid_pairs, count)
+        else:
+            held_out = _choose_held_out(len(weights))
+            validation, weights[held_out] = pairs.pick(held_out), 0
+        origin = ", ".join(corpus.name for corpus in valid) or "the training data, held out"
+        name = f"{len(validation):,} pairs of {origin}"
+        text = TrainingText(
+            pairs, weights, size, dictionary, validation, name, credits, reader.fingerprints
+        )
+        # Nothing else can show the user that the columns are the wrong way round.
+        options, (source, target) = train[0].options, next(iter(pairs))
+        log.info(
+            "the first pair: %s %.60r, %s %.60r", options.source, source, options.target, target
+        )
+        log.info("training on %s pairs; validating on %s", f"{len(text):,}", name)
+        yield text
+
+
+class _CorpusReader:
+    """Cleans corpora one after another, and fingerprints and checks each in the same pass."""
+
+    def __init__(self, max_words: int, known: Vocabulary | None) -> None:
+        self.fingerprints: dict[Corpus, str] = {}
+        self._max_words, self._known = max_words, known
+        self._cleaner = Cleaner(max_words)
+
+    def forget_duplicates(self) -> None:
+        self._cleaner = Cleaner(self._max_words)
+
+    def read(self, corpus: Corpus) -> Iterator[Pair]:
         digest = hashlib.sha256()
-        first: list[Pair] = []
+        first_pairs: list[Pair] = []
 
-        def digested(entries: Iterable[Entry]) -> Iterator[Entry]:
+        def hashed(entries: Iterable[Entry]) -> Iterator[Entry]:
             for entry in entries:
-                digest.update(b"" if entry.flaw else "\t".join(entry.pair).encode() + b"\n")
+                if not entry.flaw:
+                    digest.update("\t".join(entry.pair).encode() + b"\n")
                 yield entry
 
-        for pair in cleaner.clean(corpus, digested(corpus.read())):
-            if len(first) < DIRECTION_PAIRS:
-                first.append(pair)
+        for pair in self._cleaner.clean(corpus, hashed(corpus.read())):
+            if len(first_pairs) < DIRECTION_PAIRS:
+                first_pairs.append(pair)
             yield pair
         self.fingerprints[corpus] = digest.hexdigest()[:16]
         if self._known:
-            check_direction(corpus, first, self._known)
+            check_direction(corpus, first_pairs, self._known)
 
-    def _add(self, corpus: Corpus, cleaner: Cleaner, recipe: Recipe) -> np.ndarray:
-        """Returns the weight of each pair."""
+
+def _store(
+    corpora: Sequence[Corpus], reader: _CorpusReader, recipe: Recipe, pairs: PairFile
+) -> tuple[NDArray[np.float64], Dictionary, list[Credit]]:
+    """Append the corpora to `pairs`. Return each pair's weight, the dictionary and the credits."""
+    weights, credits = [], []
+    dictionary: dict[str, set[str]] = defaultdict(set)
+    for corpus in corpora:
         name, rule = recipe.rule(corpus.paths[0])
         count = 0
-        for source, target in self._clean(corpus, cleaner):
+        for source, target in reader.read(corpus):
             count += 1
-            self._file.write(f"{source}\t{target}\n")
+            pairs.append((source, target))
             if source.isalpha() and target.isalpha():
-                self.dictionary[source].add(target)
+                dictionary[source].add(target)
+        weights.append(np.full(count, rule.weight, np.float64))
         if count:
-            self.credits.append(Credit(corpus=name, pairs=count, credit=rule.credit))
-        return np.full(count, rule.weight)
-
-    def _hold_out(self, offered: Sequence[Pair]) -> list[Pair]:
-        rng, size = random.Random(0), len(self.weights)
-        if offered:
-            return rng.sample(offered, min(len(offered), MAX_VALIDATION_PAIRS))
-        held = np.sort(rng.sample(range(size), min(size // 20 + 1, MAX_VALIDATION_PAIRS)))
-        self.weights[held] = 0
-        return self._pick(held)
-
-    def _pairs(self) -> Iterator[Pair]:
-        self._file.seek(0)
-        return map(_pair, self._file)
-
-    def _pick(self, indices: Indices) -> list[Pair]:
-        self._file.seek(0)
-        wanted = set(indices.tolist())
-        found = {index: line for index, line in enumerate(self._file) if index in wanted}
-        return [_pair(found[index]) for index in indices.tolist()]
+            credits.append(Credit(corpus=name, pairs=count, credit=rule.credit))
+    reader.forget_duplicates()  # The hashes of a large corpus take much memory.
+    if (total := sum(map(len, weights))) < 2:
+        raise DataError(f"training needs at least 2 usable pairs, and --train has {total}")
+    return np.concatenate(weights), dictionary, credits
 
 
-def _pair(line: str) -> Pair:
-    source, _, target = line[:-1].partition("\t")
-    return source, target
+def _choose_held_out(total: int) -> list[int]:
+    count = min(total // _HOLD_OUT_ONE_IN + 1, MAX_VALIDATION_PAIRS)
+    return sorted(random.Random(0).sample(range(total), count))

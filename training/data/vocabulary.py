@@ -1,4 +1,4 @@
-"""Learn true case and pieces from a sample of the training text."""
+"""Learn the truecasers and the BPE vocabulary from a sample of the training text."""
 
 import io
 from collections import Counter
@@ -13,7 +13,7 @@ from model.text.vocabulary import BEGIN, END, PAD, SLOTS, Vocabulary, spellings
 
 
 def learn_vocabulary(texts: Mapping[str, Sequence[str]], size: int) -> Vocabulary:
-    """At most `size` pieces for the sentences of each language; fewer if the text is small.
+    """Learn a joint vocabulary of at most `size` pieces from the sentences of each language.
 
     The result does not depend on which language is the source, so the two directions share it.
     """

@@ -1,4 +1,4 @@
-"""The alignment error rate of Och and Ney (2003), from counts over a whole corpus."""
+"""Compute the alignment error rate (AER) of Och and Ney (2003) over a whole corpus."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -6,11 +6,11 @@ from typing import NamedTuple
 from model.formats.pharaoh import Gold, Links, read_links
 from model.options import Options
 from model.translator import Translator
-from training.corpus.find import Pair
+from training.corpus.entries import Pair
 
 
 class Accuracy(NamedTuple):
-    """In percent."""
+    """All three figures are in percent."""
 
     aer: float
     precision: float
@@ -33,6 +33,6 @@ def accuracy(found: Iterable[Links], gold: Iterable[Gold]) -> Accuracy:
 
 
 def find_links(translator: Translator, pairs: Sequence[Pair], threads: int = 1) -> list[Links]:
-    """Over the words that spaces part, as gold links count them."""
+    """Return the links of each pair between its space-separated words, as gold links count them."""
     results = translator.align(pairs, Options(alignment=True), threads, pretokenized=True)
     return [read_links(result.alignment.pharaoh).sure for result in results if result.alignment]

@@ -1,4 +1,4 @@
-"""Several models as one. Their logits are averaged, as in the code of the paper's authors."""
+"""Decode with an ensemble. Logits are averaged, as in the code of the paper's authors."""
 
 from collections.abc import Sequence
 
@@ -16,7 +16,10 @@ from training.weights import load_network
 
 
 def load_ensemble(bundles: Sequence[Bundle]) -> Translator:
-    """It runs in torch, from the weights, since each int8 graph scores its own shortlist."""
+    """Return one translator for models with the same languages and pieces.
+
+    It runs in torch, from the weights, since each int8 graph scores its own shortlist.
+    """
     first = bundles[0].manifest
     for bundle in bundles[1:]:
         other, both = bundle.manifest, f"{bundles[0].folder} and {bundle.folder}"
@@ -33,7 +36,7 @@ def load_ensemble(bundles: Sequence[Bundle]) -> Translator:
 
 
 class _Encoders(nn.Module):
-    """Each output has the members' side by side."""
+    """Runs each member's encoder, and concatenates their outputs along the last axis."""
 
     def __init__(self, networks: Sequence[Network]) -> None:
         super().__init__()
@@ -45,6 +48,8 @@ class _Encoders(nn.Module):
 
 
 class _Steps(nn.Module):
+    """Runs each member's decoder step on its part of the state, and averages their outputs."""
+
     def __init__(self, networks: Sequence[Network]) -> None:
         super().__init__()
         self.members = nn.ModuleList(map(StepGraph, networks))
@@ -59,7 +64,7 @@ class _Steps(nn.Module):
         values: Tensor,
         lengths: Tensor,
     ) -> tuple[Tensor, ...]:
-        shares = zip(
+        inputs = zip(
             self.members,
             state.split([shape.state_size for shape in self.shapes], -1),
             keys.split([shape.hidden_size for shape in self.shapes], -1),
@@ -67,7 +72,7 @@ class _Steps(nn.Module):
             strict=True,
         )
         *outputs, states = zip(
-            *(member(pieces, position, *own, lengths) for member, *own in shares), strict=True
+            *(member(pieces, position, *own, lengths) for member, *own in inputs), strict=True
         )
         log_probs, attention, centres = (torch.stack(parts).mean(0) for parts in outputs)
         return log_probs.log_softmax(-1), attention, centres, torch.cat(states, -1)

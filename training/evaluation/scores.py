@@ -1,4 +1,4 @@
-"""BLEU and chrF by sacreBLEU, on the text as a user would receive it; and AER, given gold links."""
+"""Score a model by sacreBLEU's BLEU and chrF on its final text, and by AER on gold links."""
 
 from collections.abc import Iterator, Sequence
 
@@ -11,16 +11,19 @@ from model.options import Options
 from model.system.cores import usable_cores
 from model.text.pairs import GIVEN_WORD
 from model.translator import Translator
-from training.corpus.find import Corpus, Pair, check_direction
+from training.corpus.direction import check_direction
+from training.corpus.entries import Pair
+from training.corpus.find import Corpus
 from training.evaluation.aer import accuracy, find_links
 
 _UNSPACED = ("ja", "zh", "th")
+"""The languages whose BLEU is counted over characters."""
 
 
 def evaluate_corpora(
     translator: Translator, engine: str, corpora: Sequence[Corpus], options: Options
 ) -> Iterator[Score]:
-    """`engine` names what runs the model."""
+    """Check all the corpora, and then yield the scores of each. `engine` names the runtime."""
     sets = [(corpus, [pair for pair in corpus.pairs if any(pair)]) for corpus in corpora]
     for corpus, pairs in sets:
         if not pairs:
@@ -70,7 +73,7 @@ def translate_all(
 def score_texts(
     outputs: Sequence[str], pairs: Sequence[Pair], language: str, data: str, decoding: str
 ) -> list[Score]:
-    """BLEU, then chrF. `data` and `decoding` name what was translated, and how."""
+    """Return BLEU and then chrF. `data` and `decoding` name what was translated, and how."""
     references = [reference for _, reference in pairs]
     bleu = BLEU(tokenize="char" if language in _UNSPACED else "13a", force=True)
     return [

@@ -1,4 +1,4 @@
-"""A network as graphs: an encoder, one decoder step and the head, for ONNX and for TorchScript.
+"""Export the encoder, one decoder step and the alignment head, to ONNX and to TorchScript.
 
 All are traced. That is safe because the modules branch on the architecture alone, never on a
 tensor, and search stays outside the graphs.
@@ -62,6 +62,7 @@ _AXES = {
         ("pieces", "state", "next_state", "log_probs", "centers"), ("sentences", "beam")
     ),
 }
+"""The names of the dynamic axes of each input and output."""
 _PRUNED_AXES = _AXES | {
     "origins": ("sentences", "beam"),
     "state": ("sentences before", "beam before"),
@@ -88,7 +89,7 @@ class _Graph(NamedTuple):
     outputs: Sequence[str]
     axes: Mapping[str, Sequence[str]]
     bound: Callable[[str], float] | None = None
-    """For `quantize`."""
+    """Gives `quantize` the largest input of each matrix. Without it, scales are dynamic."""
 
 
 def check_free(out: Path) -> None:
@@ -97,7 +98,7 @@ def check_free(out: Path) -> None:
 
 
 def export(bundle: Bundle, out: Path, graphs: Graphs, head: FittedHead | None = None) -> Bundle:
-    """A copy of `bundle` in a new folder, with these graphs alone, and perhaps a new head."""
+    """Copy `bundle` to a new folder with just these graphs, and with `head` if it is given."""
     check_free(out)
     out.parent.mkdir(parents=True, exist_ok=True)
     scores = [s for s in bundle.manifest.scores if not head or s.metric in ("BLEU", "chrF")]
@@ -116,31 +117,37 @@ def export(bundle: Bundle, out: Path, graphs: Graphs, head: FittedHead | None = 
 
 @torch.no_grad()
 def write_graphs(
-    network: Network, folder: Path, graphs: Graphs, lexicon: ShortlistTables | None = None
+    network: Network, folder: Path, graphs: Graphs, shortlist: ShortlistTables | None = None
 ) -> list[str]:
-    """The encoder and the step, and the lexicon that prunes them in int8. Returns their names."""
+    """Write the encoder, the step and the shortlist, and return the names of their files.
+
+    With a shortlist, the int8 graphs are the pruned ones.
+    """
     files = []
-    if lexicon:
-        lexicon.save(folder)
+    if shortlist:
+        shortlist.save(folder)
         files.append(SHORTLIST_FILE)
     for runtime, precision in graphs.items():
-        both = _plain(network.eval())
-        if lexicon and precision == "int8":
-            both = _pruned(network, torch.from_numpy(lexicon.common), *both)
+        both = _plain_graphs(network.eval())
+        if shortlist and precision == "int8":
+            both = _pruned_graphs(network, torch.from_numpy(shortlist.common), *both)
         files += [_write(graph, folder, runtime, precision) for graph in both]
     return files
 
 
-def _plain(network: Network) -> tuple[_Graph, _Graph]:
+def _plain_graphs(network: Network) -> tuple[_Graph, _Graph]:
+    """Return the encoder and the step that score the whole vocabulary."""
     encoder, step = EncoderGraph(network).eval(), StepGraph(network).eval()
     # No two axes of the example are alike, and none is 1, so none can be taken for another.
     source, lengths = torch.zeros(2, 5, dtype=torch.long), torch.tensor([5, 4])
     keys, values, state = encoder(source, lengths)
     example = (source[:, :3], lengths - 4, state.repeat(1, 3, 1), keys, values, lengths)
-    loudest = float(network.embed(torch.arange(len(network.output)), source=False).abs().max())
+    largest_embedding = float(
+        network.embed(torch.arange(len(network.output)), source=False).abs().max()
+    )
 
     def bound(matrix: str) -> float:
-        return loudest if matrix.endswith("w_embedding") else 1.0
+        return largest_embedding if matrix.endswith("w_embedding") else 1.0
 
     return (
         _Graph("encoder", encoder, (source, lengths), ENCODER_INPUTS, ENCODER_OUTPUTS, _AXES),
@@ -148,9 +155,10 @@ def _plain(network: Network) -> tuple[_Graph, _Graph]:
     )
 
 
-def _pruned(
+def _pruned_graphs(
     network: Network, common: Tensor, encoder: _Graph, step: _Graph
 ) -> tuple[_Graph, _Graph]:
+    """Return the versions of `encoder` and `step` that score a sentence's shortlist alone."""
     encoder = encoder._replace(
         module=PrunedEncoderGraph(network).eval(),
         example=(*encoder.example, torch.arange(7)),
@@ -170,7 +178,7 @@ def _pruned(
 
 @torch.no_grad()
 def write_head(network: Network, head: FittedHead, folder: Path, graphs: Graphs) -> list[str]:
-    """Its weights and its graphs. Returns the names of the files written."""
+    """Write the alignment head's weights and graphs, and return the names of their files."""
     save_head(head, folder)
     module = HeadGraph(network, head.module, head.record.threshold).eval()
     hidden, attentional = network.architecture.hidden_size, network.architecture.attentional_size

@@ -1,4 +1,4 @@
-"""Int8, as a pass over an exported float32 graph.
+"""Quantise an exported float32 ONNX graph to int8.
 
 Weights get 7 bits and a scale for each output. An eighth bit would overflow the 16-bit sums that
 CPUs without VNNI use, so a model would pass on one machine and degrade on another.
@@ -17,12 +17,18 @@ from numpy.typing import NDArray
 from onnx import NodeProto, helper, numpy_helper
 
 TABLE, SCALES = "table", "scales"
-"""A sentence's own part of the output layer passes from graph to graph as integers, with scales."""
+"""A sentence's own rows of the output layer go from the encoder to the step under these names, as
+integers and their scales."""
 _DOMAIN = "com.microsoft"
+"""The domain of onnxruntime's own quantised operators."""
+_MAX_WEIGHT = 63
+"""The largest weight in 7 bits with a sign."""
+_MAX_INPUT, _ZERO_POINT = 127, 128
+"""Inputs are unsigned bytes around this zero."""
 
 
 def quantize(model: onnx.ModelProto, bound: Callable[[str], float] | None = None) -> None:
-    """Rewrite `model`. `bound` gives, by a matrix's name, the largest input that it meets."""
+    """Rewrite `model` in place. `bound` gives the largest input of a matrix, by its name."""
     graph = model.graph
     rewriter = _Rewriter(graph, bound)
     nodes = [new for node in graph.node for new in rewriter.rewrite(node)]
@@ -51,12 +57,15 @@ class _Rewriter:
         self._nodes = list(graph.node)
 
     def rewrite(self, node: NodeProto) -> Iterator[NodeProto]:
+        """Yield the nodes that replace `node`."""
         match node.op_type, list(node.input):
             case "Gather", [table, rows] if rows == "own" and self._is_matrix(table):
-                yield from self._own(table, rows, node.output[0])
+                yield from self._shortlist_rows(table, rows, node.output[0])
             case "MatMul", [left, "table"]:
                 yield from self._product(left, TABLE, [TABLE, SCALES], node.output[0])
-            case "Gather", [table, rows] if self._is_matrix(table) and self._only_read(node):
+            case "Gather", [table, rows] if self._is_matrix(table) and self._feeds_only_a_product(
+                node
+            ):
                 self._rounded[node.output[0]] = table, rows
             case "Gather", [table, rows] if self._is_matrix(table):
                 yield from self._lookup(table, rows, node.output[0])
@@ -77,8 +86,8 @@ class _Rewriter:
     def _is_matrix(self, name: str) -> bool:
         return name in self.arrays and self.arrays[name].ndim == 2
 
-    def _only_read(self, lookup: NodeProto) -> bool:
-        """Whether its rows go straight into a product, and so can be stored as they enter it."""
+    def _feeds_only_a_product(self, lookup: NodeProto) -> bool:
+        """Return whether a lookup feeds one product alone, so its table can be stored as input."""
         users = [node.op_type for node in self._nodes if lookup.output[0] in node.input]
         return self._bound is not None and users == ["MatMul"]
 
@@ -87,15 +96,16 @@ class _Rewriter:
         return name
 
     def _store(self, name: str, axis: int) -> list[str]:
-        """The names of a matrix's integers and of its scales, each of which spans `axis`."""
+        """Quantise a matrix along `axis`, and return the names of its integers and its scales."""
         matrix = self.arrays[name]
-        scales = np.abs(matrix).max(axis, keepdims=True).clip(min=1e-12) / 63
+        scales = np.abs(matrix).max(axis, keepdims=True).clip(min=1e-12) / _MAX_WEIGHT
         return [
             self._add(f"{name}.int8", np.rint(matrix / scales).astype(np.int8)),
             self._add(f"{name}.scales", scales.squeeze(axis)),
         ]
 
     def _lookup(self, table: str, rows: str, out: str) -> Iterator[NodeProto]:
+        """Yield an embedding lookup in an int8 table, whose result is float32."""
         integers, scales = self._store(table, axis=1)
         column = self._add(f"{scales}.column", self.arrays[scales][:, None])
         yield helper.make_node("Gather", [integers, rows], [f"{out}.int8"])
@@ -103,24 +113,28 @@ class _Rewriter:
         yield helper.make_node("Cast", [f"{out}.int8"], [f"{out}.float"], to=onnx.TensorProto.FLOAT)
         yield helper.make_node("Mul", [f"{out}.float", f"{out}.scales"], [out])
 
-    def _own(self, table: str, rows: str, out: str) -> Iterator[NodeProto]:
+    def _shortlist_rows(self, table: str, rows: str, out: str) -> Iterator[NodeProto]:
+        """Yield a lookup of the output layer's rows that leaves them in int8, with scales."""
         integers, scales = self._store(table, axis=1)
         row = self._add(f"{scales}.row", self.arrays[scales][None, None])
         yield helper.make_node("Gather", [integers, rows], [out])
         yield helper.make_node("Gather", [row, rows], [SCALES], axis=2)
 
     def _product(self, left: str, name: str, stored: list[str], out: str) -> Iterator[NodeProto]:
+        """Yield an int8 product, whose input has a fixed scale if its bound is known."""
         integers, scales = stored
         if self._bound is None:
             yield helper.make_node(
                 "DynamicQuantizeMatMul", [left, integers, scales], [out], domain=_DOMAIN
             )
             return
-        scale = self._add(f"{out}.scale", np.array(self._bound(name) / 127, np.float32))
-        zero = self._add("zero_point", np.array(128, np.uint8))
+        scale = self._add(f"{out}.scale", np.array(self._bound(name) / _MAX_INPUT, np.float32))
+        zero = self._add("zero_point", np.array(_ZERO_POINT, np.uint8))
         if left in self._rounded:
             table, rows = self._rounded[left]
-            rounded = (np.rint(self.arrays[table] / self.arrays[scale]) + 128).astype(np.uint8)
+            rounded = (np.rint(self.arrays[table] / self.arrays[scale]) + _ZERO_POINT).astype(
+                np.uint8
+            )
             yield helper.make_node("Gather", [self._add(table, rounded), rows], [f"{out}.input"])
         else:
             yield helper.make_node("QuantizeLinear", [left, scale, zero], [f"{out}.input"])
@@ -129,9 +143,9 @@ class _Rewriter:
 
     def _lstm(self, node: NodeProto) -> NodeProto:
         inputs = [*node.input, *[""] * (8 - len(node.input))]
-        for place in (1, 2):  # The input's weights and the state's.
-            name = self._add(f"{inputs[place]}.T", self.arrays[inputs[place]].transpose(0, 2, 1))
-            inputs[place], scales = self._store(name, axis=1)
+        for index in (1, 2):  # The input's weights and the state's.
+            name = self._add(f"{inputs[index]}.T", self.arrays[inputs[index]].transpose(0, 2, 1))
+            inputs[index], scales = self._store(name, axis=1)
             inputs += (
                 scales,
                 self._add(f"{name}.zeros", np.zeros_like(self.arrays[scales], np.int8)),

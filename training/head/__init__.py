@@ -1,1 +1,1 @@
-"""The alignment head: its teachers, and how it is fitted."""
+"""Fit the alignment head, by distillation from a teacher's word links."""

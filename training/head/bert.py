@@ -1,4 +1,4 @@
-"""The better teacher: multilingual BERT, in whose middle layers translations lie close together.
+"""Align words by multilingual BERT, in whose middle layers translations lie close together.
 
 It knows 104 languages, and takes up to a tenth of a second of a core for a pair.
 """
@@ -18,15 +18,18 @@ from training.head.words import WordPair
 
 NAME = "google-bert/bert-base-multilingual-cased"
 LAYER = 8
+"""The layer whose states are compared. The ones above it are not loaded."""
 _SHARPNESS = 20
+"""The inverse temperature of the softmaxes over cosines."""
 _PAIRS_AT_ONCE, _BATCH = 500, 24
+"""These bound the memory: of the vectors that are kept, and of one call to BERT."""
 
 
 class _Embedded(NamedTuple):
     vectors: Tensor
-    """Of each of BERT's own pieces: centred on the sentence's mean, and of length 1."""
+    """A vector for each of BERT's own pieces, centred on the sentence's mean and of length 1."""
     words: Tensor
-    """The word of each."""
+    """The index of the word that each piece belongs to."""
 
 
 class Bert:
@@ -41,7 +44,7 @@ class Bert:
             raise SetupError(f"cannot get {name} from Hugging Face: {error}") from error
 
     def align(self, pairs: Sequence[WordPair]) -> Iterator[Floats]:
-        """The weight of each link (source, target): high if each word is the other's nearest."""
+        """Yield each pair's link weights (source, target), which favour mutual neighbours."""
         for start in range(0, len(pairs), _PAIRS_AT_ONCE):
             some = pairs[start : start + _PAIRS_AT_ONCE]
             embedded = self._embed([side for pair in some for side in pair])

@@ -1,4 +1,4 @@
-"""The hidden Markov model of Vogel, Ney and Tillmann (1996), over batches of sentence pairs.
+"""Run forward-backward on batches, for the HMM aligner of Vogel, Ney and Tillmann (1996).
 
 Each word of one side (there are J) is explained by a word of the other (there are I), or by none.
 The explaining position moves by jumps, whose odds depend on their distance alone.
@@ -14,23 +14,24 @@ from model.arrays import Floats
 
 Flags = NDArray[np.bool_]
 
-REACH = 12
+MAX_JUMP = 12
 """Longer jumps share the odds of this one."""
-UNEXPLAINED = 0.15
-"""The chance that a word has no counterpart, before anything is known of it."""
+NULL_PROBABILITY = 0.15
+"""The prior probability that a word has no counterpart."""
 
 _BATCH_CELLS = 2**19
+"""Bounds the size of a batch's arrays, in pairs of words."""
 
 
 def first_jumps() -> Floats:
-    """The odds of a jump by -REACH to REACH: mostly to the next word."""
-    distances = np.arange(-REACH, REACH + 1, dtype=np.float32)
+    """Return the initial odds of jumps from -MAX_JUMP to MAX_JUMP, which favour the next word."""
+    distances = np.arange(-MAX_JUMP, MAX_JUMP + 1, dtype=np.float32)
     odds: Floats = 1 / (1 + np.abs(distances - 1)) ** 2
     return odds
 
 
 def batches(sizes: Iterable[tuple[int, int]]) -> Iterator[list[int]]:
-    """The indices of pairs that are alike in both lengths."""
+    """Yield the indices of pairs that are alike in both lengths."""
     alike = defaultdict(list)
     for index, (rows, columns) in enumerate(sizes):
         alike[rows // 4 + 1, columns // 4 + 1].append(index)
@@ -42,7 +43,7 @@ def batches(sizes: Iterable[tuple[int, int]]) -> Iterator[list[int]]:
 def posteriors(
     explained: Floats, alone: Floats, rows: Flags, columns: Flags, jumps: Floats
 ) -> tuple[Floats, Floats]:
-    """The chance of each link (B, I, J), and how often each jump was taken, by forward-backward.
+    """Return the posterior of each link (B, I, J), and the expected count of each jump.
 
     `explained` (B, I, J) is the likelihood of word j given word i, and `alone` (B, J) its
     likelihood given none. A word with no counterpart leaves the position where it was.
@@ -50,13 +51,18 @@ def posteriors(
     """
     sentences, height, width = explained.shape
     within = columns.T[:, :, None]
-    kinds = (np.arange(height) - np.arange(-1, height)[:, None]).clip(-REACH, REACH) + REACH
+    kinds = (np.arange(height) - np.arange(-1, height)[:, None]).clip(
+        -MAX_JUMP, MAX_JUMP
+    ) + MAX_JUMP
     opening, odds = jumps[kinds[0]], jumps[kinds[1:]]
     share = 1 / (rows.astype(np.float32) @ odds.T)  # A sentence's jumps stay within it.
     # (J, B, I) from here on. Past its end, a sentence stays where it is at no cost.
-    moving = (1 - UNEXPLAINED) * np.ascontiguousarray(explained.transpose(2, 0, 1)) * rows * within
-    staying = np.where(within, UNEXPLAINED * alone.T[:, :, None], np.float32(1))
+    moving = (
+        (1 - NULL_PROBABILITY) * np.ascontiguousarray(explained.transpose(2, 0, 1)) * rows * within
+    )
+    staying = np.where(within, NULL_PROBABILITY * alone.T[:, :, None], np.float32(1))
 
+    # The forward pass, scaled by `totals` so that nothing underflows.
     linked, before = np.empty_like(moving), np.empty_like(moving)
     totals = np.empty_like(staying)
     here = opening * rows / (opening * rows).sum(axis=1, keepdims=True)
@@ -67,6 +73,7 @@ def posteriors(
         totals[j] = here.sum(axis=1, keepdims=True)
         here /= totals[j]
 
+    # The backward pass turns `linked` into posteriors.
     after = np.ones((sentences, height), np.float32)
     for j in reversed(range(width)):
         after /= totals[j]

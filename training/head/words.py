@@ -1,4 +1,4 @@
-"""Words as the head and its teachers see them: runs of pieces, told apart by the pieces alone.
+"""Group pieces into the words that the head and its teachers see, by the pieces alone.
 
 They are nearly the words of a reply. But `dog's` is two, and a script without spaces has a word
 for each piece, which is finer than any reply or caller's tokens will ask for.
@@ -20,7 +20,7 @@ _CONTINUES = regex.compile(
 )
 
 
-class Speller:
+class WordSplitter:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._surfaces = list(vocabulary.surfaces)
         for slot in ALL_SLOTS:  # Any text will do, so long as it is the same on both sides.
@@ -28,11 +28,11 @@ class Speller:
 
     @cached_property
     def starts(self) -> NDArray[np.bool_]:
-        """For each piece, whether it begins a word."""
+        """Return for each piece of the vocabulary whether it begins a word."""
         return np.array([_begins_a_word(surface) for surface in self._surfaces])
 
     def words(self, pieces: Sequence[int]) -> list[str]:
-        """Of a sentence's pieces, without its end piece."""
+        """Return the words of a sentence, given its pieces without the end piece."""
         words: list[bytes] = []
         for piece, starts in zip(pieces, self.starts[pieces].tolist(), strict=True):
             if starts or not words:

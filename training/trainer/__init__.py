@@ -1,1 +1,1 @@
-"""The training loop, with its loss, schedule, validation and checkpoints."""
+"""Update a network's weights: the training loop, its loss, schedule, validation and checkpoints."""

@@ -1,4 +1,4 @@
-"""A run's state in one safetensors file, which is replaced whole or not at all."""
+"""Save and restore a run's state as one safetensors file, which is replaced atomically."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field

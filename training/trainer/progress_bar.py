@@ -1,4 +1,4 @@
-"""Loss, speed and time left: a bar on a terminal, and elsewhere a line each minute."""
+"""Show the loss, the speed and the time left: a bar on a terminal, or else a line a minute."""
 
 import logging
 import time
@@ -11,29 +11,32 @@ from tqdm.contrib.logging import logging_redirect_tqdm
 from training.trainer.schedule import Progress, Schedule
 
 _REPORT_SECONDS = 60
+_LOSS_SMOOTHING = 0.05
+"""The loss that is shown is a moving average over about twenty steps."""
 
 log = logging.getLogger(__name__)
 
 
-class Meter:
+class ProgressBar:
     def __init__(self, schedule: Schedule, progress: Progress, shown: bool = True) -> None:
         self._schedule, self._progress = schedule, progress
         self._began = self._reported = time.monotonic()
         self._first = 0.0, 0.0
-        """The time and the budget's share after one step. Before it, preparing spends them too."""
+        """The time and the share of the budget after one step. Estimates start there, since
+        preparing the data spends both too."""
         self._pieces, self._loss = 0, 0.0
-        shape = "{desc}" if schedule.open_ended else "{percentage:3.0f}% |{bar:20}| {desc}"
-        self._bar = tqdm(total=1.0, bar_format=shape, disable=None if shown else True)
+        bar_format = "{desc}" if schedule.open_ended else "{percentage:3.0f}% |{bar:20}| {desc}"
+        self._bar = tqdm(total=1.0, bar_format=bar_format, disable=None if shown else True)
 
     @contextmanager
     def shown(self) -> Iterator[None]:
-        """Meanwhile, whatever is logged goes above the bar."""
+        """Show the bar, with log messages above it."""
         with self._bar, logging_redirect_tqdm():
             yield
 
     def add(self, loss: float, pieces: int) -> None:
         now, spent = time.monotonic(), self._schedule.spent(self._progress)
-        self._loss += (loss / pieces - self._loss) * (0.05 if self._pieces else 1)
+        self._loss += (loss / pieces - self._loss) * (_LOSS_SMOOTHING if self._pieces else 1)
         if not self._pieces:
             self._first = now, spent
         self._pieces += pieces

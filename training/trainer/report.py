@@ -1,4 +1,4 @@
-"""What a run has to show at its end: its curve, and how its model differs from the base."""
+"""Report on a finished run: its learning curve, and how its translations differ from the base's."""
 
 import logging
 from collections.abc import Sequence
@@ -6,7 +6,7 @@ from importlib.util import find_spec
 from itertools import islice
 from pathlib import Path
 
-from training.corpus.find import Pair
+from training.corpus.entries import Pair
 from training.trainer.schedule import Point
 
 PLOT_FILE = "training.svg"
@@ -39,7 +39,7 @@ def plot_curve(curve: Sequence[Point], path: Path) -> None:
 
 
 def show_changes(pairs: Sequence[Pair], before: Sequence[str], after: Sequence[str]) -> None:
-    """The first sentences whose translation changed, whether for better or for worse."""
+    """Log the first few sentences whose translation changed, for better or for worse."""
     changed = (row for row in zip(pairs, before, after, strict=True) if row[1] != row[2])
     for (source, reference), old, new in islice(changed, _EXAMPLES):
         rows = ("source", source), ("yours", reference), ("before", old), ("after", new)

@@ -1,4 +1,4 @@
-"""A run's folder: a checkpoint while it trains, and a bundle at the end."""
+"""Manage a run's folder, which holds a checkpoint during training and a bundle at the end."""
 
 import json
 import shutil
@@ -23,7 +23,7 @@ class RunFolder:
         self.path = path
         self.work = path / "run"
         self.checkpoint = self.work / "checkpoint.safetensors"
-        self.vocabulary = self.work / "vocabulary"
+        self._vocabulary = self.work / "vocabulary"
         self.curve = self.work / "curve.tsv"
         self._settings = self.work / "settings.json"
 
@@ -33,39 +33,46 @@ class RunFolder:
 
     @property
     def predates_annotations(self) -> bool:
-        """Whether it holds a run of format 1, which goes on without hints and markers."""
+        """Return whether it holds a run of format 1, which resumes without annotations."""
         return self._begun and self._stored().get("format") == 1
 
     @property
     def _begun(self) -> bool:
         return self.checkpoint.exists() or self.finished
 
-    def check(self) -> None:
+    def check_usable(self) -> None:
+        """Refuse a folder that holds anything other than a run."""
         if not self.work.exists() and occupied(self.path):
             raise DataError(f"{self.path} is in use and holds no run; choose a new or empty --out")
 
     @contextmanager
     def claim(self, settings: dict[str, Any]) -> Iterator[None]:
-        """Hold the folder for the run that `settings` describe, unless it belongs to another."""
+        """Lock the folder for the run that `settings` describe, or refuse if it holds another."""
         self.work.mkdir(parents=True, exist_ok=True)
         try:
             with filelock.FileLock(self.work / "lock", blocking=False):
-                self._compare({"format": RUN_FORMAT, **settings})
+                self._record_or_compare({"format": RUN_FORMAT, **settings})
                 yield
         except filelock.Timeout as error:
             raise DataError(f"another process is training in {self.path}") from error
 
-    def keep(self, vocabulary: Vocabulary) -> None:
-        """Only before the first checkpoint, which is what makes a later command read it."""
-        self.vocabulary.mkdir(exist_ok=True)
-        vocabulary.save(self.vocabulary)
+    def load_vocabulary(self) -> Vocabulary | None:
+        """Return the vocabulary that goes with the checkpoint, if there is one."""
+        if self.checkpoint.exists() and self._vocabulary.exists():
+            return Vocabulary.load(self._vocabulary)
+        return None
 
-    def tidy(self) -> None:
-        """Remove what only an unfinished run needs."""
+    def save_vocabulary(self, vocabulary: Vocabulary) -> None:
+        """Save the vocabulary for resuming. Call it only before the first checkpoint."""
+        self._vocabulary.mkdir(exist_ok=True)
+        vocabulary.save(self._vocabulary)
+
+    def remove_checkpoint(self) -> None:
+        """Remove the checkpoint and its vocabulary, which a finished run does not need."""
         self.checkpoint.unlink(missing_ok=True)
-        shutil.rmtree(self.vocabulary, ignore_errors=True)
+        shutil.rmtree(self._vocabulary, ignore_errors=True)
 
-    def _compare(self, settings: dict[str, Any]) -> None:
+    def _record_or_compare(self, settings: dict[str, Any]) -> None:
         # Until there is a checkpoint nothing can be lost, and a corrected command may start afresh.
         if not self._begun:
             with atomically(self._settings) as draft:
@@ -98,7 +105,7 @@ def _from_format_1(stored: dict[str, Any], recipe: dict[str, Any]) -> dict[str, 
 
 
 def find_differences(stored: Any, given: Any, name: str = "") -> Iterator[str]:
-    """A recipe's key that is newer than the stored run is no difference while it is off."""
+    """Describe each setting that differs. A key that `stored` lacks counts only if it is on."""
     if isinstance(stored, dict) and isinstance(given, dict):
         for key in stored | given:
             if key in stored or given[key]:

@@ -1,4 +1,4 @@
-"""How far a run has come, when it stops, and what the learning rate is meanwhile."""
+"""Track a run's progress, and derive from it the learning rate and when to stop."""
 
 import math
 from dataclasses import dataclass
@@ -8,9 +8,14 @@ from pydantic import BaseModel
 
 from training.recipe import Training
 
+_MIN_LOSS_GAIN = 1e-3
+"""A smaller fall in the validation loss counts as none. Set by judgement."""
+_SAMPLED_SHARE = 0.9
+"""The share of a run that uses the sampled softmax. Set by judgement."""
+
 
 class Point(NamedTuple):
-    """One validation."""
+    """The result of one validation."""
 
     step: int
     pieces: int
@@ -24,26 +29,26 @@ class Progress(BaseModel):
     step: int = 0
     epoch: int = 0
     batch: int = 0
-    """The next one of this epoch."""
+    """The index of the next batch in this epoch."""
     batch_scale: int = 1
-    """The batches, as a multiple of the recipe's. It stays if a run moves to another device."""
+    """The batch size as a multiple of the recipe's. It stays if a run moves to another device."""
     pieces: int = 0
     seconds: float = 0.0
     best_bleu: float = -1.0
     best_loss: float = 1e9
     stale: int = 0
-    """Validations in a row at which neither improved."""
+    """How many validations in a row improved neither the loss nor BLEU."""
     plateaus: int = 0
-    """Such validations in all."""
+    """How many validations did so in the whole run."""
     curve: list[Point] = []
 
     def record(self, loss: float, bleu: float) -> bool:
-        """Note a validation, and say whether these are the best weights so far.
+        """Record a validation, and return whether its weights are the best so far.
 
         Either measure keeps a run going: early on BLEU is zero, and on a small corpus the loss
         turns up while BLEU still gains.
         """
-        better_bleu, better_loss = bleu > self.best_bleu, loss < self.best_loss - 1e-3
+        better_bleu, better_loss = bleu > self.best_bleu, loss < self.best_loss - _MIN_LOSS_GAIN
         best = better_bleu or (better_loss and bleu == self.best_bleu)
         self.stale = 0 if better_bleu or better_loss else self.stale + 1
         self.plateaus += self.stale > 0
@@ -56,17 +61,17 @@ class Schedule:
     settings: Training
     steps: int | None
     seconds: float | None
-    """For the whole command."""
+    """The time for the whole command, less that kept for the alignment head."""
     reserve: float = 0.0
-    """How many of those the work after the last step will take."""
+    """How many of those seconds the work after the last step will take."""
 
     @property
     def open_ended(self) -> bool:
-        """Whether only validation can say when to stop."""
+        """Return whether the run has no budget, and so ends by early stopping."""
         return self.steps is None and self.seconds is None and self.settings.schedule == "budget"
 
     def spent(self, progress: Progress) -> float:
-        """The share of the budget that is used: of steps, time or epochs, whichever is greatest."""
+        """Return the share of the budget that is used: the greatest of steps, time and epochs."""
         shares = [0.0]
         if self.steps:
             shares.append(progress.step / self.steps)
@@ -82,10 +87,14 @@ class Schedule:
         return self.spent(progress) >= 1
 
     def samples_softmax(self, progress: Progress) -> bool:
-        """Sampling overrates rare pieces a little, so a run ends with the whole softmax."""
-        return self.spent(progress) < 0.9 and not (self.open_ended and progress.plateaus)
+        """Return whether this step uses the sampled softmax.
+
+        Sampling overrates rare pieces a little, so a run ends with the full softmax.
+        """
+        return self.spent(progress) < _SAMPLED_SHARE and not (self.open_ended and progress.plateaus)
 
     def learning_rate(self, progress: Progress) -> float:
+        """Return the rate after linear warm-up and decay: by epochs, by plateaus, or linear."""
         settings = self.settings
         if settings.schedule == "epochs":
             decay = math.ldexp(1, -max(0, progress.epoch + 1 - settings.halve_after))
@@ -93,8 +102,5 @@ class Schedule:
             decay = math.ldexp(1, -progress.plateaus)
         else:
             decay = min(1.0, 2 * (1 - self.spent(progress)))
-        return (
-            settings.learning_rate
-            * decay
-            * min(1.0, (progress.step + 1) / max(1, settings.warmup_steps))
-        )
+        warmup = min(1.0, (progress.step + 1) / max(1, settings.warmup_steps))
+        return settings.learning_rate * decay * warmup

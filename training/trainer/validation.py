@@ -1,4 +1,4 @@
-"""How a model in training does on held-out pairs."""
+"""Measure a model on the validation pairs, during training and after export."""
 
 from collections.abc import Sequence
 from itertools import repeat
@@ -14,7 +14,7 @@ from model.network.network import Network
 from model.options import Options
 from model.text.vocabulary import Vocabulary
 from model.translator import Translator
-from training.corpus.find import CorpusOptions
+from training.corpus.entries import CorpusOptions
 from training.data.encoding import encode_pairs
 from training.data.training_text import TrainingText
 from training.evaluation.scores import score_texts, translate_all
@@ -32,15 +32,17 @@ class _BatchedRuntime(Runtime):
 
 
 class Validation:
-    def __init__(self, data: TrainingText, manifest: Manifest, vocabulary: Vocabulary) -> None:
-        self.pairs, self._name = data.validation, data.validation_name
+    def __init__(self, text: TrainingText, manifest: Manifest, vocabulary: Vocabulary) -> None:
+        self.pairs, self._name = text.validation, text.validation_name
         self._manifest, self._vocabulary = manifest, vocabulary
-        layout = CorpusOptions(manifest.source, manifest.target)
-        self._examples = encode_pairs(zip(self.pairs, repeat(1.0)), layout, vocabulary, {}, "")
+        corpus_options = CorpusOptions(manifest.source, manifest.target)
+        self._examples = encode_pairs(
+            zip(self.pairs, repeat(1.0)), corpus_options, vocabulary, {}, ""
+        )
 
     @torch.no_grad()
     def measure(self, network: Network) -> tuple[float, float]:
-        """The loss per piece, and BLEU by greedy search."""
+        """Return the loss per piece, and the BLEU of greedy search."""
         examples, device = self._examples, network.output.device
         batches = examples.epoch(np.random.default_rng(0), pieces=2000, sentences=128)
         network.eval()
@@ -55,7 +57,7 @@ class Validation:
         return loss / len(examples.target.pieces), bleu.value
 
     def score(self, bundle: Bundle) -> tuple[list[Score], list[str]]:
-        """BLEU and chrF of an exported model, as it will be served, and what it wrote."""
+        """Return the BLEU and chrF of an exported model as it is served, and its translations."""
         options = Options()
         texts = translate_all(Translator.load(bundle), self.pairs, options, torch.get_num_threads())
         decoding = f"onnx int8, beam {options.beam_size}"

@@ -1,7 +1,6 @@
 import pytest
 
-from model.errors import DataError, RequestError, SizeError
-from model.formats.glossary_file import read_glossary
+from model.errors import RequestError, SizeError
 from model.options import Options
 from model.text.document import read_sentences
 from model.text.glossary import MAX_TERM_LENGTH, MAX_TERMS, Glossary
@@ -70,42 +69,3 @@ def test_bad_terms_are_refused(terms, error, message):
     with pytest.raises(error, match=message) as caught:
         Glossary(terms)
     assert caught.value.field == "glossary"
-
-
-@pytest.mark.parametrize(
-    "content",
-    [
-        "bench\tWerkbank\nnut\tMutter, groß\n",
-        'bench,Werkbank\nnut,"Mutter, groß"',
-        '\ufeffsep=;\r\n"bench";"Werkbank";\r\n;;\r\nnut ; Mutter, groß;\r\n',
-        "bench\tWerkbank\rnut\tMutter, groß\rbench\tWerkbank\r",
-        "Our terms\n\nID;de-DE;English;Note\n1;Werkbank;bench;x\n2;Mutter, groß;nut\n",
-        "# Workshop\nSource\tTarget\nbench\tWerkbank\nnut\tMutter, groß\n",
-        'bench,Werkbank,EN,DE\nnut,"Mutter, groß",EN,DE\n',
-    ],
-)
-def test_files_as_people_save_them(en_de, tmp_path, content):
-    (tmp_path / "terms.csv").write_bytes(content.encode())
-    glossary = read_glossary(tmp_path / "terms.csv", "en", "de")
-    assert len(glossary) == 2
-    assert matches("bench nut", glossary, en_de.vocabulary) == ["Werkbank", "Mutter, groß"]
-
-
-@pytest.mark.parametrize(
-    ("content", "message"),
-    [
-        (b"", "no terms"),
-        (b"bench\tWerkbank\nnut\n", "line 2.*found 1 column"),
-        (b"bench,Werkbank\nnut,Mutter, gross\n", "line 2.*found 3 columns"),
-        (b"en,de\nnut,Mutter, gross\n", "line 2.*more columns"),
-        (b"en,de\nnut,\n", "line 2.*empty term"),
-        (b"nut,Mutter\nnut,Nuss\n", "line 2.*already translated as 'Mutter'"),
-        (b'nut,"Mutter\nbench,Werkbank\n', "line 2"),
-        (b"en,fr\nnut,noix\n", "line 1.*en and fr, not en and de"),
-        (b"big,gro\xdf\n", "--encoding"),
-    ],
-)
-def test_a_bad_file_is_refused_with_its_cause(tmp_path, content, message):
-    (tmp_path / "terms.csv").write_bytes(content)
-    with pytest.raises(DataError, match=message):
-        read_glossary(tmp_path / "terms.csv", "en", "de")

@@ -6,7 +6,9 @@ import pytest
 
 from model.errors import DataError
 from model.formats.lines import MAX_LINE
-from training.corpus.find import CorpusOptions, check_direction, find_corpora
+from training.corpus.direction import check_direction
+from training.corpus.entries import CorpusOptions
+from training.corpus.find import find_corpora
 
 PAIRS = [("The dog sleeps.", "Der Hund schläft."), ('"Yes," he said.', "Ja, sagte er.")]
 TABLE = "".join(f"{en}\t{de}\n" for en, de in PAIRS)
@@ -14,11 +16,11 @@ TABLE = "".join(f"{en}\t{de}\n" for en, de in PAIRS)
 
 @pytest.fixture
 def read(tmp_path):
-    def read(files, **layout):
+    def read(files, **options):
         for name, content in files.items():
             (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
         corpora = find_corpora(
-            [tmp_path / name for name in files], CorpusOptions("en", "de", **layout)
+            [tmp_path / name for name in files], CorpusOptions("en", "de", **options)
         )
         return [pair for corpus in corpora for pair in corpus.pairs]
 
@@ -66,6 +68,17 @@ def test_another_encoding_is_refused_until_it_is_named(read, encoding):
     with pytest.raises(DataError, match=r"a\.tsv.*--encoding"):
         read(files)
     assert read(files, encoding=encoding) == PAIRS
+
+
+def test_a_note_in_one_of_the_languages_is_not_taken_for_its_text(read):
+    table = "Source,Target,Comment (en)\ndog,Hund,an animal\n"
+    assert read({"a.csv": table}) == [("dog", "Hund")]
+
+
+def test_a_header_may_name_the_languages_in_either_of_them(tmp_path):
+    (path := tmp_path / "a.csv").write_text("Französisch;Allemand\nchien;Hund\n", "utf-8")
+    [corpus] = find_corpora([path], CorpusOptions("de", "fr"))
+    assert corpus.pairs == [("Hund", "chien")]
 
 
 def test_quotes_that_are_text_stay(read):

@@ -8,7 +8,8 @@ import pytest
 from model.errors import DataError
 from tests.commands import luong, refusal
 from training.corpus.cleaning import Cleaner
-from training.corpus.find import CorpusOptions, find_corpora
+from training.corpus.entries import CorpusOptions
+from training.corpus.find import find_corpora
 
 PAIRS = [("Open the door.", "Öffne die Tür."), ("Two dogs", "Zwei Hunde")]
 
@@ -59,9 +60,9 @@ msgstr "Zwei Hunde"
 """
 
 
-def cleaned(*paths, **layout):
+def cleaned(*paths, **options):
     cleaner = Cleaner(max_words=100)
-    corpora = find_corpora(paths, CorpusOptions("en", "de", **layout))
+    corpora = find_corpora(paths, CorpusOptions("en", "de", **options))
     return [pair for corpus in corpora for pair in cleaner.clean(corpus)]
 
 

@@ -12,12 +12,13 @@ from hypothesis import strategies as st
 from model.text.tokens import Kind, tokenize
 from model.text.vocabulary import BEGIN, PAD, SLOTS
 from tests import toy
-from training.corpus.find import CorpusOptions, find_corpora
+from training.corpus.entries import CorpusOptions
+from training.corpus.find import find_corpora
 from training.data.batching import Examples, Ragged
 from training.data.embeddings import counted_embeddings
-from training.data.encoding import Encoder, encode_pairs
+from training.data.encoding import PairEncoder, encode_pairs
 from training.data.slots import choose_slots
-from training.data.training_text import TrainingText
+from training.data.training_text import read_training_text
 from training.data.vocabulary import learn_vocabulary
 from training.recipe import load_recipe
 
@@ -117,7 +118,7 @@ def test_the_recipe_weighs_corpora_and_every_skip_is_counted(tmp_path, caplog):
     caplog.set_level(logging.INFO)
     (tmp_path / "other.tsv").write_text("dog\tHund\ncat\t\n" + "very " * 200 + "\tlang\n")
     paths = [toy.write_corpus(tmp_path / "toy.tsv", 99), tmp_path / "other.tsv"]
-    with TrainingText(
+    with read_training_text(
         find_corpora(paths, CorpusOptions("en", "de")), [], load_recipe(str(toy.RECIPE))
     ) as data:
         pairs, weights = zip(*data, strict=True)
@@ -142,8 +143,8 @@ def test_the_recipe_weighs_corpora_and_every_skip_is_counted(tmp_path, caplog):
 )
 def test_the_quick_way_through_prose_spells_it_as_the_slow_one_does(en_de, text):
     encoder, pair = (
-        Encoder(CorpusOptions("en", "de"), en_de.vocabulary),
+        PairEncoder(CorpusOptions("en", "de"), en_de.vocabulary),
         (" ".join(text.split()),) * 2,
     )
     rng = random.Random(0)
-    assert encoder.prose(pair, rng) in (None, encoder.any(pair, None, rng))
+    assert encoder.encode_prose(pair, rng) in (None, encoder.encode(pair, None, rng))

@@ -15,7 +15,7 @@ from model.text.vocabulary import BEGIN
 from model.translator import Translator
 from tests import toy
 from tests.prose import SENTENCES
-from training.corpus.find import CorpusOptions
+from training.corpus.entries import CorpusOptions
 from training.data.encoding import encode_pairs
 from training.data.shortlist import count_shortlist
 from training.evaluation.ensemble import load_ensemble

@@ -18,19 +18,21 @@ from model.errors import BundleError
 from model.network.graphs import EncoderGraph, HeadGraph, StepGraph
 from model.network.head import Head
 from model.network.network import Network
+from model.text.annotations.markers import MARKERS
 from model.text.vocabulary import END
 from model.translator import Translator
 from tests import toy
 from tests.commands import luong, refusal
-from training.corpus.find import CorpusOptions
+from training.corpus.entries import CorpusOptions
 from training.data.encoding import encode_pairs
 from training.export.graphs import export, write_graphs, write_head
 from training.head import hmm, lattice
 from training.head.bert import Bert
-from training.head.fit import Effort, fit_head
-from training.head.lessons import batched, traces
+from training.head.budget import HeadBudget
+from training.head.examples import batched, traces
+from training.head.fit import fit_head
 from training.head.teachers import StatisticalTeacher
-from training.head.words import Speller
+from training.head.words import WordSplitter
 from training.run import Run, train
 from training.weights import FittedHead, load_head, load_network
 
@@ -41,9 +43,9 @@ SHAPES = {
 }
 
 
-def mirrored_share(bundle, turned=False):
+def mirrored_share(bundle, is_reversed=False):
     """Of the toy language's true links and the links found, the share that is both."""
-    pairs = [pair[::-1] if turned else pair for pair in toy.pairs(40, seed=1)]
+    pairs = [pair[::-1] if is_reversed else pair for pair in toy.pairs(40, seed=1)]
     both = either = 0
     for result in Translator.load(bundle).align(pairs):
         stop = len(result.alignment.source_words) - 1
@@ -63,13 +65,14 @@ def random_head(shape):
 def random_pairs():
     rng = random.Random(0)
     sizes = (1, 1), (9, 4), (2, 30), (21, 17)
-    return [tuple([*rng.choices(range(30, 300), k=n), END] for n in size) for size in sizes]
+    pieces = range(30, MARKERS.start)  # A marker would begin a hint.
+    return [tuple([*rng.choices(pieces, k=n), END] for n in size) for size in sizes]
 
 
 def test_words_are_told_apart_by_their_pieces(en_de):
     vocabulary = en_de.vocabulary
     [pair] = en_de.read_pairs([("the (unbelievable) Łódź-based café, 東京!", "x")])
-    words = Speller(vocabulary).words(pair.source.source[:-1])
+    words = WordSplitter(vocabulary).words(pair.source.source[:-1])
     assert words == [
         "the",
         "(",
@@ -92,7 +95,7 @@ def test_the_lattice_sums_over_every_path_whatever_its_padding():
     explained, alone = rng.random((1, 5, 6), np.float32), rng.random((1, 6), np.float32)
 
     def odds(origin):
-        row = jumps[np.arange(height) - origin + lattice.REACH]
+        row = jumps[np.arange(height) - origin + lattice.MAX_JUMP]
         return row / row.sum()
 
     expected, total = np.zeros((5, 6)), 0
@@ -102,10 +105,12 @@ def test_the_lattice_sums_over_every_path_whatever_its_padding():
         chance, here = odds(-1)[first], first
         for j, i in enumerate(path):
             if i is None:
-                chance *= lattice.UNEXPLAINED * alone[0, j]
+                chance *= lattice.NULL_PROBABILITY * alone[0, j]
             else:
                 chance *= (
-                    (1 - lattice.UNEXPLAINED) * explained[0, i, j] * (odds(here)[i] if j else 1)
+                    (1 - lattice.NULL_PROBABILITY)
+                    * explained[0, i, j]
+                    * (odds(here)[i] if j else 1)
                 )
                 here = i
         total += chance
@@ -151,8 +156,8 @@ def test_the_graphs_serve_what_training_computed_on_a_padded_batch(tmp_path, sha
         )
         with torch.no_grad():
             batch = batched(traces(network, pairs), torch.device("cpu"))
-            verdict = head.module(batch, network.output)
-            expected = verdict.rows.mT @ verdict.logits.sigmoid() @ verdict.columns
+            output = head.module(batch, network.output)
+            expected = output.rows.mT @ output.logits.sigmoid() @ output.columns
         fields = {
             "name": "x",
             "source": "en",
@@ -213,13 +218,17 @@ def test_a_head_is_added_to_a_finished_model_in_files_of_its_own(with_head, tmp_
     assert "is in use" in refusal("head", toy.BUNDLE, "--train", corpus, "--out", with_head.folder)
 
 
-@pytest.mark.parametrize(("turned", "steps"), [(False, 10), (True, 250)])
-def test_after_init_the_base_model_is_the_teacher(with_head, tmp_path, monkeypatch, turned, steps):
+@pytest.mark.parametrize(("is_reversed", "steps"), [(False, 10), (True, 250)])
+def test_after_init_the_base_model_is_the_teacher(
+    with_head, tmp_path, monkeypatch, is_reversed, steps
+):
     monkeypatch.delattr(hmm, "align")
-    layout = CorpusOptions("de", "en", ["en", "de"]) if turned else CorpusOptions("en", "de")
+    corpus_options = (
+        CorpusOptions("de", "en", ["en", "de"]) if is_reversed else CorpusOptions("en", "de")
+    )
     corpus, recipe = toy.write_corpus(tmp_path / "toy.tsv", 1000), str(toy.RECIPE)
     run = Run(
-        layout,
+        corpus_options,
         [corpus],
         tmp_path / "out",
         "toy",
@@ -233,7 +242,7 @@ def test_after_init_the_base_model_is_the_teacher(with_head, tmp_path, monkeypat
         bundle.manifest.checksums["head.safetensors"]
         != with_head.manifest.checksums["head.safetensors"]
     )
-    assert mirrored_share(bundle, turned) > 0.9
+    assert mirrored_share(bundle, is_reversed) > 0.9
 
 
 def test_a_deadline_that_has_passed_leaves_one_step(monkeypatch):
@@ -243,6 +252,6 @@ def test_a_deadline_that_has_passed_leaves_one_step(monkeypatch):
         zip(toy.pairs(100), repeat(1.0)), CorpusOptions("en", "de"), vocabulary, {}, ""
     )
     monkeypatch.setattr(torch.optim.AdamW, "step", steps.append)
-    effort = Effort(deadline=time.monotonic())
-    fit_head(load_network(bundle), vocabulary, examples, StatisticalTeacher(vocabulary), effort)
+    budget = HeadBudget(deadline=time.monotonic())
+    fit_head(load_network(bundle), vocabulary, examples, StatisticalTeacher(vocabulary), budget)
     assert len(steps) == 1

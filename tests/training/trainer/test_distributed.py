@@ -62,8 +62,8 @@ def test_two_processes_train_what_one_does_and_resume(tmp_path):
 
 
 @pytest.mark.parametrize("rows", [1, 2, 7])
-def test_the_shares_of_a_batch_hold_each_piece_once(rows):
+def test_the_shards_of_a_batch_hold_each_piece_once(rows):
     pieces = torch.arange(1, 1 + 4 * rows).view(4, rows)
-    shares = [Batch(pieces.T, torch.full((rows,), 4), pieces, pieces).share(n, 3) for n in range(3)]
-    assert all(len(share.lengths) for share in shares)
-    assert sum(share.target.sum() for share in shares) == pieces.sum()
+    shards = [Batch(pieces.T, torch.full((rows,), 4), pieces, pieces).shard(n, 3) for n in range(3)]
+    assert all(len(shard.lengths) for shard in shards)
+    assert sum(shard.target.sum() for shard in shards) == pieces.sum()

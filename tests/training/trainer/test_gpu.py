@@ -12,15 +12,15 @@ from model.bundle import Bundle
 from model.network.network import Network
 from tests import toy
 from tests.commands import environment
-from training.corpus.find import CorpusOptions
+from training.corpus.entries import CorpusOptions
 from training.data import parallel
 from training.data.batching import Examples, Ragged
 from training.data.encoding import encode_pairs
 from training.recipe import load_recipe
 from training.trainer.checkpoint import RunState
 from training.trainer.distributed import ProcessGroup
-from training.trainer.loop import Stepper
 from training.trainer.loss import summed_loss
+from training.trainer.step import Stepper
 
 NOT_NEEDED = (
     "fastapi starlette uvicorn pydantic_settings prometheus_client turbohtml polib matplotlib "
@@ -59,7 +59,7 @@ def test_the_encoders_lstms_run_outside_cudas_autocast():
 def test_a_step_is_queued_without_reading_any_value_from_the_device(monkeypatch, dropout):
     """A meta tensor has no values, so whatever would wait for a GPU raises here."""
     monkeypatch.setattr(torch, "is_autocast_enabled", lambda device: False)
-    monkeypatch.setattr("training.trainer.loop.precision", lambda *_: torch.enable_grad())
+    monkeypatch.setattr("training.trainer.step.precision", lambda *_: torch.enable_grad())
     network = Network(toy.architecture(), dropout).to("meta")
     state = RunState(network, torch.optim.SGD(network.parameters(), 0.1))
     stepper = Stepper(state, load_recipe("default").training, ProcessGroup(), bfloat16=False)

@@ -16,8 +16,8 @@ from training.device import has_bfloat16, precision
 from training.recipe import load_recipe
 from training.trainer.checkpoint import RunState
 from training.trainer.distributed import ProcessGroup
-from training.trainer.loop import Stepper, make_optimizer
 from training.trainer.loss import sample_pieces, summed_loss
+from training.trainer.step import Stepper, make_optimizer
 
 CPU = torch.device("cpu")
 

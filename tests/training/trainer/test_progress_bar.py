@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import pytest
 
 from training.recipe import load_recipe
-from training.trainer import progress_bar as meter
+from training.trainer import progress_bar
 from training.trainer.schedule import Progress, Schedule
 
 
@@ -14,9 +14,11 @@ from training.trainer.schedule import Progress, Schedule
 def test_the_time_left_is_not_skewed_by_preparing(steps, seconds, left, monkeypatch, caplog):
     """Preparing takes 101 seconds, and each step one more."""
     clock, progress = SimpleNamespace(now=101.0), Progress()
-    monkeypatch.setattr(meter, "time", SimpleNamespace(monotonic=lambda: clock.now))
+    monkeypatch.setattr(progress_bar, "time", SimpleNamespace(monotonic=lambda: clock.now))
     caplog.set_level(logging.INFO)
-    shown = meter.Meter(Schedule(load_recipe("default").training, steps, seconds), progress, False)
+    shown = progress_bar.ProgressBar(
+        Schedule(load_recipe("default").training, steps, seconds), progress, False
+    )
     for _ in range(61):
         clock.now = progress.seconds = clock.now + 1
         progress.step += 1
