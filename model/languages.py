@@ -1,17 +1,18 @@
-"""Language tags as people write them."""
+"""Parse language tags, and name languages."""
 
 from functools import lru_cache
 
 import langcodes
 from langcodes.registry_parser import parse_registry
 
-_MAX_TAG = 35
+_MAX_TAG_LENGTH = 35
+"""The length of tag that RFC 5646 asks every implementation to allow for."""
 
 
 @lru_cache(maxsize=256)
 def language_of(tag: str) -> str | None:
-    """`en` for `en`, `EN`, `en-GB` or `eng`; None for what is no language tag."""
-    if len(tag) > _MAX_TAG or not tag.isascii():
+    """Return a tag's language, such as `en` for `EN`, `en-GB` or `eng`, or None if it is no tag."""
+    if len(tag) > _MAX_TAG_LENGTH or not tag.isascii():
         return None
     try:
         return langcodes.get(tag).language
@@ -21,7 +22,7 @@ def language_of(tag: str) -> str | None:
 
 @lru_cache(maxsize=256)
 def name_of(language: str) -> str:
-    """In English, as IANA's registry has it. A code that is not there is its own name."""
+    """Return a language's English name from IANA's registry, or its code if it is not there."""
     entries = parse_registry()  # type: ignore[no-untyped-call]
     names = (entry["Description"][0] for entry in entries if entry.get("Subtag") == language)
-    return str(next(names, language)).partition(" (")[0]  # Swahili (macrolanguage)
+    return str(next(names, language)).partition(" (")[0]  # As in `Swahili (macrolanguage)`.

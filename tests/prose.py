@@ -1,4 +1,4 @@
-"""English of mixed lengths."""
+"""English sentences of mixed lengths, for tests that need real text."""
 
 SENTENCES = [
     "Yes.",

@@ -1,4 +1,4 @@
-"""Scripts that are written without spaces, where one token can be a whole clause."""
+"""Handle the scripts that are written without spaces, where one token can be a whole clause."""
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
@@ -7,8 +7,9 @@ from itertools import pairwise
 
 import regex
 
-from model.output.render import Rendering, Span, source_spans
 from model.text.document import Sentence
+from model.text.rendering import Rendering, source_spans
+from model.text.spans import Span
 from model.text.tokens import UNSPACED, Kind, Token, normalise
 from model.text.vocabulary import Vocabulary
 
@@ -19,26 +20,35 @@ _WIDE_END = regex.compile(r"""[。！？、，；：][」』）”"]*\Z""", rege
 def by_pieces(
     sentence: Sentence, rendering: Rendering, vocabulary: Vocabulary
 ) -> tuple[Sentence, Rendering]:
-    """The two with each piece of such a script as a word, which is about what a reader sees."""
+    """Split such tokens on both sides into their pieces, which then serve as words for links.
+
+    A piece is roughly what a reader of these scripts takes for a word.
+    """
     if any(map(_is_unspaced, rendering.tokens)):
-        words = [part for token in rendering.tokens for part in _cut(token, rendering.spans)]
+        words = [
+            part for token in rendering.tokens for part in _split_token(token, rendering.spans)
+        ]
         rendering = replace(rendering, tokens=words)
     if any(map(_is_unspaced, sentence.tokens)):
-        sentence = _cut_source(sentence, iter(source_spans(sentence, vocabulary)))
+        sentence = _split_source(sentence, iter(source_spans(sentence, vocabulary)))
     return sentence, rendering
 
 
 def needs_space(source: str, translation: str) -> bool:
-    """Whether a sentence had the space after it built into its last mark, and has lost that."""
+    """Return whether a translation needs a space after it that its source did not.
+
+    Wide punctuation, such as `。`, has the space built in.
+    """
     return bool(_WIDE_END.search(source) and not _WIDE_END.search(translation))
 
 
-def _cut_source(sentence: Sentence, spans: Iterator[Span]) -> Sentence:
+def _split_source(sentence: Sentence, spans: Iterator[Span]) -> Sentence:
+    """Split a sentence's unspaced tokens, and share out their pieces among the parts."""
     tokens: list[Token] = []
     pieces: list[list[int]] = []
     for token, its_pieces in zip(sentence.tokens, sentence.pieces, strict=True):
         its_spans = [next(spans) for _ in its_pieces]
-        parts = _cut(token, its_spans)
+        parts = _split_token(token, its_spans)
         starts = [part.start for part in parts]
         shares: list[list[int]] = [[] for _ in parts]
         for piece, (start, _) in zip(its_pieces, its_spans, strict=True):
@@ -49,8 +59,8 @@ def _cut_source(sentence: Sentence, spans: Iterator[Span]) -> Sentence:
     return replace(sentence, tokens=tokens, pieces=pieces, slots=slots)
 
 
-def _cut(token: Token, spans: Sequence[Span]) -> list[Token]:
-    """Where a piece begins, unless that parts a letter from its mark."""
+def _split_token(token: Token, spans: Sequence[Span]) -> list[Token]:
+    """Split an unspaced word where its pieces begin, but not before a combining character."""
     if not _is_unspaced(token):
         return [token]
     inside = {start - token.start for start, _ in spans if token.start < start < token.end}

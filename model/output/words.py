@@ -1,4 +1,4 @@
-"""A translation as a list of words, which can be cut, moved and added to before it is laid out."""
+"""A translation as a list of words, which repairs can cut, move and add to before it is joined."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,19 +9,22 @@ from model.text.tokens import Kind, Token
 
 @dataclass(slots=True, eq=False)
 class OutputWord(Token):
-    """`start` and `end` index what the model spelled, and are equal if it did not write this."""
+    """A token of a translation that is being repaired.
+
+    `start` and `end` index the text that the model spelled. They are equal if a repair added it.
+    """
 
     origin: int | None = None
-    """The source token that it is a copy of, or else the one attended to in writing it."""
+    """The index of the source token that it copies, or else that the model attended to for it."""
     copied: bool = False
 
-    __eq__, __hash__ = object.__eq__, object.__hash__  # Two equal words are still two.
+    __eq__, __hash__ = object.__eq__, object.__hash__  # Lists find a word by identity.
 
     @classmethod
     def copy_of(
         cls, source: Sequence[Token], index: int, written: Token | None = None
     ) -> "OutputWord":
-        """`written` is what the model put in its place."""
+        """Return a copy of `source[index]`. `written` is what the model wrote for it, if any."""
         token = source[index]
         start, end = (written.start, written.end) if written else (0, 0)
         return cls(
@@ -29,49 +32,56 @@ class OutputWord(Token):
         )
 
 
-def place(
-    words: Sequence[OutputWord], origin: int, first: int, last: int, late: bool = False
+def best_position(
+    words: Sequence[OutputWord], origin: int, first: int, last: int, prefer_last: bool = False
 ) -> int:
-    """Where, from `first` to `last`, the source token at `origin` belongs among the words.
+    """Return the index, from `first` to `last`, at which to insert the source token `origin`.
 
-    That is where the fewest words would be on the other side of it than their origins are. The
-    nearer a word's origin, the more it counts. Of equal places, `late` takes the last.
+    That is where the fewest words are on the other side of it than their origins are. The nearer
+    a word's origin, the more it counts. The inside of a hyphenated compound is avoided, and
+    `prefer_last` breaks ties.
     """
-    pulls = (
+    # Passing a word costs something if its origin is later, and gains if it is earlier.
+    steps = (
         0 if word.origin is None or word.origin == origin else 1 / (word.origin - origin)
         for word in words[first:last]
     )
-    costs = [*accumulate(pulls, initial=0.0)]
+    costs = [*accumulate(steps, initial=0.0)]
 
     def rank(index: int) -> tuple[bool, float, int]:
-        glued = first < index < last and not words[index].spaced
-        compound = glued and "-" in (words[index - 1].text, words[index].text)
-        return compound, costs[index - first], -index if late else index
+        unspaced = first < index < last and not words[index].spaced
+        in_compound = unspaced and "-" in (words[index - 1].text, words[index].text)
+        return in_compound, costs[index - first], -index if prefer_last else index
 
     return min(range(first, last + 1), key=rank)
 
 
-def tail(tokens: Sequence[Token]) -> int:
-    """Where the punctuation at the end begins."""
+def final_punctuation(tokens: Sequence[Token]) -> int:
+    """Return the index at which the punctuation at the end begins, or the length if it has none."""
     index = len(tokens)
-    while index and tokens[index - 1].kind is Kind.PUNCTUATION:
+    while index and _is_punctuation(tokens[index - 1]):
         index -= 1
     return index
 
 
 def space_like_source(words: Sequence[OutputWord], index: int, source: Sequence[Token]) -> None:
-    """Make the copy at `index` lean on its neighbours as it did in the source."""
+    """Give the copy at `index` the spaces on each side that it had in the source."""
     word = words[index]
     origin = word.origin or 0
     word.spaced = source[origin].spaced
     if index + 1 == len(words):
         return
     after = words[index + 1]
-    follower = source[origin + 1] if origin + 1 < len(source) else None
-    leans = follower and not follower.spaced and (word.spaced or not _is_mark(follower))
-    if not _is_mark(after) or (leans and not after.copied):
-        after.spaced = not leans
+    source_after = source[origin + 1] if origin + 1 < len(source) else None
+    touched = (
+        source_after
+        and not source_after.spaced
+        and (word.spaced or not _is_punctuation(source_after))
+    )
+    # Punctuation keeps its own spacing, but for the model's, which may be drawn closer.
+    if not _is_punctuation(after) or (touched and not after.copied):
+        after.spaced = not touched
 
 
-def _is_mark(token: Token) -> bool:
+def _is_punctuation(token: Token) -> bool:
     return token.kind is Kind.PUNCTUATION

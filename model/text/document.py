@@ -1,4 +1,4 @@
-"""A text as the model will read it: sentences short enough to translate, in pieces."""
+"""Prepare a text for the model: sentences that are short enough to translate, in pieces."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -8,26 +8,38 @@ from operator import itemgetter
 
 import regex
 
-from model.text import protected
 from model.text.annotations.formality import Formality
-from model.text.case import Case, TrueCaser, opening_word
+from model.text.case import TrueCaser, opening_word
+from model.text.casing import Case, normalise_case
+from model.text.conventions import SHARED_WORDS, conventions_of
 from model.text.glossary import Glossary
 from model.text.marks import is_mark, pair_marks
 from model.text.numbers import check_localizable, localize_numbers
+from model.text.protected import compile_pattern
 from model.text.sentences import split_lines, split_sentences
-from model.text.tokens import Kind, Token, merged
+from model.text.tokens import Kind, Token, merge_tokens
 from model.text.vocabulary import END, SLOTS, SLOTS_PER_KIND, Vocabulary, slot_kind
 
 MAX_PIECES = 150
-"""A longer sentence is translated in parts."""
+"""The most pieces in a sentence, with its end piece. A longer one is translated in parts.
 
-_CUTS = (".!?…。！？", ";:；：", ",–—、，")
-"""What a long sentence is best cut after, best first."""
-_STOPS = regex.compile(r"[!?]{2,}|\.{4,}")
-_ORNAMENT = regex.compile(
-    rf"(?V1){protected.ITEM}|(?![\p{{Sc}}%{protected.EMBEDDED}])"
-    rf"(?:{protected.EMOTICON}|{protected.EMOJI_CODE}|{protected.SIGN}|[-–—·])++"
+Set by judgement. It bounds the time and the memory of one search, and the length of a training
+example.
+"""
+
+_CUT_STRENGTHS = (
+    dict.fromkeys(".!?…。！？", 3) | dict.fromkeys(";:；：", 2) | dict.fromkeys(",–—、，", 1)
 )
+"""How good a cut after each punctuation character is, for a sentence that is too long."""
+_RUN_OF_STOPS = regex.compile(r"[!?]{2,}|\.{4,}")
+_ORNAMENT = compile_pattern(
+    r"""
+    (?&list_label)
+  | (?! [\p{Sc}%] | (?&embedded) )      # These are part of what the sentence says.
+    (?: (?&emoticon) | (?&emoji_code) | (?&emoji) | (?&sign) | [-–—·] )++
+    """
+)
+"""A token that decorates a sentence if it stands at either end: a bullet, an emoji, a sign."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,15 +48,15 @@ class Sentence:
 
     tokens: list[Token]
     pieces: list[list[int]]
-    """Of each token."""
+    """The pieces of each token."""
     slots: dict[int, int]
     """For each slot, the index of the token that it stands for."""
     capitalised: bool
     """Whether its translation begins with a capital."""
     case: Case = Case.ORDINARY
-    """That of its translation."""
+    """The case that its translation is to have."""
     fallback: "Sentence | None" = None
-    """If a glossary's terms are hints here: the same sentence with slots for them."""
+    """The same sentence with slots for a glossary's terms, if this one has hints for them."""
 
     @property
     def start(self) -> int:
@@ -56,11 +68,12 @@ class Sentence:
 
     @property
     def has_words(self) -> bool:
-        """If not, it is returned as it is, and the model gets no chance to invent any."""
+        """Whether there is anything to translate. If not, it is copied, so nothing is invented."""
         return any(token.kind is Kind.WORD and not token.replacement for token in self.tokens)
 
     @property
     def source(self) -> list[int]:
+        """The pieces of the whole sentence, with the end piece."""
         return [piece for pieces in self.pieces for piece in pieces] + [END]
 
 
@@ -69,7 +82,7 @@ class Document:
     text: str
     sentences: list[Sentence]
     formality: Formality | None = None
-    """That of its whole translation, if the model knows the two forms."""
+    """The form of address of the whole translation, if the model knows the two forms."""
 
 
 def read_sentences(
@@ -82,9 +95,10 @@ def read_sentences(
     localize: bool = False,
     split: bool = True,
 ) -> Iterator[Sentence]:
-    """`target` is the language whose quotation marks come out, and with `localize` its separators.
+    """Yield the sentences of a text, tokenised, truecased and encoded as pieces.
 
-    Without `split`, only line breaks and the limits end a sentence.
+    `target` is the language whose quotation marks come out, and with `localize` its separators.
+    Without `split`, only line breaks and the limits on length end a sentence.
     """
     target = target or language
     if localize:
@@ -94,27 +108,27 @@ def read_sentences(
         line = glossary.keep_whole(text, tokenized) if glossary else tokenized
         pair_marks(line, None if target == language else target)
         for found in split_sentences(line, language, cases) if split else [line]:
-            for tokens in _peel(found, cases):
-                case = cases.recase(tokens, vocabulary.is_piece)
+            for tokens in _split_off_ornaments(found, cases):
+                case = normalise_case(tokens, cases, is_name=vocabulary.is_piece)
                 word = opening_word(tokens)
                 capitalised = not (word and word.text.islower())
                 if glossary:
                     tokens[:] = glossary.apply(text, tokens, cases, case is Case.TITLE)
                 if localize:
                     localize_numbers(text, tokens, language, target)
-                if case is Case.TITLE and target != "en":  # Titles are an English habit.
+                if case is Case.TITLE and not conventions_of(target).title_case:
                     case = Case.ORDINARY
-                for part in _parts(*_readable(text, tokens, vocabulary)):
+                for part in _split_to_fit(*_protect_unreadable(text, tokens, vocabulary)):
                     sentence = _encode(part, vocabulary, capitalised, case)
-                    yield _without_term_slots(sentence, vocabulary) if glossary else sentence
+                    yield _with_terms_as_hints(sentence, vocabulary) if glossary else sentence
                     capitalised = False
 
 
-def _peel(tokens: list[Token], cases: TrueCaser) -> Iterator[list[Token]]:
-    """Set apart what stands beside a sentence and is no part of it, so that it stays there.
+def _split_off_ornaments(tokens: list[Token], cases: TrueCaser) -> Iterator[list[Token]]:
+    """Yield a sentence apart from the ornaments before and after it, so that those stay put.
 
-    That is a sign at either end, and anything before a capital that shows where the sentence
-    begins: a heading's number, a log's timestamp.
+    An ornament is a sign at either end, or anything before a capital that shows where the sentence
+    begins, such as a heading's number or a log's timestamp.
     """
     words = [index for index, token in enumerate(tokens) if token.kind is Kind.WORD]
     start, end = 0, len(tokens)
@@ -122,26 +136,29 @@ def _peel(tokens: list[Token], cases: TrueCaser) -> Iterator[list[Token]]:
         while start < words[0] and _ORNAMENT.fullmatch(tokens[start].text):
             start += 1
         first = tokens[words[0]].form
-        if cases.is_raised(first) or first == "I":
+        if cases.has_extra_capital(first) or first in SHARED_WORDS.capitalised_pronouns:
             lead = max((i for i in range(words[0] + 1) if tokens[i].spaced), default=0)
             start = max(start, lead)
     while words and tokens[end - 1].protected and _ORNAMENT.fullmatch(tokens[end - 1].text):
         last = tokens[end - 1]
-        if _STOPS.fullmatch(last.text):  # The model sees one mark, and the whole run comes out.
+        if _RUN_OF_STOPS.fullmatch(
+            last.text
+        ):  # The model sees one stop, and the whole run comes out.
             last.kind, last.form = Kind.PUNCTUATION, "..." if "." in last.text else last.text[0]
         else:
             end -= 1
     yield from filter(None, (tokens[:start], tokens[start:end], tokens[end:]))
 
 
-def _readable(
+def _protect_unreadable(
     text: str, tokens: list[Token], vocabulary: Vocabulary
 ) -> tuple[list[Token], list[int]]:
-    """The tokens and their sizes, with each run of words that the model cannot read made a name.
+    """Make a protected span of each run of words that the model cannot read.
 
-    Those are words in a foreign script, or too long for any sentence to hold.
+    Those are words in a foreign script, or too long for any sentence to hold. Return the new
+    tokens, and the number of pieces in each.
     """
-    sizes = _sizes(tokens, vocabulary)
+    sizes = _piece_counts(tokens, vocabulary)
     unreadable = [
         token.kind is Kind.WORD
         and not token.replacement
@@ -153,18 +170,18 @@ def _readable(
     result: list[Token] = []
     for foreign, run in groupby(zip(tokens, unreadable, strict=True), key=itemgetter(1)):
         found = [token for token, _ in run]
-        result += [merged(text, found, Kind.VERBATIM)] if foreign else found
-    return result, _sizes(result, vocabulary)
+        result += [merge_tokens(text, found, Kind.VERBATIM)] if foreign else found
+    return result, _piece_counts(result, vocabulary)
 
 
-def _sizes(tokens: Sequence[Token], vocabulary: Vocabulary) -> list[int]:
-    """Pieces in each token."""
+def _piece_counts(tokens: Sequence[Token], vocabulary: Vocabulary) -> list[int]:
+    """Return the number of pieces in each token. `END` stands in for slots not yet assigned."""
     slots = {index: END for index, token in enumerate(tokens) if token.protected}
     return [len(pieces) for pieces in vocabulary.encode(tokens, slots)]
 
 
-def _parts(tokens: list[Token], sizes: Sequence[int]) -> Iterator[list[Token]]:
-    """Runs of tokens that fit the limit on pieces and the supply of slots."""
+def _split_to_fit(tokens: list[Token], sizes: Sequence[int]) -> Iterator[list[Token]]:
+    """Yield parts of a sentence that fit the limit on pieces and the supply of slots."""
     start = end = pieces = 0
     kinds: Counter[Kind] = Counter()
     while end < len(tokens):
@@ -182,18 +199,21 @@ def _parts(tokens: list[Token], sizes: Sequence[int]) -> Iterator[list[Token]]:
 
 
 def _best_cut(tokens: Sequence[Token], start: int, end: int) -> int:
-    """The last clause boundary up to `end`, or else the last space; not in the first third."""
+    """Return the strongest clause boundary up to `end`, or else a space; of equals, the last.
+
+    The first third is passed over, so that no part is very short.
+    """
 
     def rank(cut: int) -> tuple[int, bool, int]:
         before = tokens[cut - 1].text[0]
-        strength = next((-n for n, marks in enumerate(_CUTS) if before in marks), -len(_CUTS))
-        clean = tokens[cut].spaced or not before.isascii()
-        return strength if clean else -len(_CUTS), tokens[cut].spaced, cut
+        is_break = tokens[cut].spaced or not before.isascii()  # Wide punctuation needs no space.
+        return _CUT_STRENGTHS.get(before, 0) if is_break else 0, tokens[cut].spaced, cut
 
     return max(range(start + (end - start) // 3 + 1, end + 1), key=rank)
 
 
 def _encode(tokens: list[Token], vocabulary: Vocabulary, capitalised: bool, case: Case) -> Sentence:
+    """Give each protected span a slot, and spell the other tokens in pieces."""
     tokens[0] = replace(tokens[0], spaced=True)
     supply = {kind: iter(slots) for kind, slots in SLOTS.items()}
     slots = {
@@ -201,31 +221,34 @@ def _encode(tokens: list[Token], vocabulary: Vocabulary, capitalised: bool, case
         for index, token in enumerate(tokens)
         if token.protected
     }
-    tokens_of = {slot: index for index, slot in slots.items()}
+    token_of_slot = {slot: index for index, slot in slots.items()}
     # A mark that the model has never met would derail it, and is put back in any case.
     pieces = [
         [] if is_mark(token) and not vocabulary.has_met(token.form) else spelled
         for token, spelled in zip(tokens, vocabulary.encode(tokens, slots), strict=True)
     ]
-    return Sentence(tokens, pieces, tokens_of, capitalised, case)
+    return Sentence(tokens, pieces, token_of_slot, capitalised, case)
 
 
-def _without_term_slots(sentence: Sentence, vocabulary: Vocabulary) -> Sentence:
-    """Show a model that reads hints the words that a glossary matched, so that it can inflect."""
+def _with_terms_as_hints(sentence: Sentence, vocabulary: Vocabulary) -> Sentence:
+    """Show a model that reads hints the words that a glossary matched, so that it can inflect.
+
+    The sentence as it was, with slots for those words, becomes the fallback.
+    """
     if not (vocabulary.hinter and sentence.has_words):
         return sentence
     tokens = [
         replace(token, kind=Kind.WORD) if _can_inflect(token, vocabulary) else token
         for token in sentence.tokens
     ]
-    if tokens == sentence.tokens or sum(_sizes(tokens, vocabulary)) >= MAX_PIECES:
+    if tokens == sentence.tokens or sum(_piece_counts(tokens, vocabulary)) >= MAX_PIECES:
         return sentence
     hinted = _encode(tokens, vocabulary, sentence.capitalised, sentence.case)
     return replace(hinted, fallback=sentence)
 
 
 def _can_inflect(token: Token, vocabulary: Vocabulary) -> bool:
-    """Return whether it is a glossary's match, with words that the model can spell on each side."""
+    """Return whether a token is a glossary's match that the model can spell on both sides."""
     if token.kind is not Kind.VERBATIM or token.replacement in (None, token.text):
         return False
     words = [*token.form.split(" "), *regex.split("[ -]", token.output)]

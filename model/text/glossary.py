@@ -1,4 +1,4 @@
-"""Terms whose translation the user has chosen. Each match comes out as its term."""
+"""Glossaries: find the source terms whose translation the user has chosen."""
 
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
@@ -7,11 +7,12 @@ import regex
 
 from model.errors import RequestError, SizeError
 from model.text.case import TrueCaser, opens
-from model.text.tokens import Kind, Token, merged, normalise, tokenize
+from model.text.tokens import Kind, Token, merge_tokens, normalise, tokenize
 
+# Both were set by judgement. They bound the time that reading a request's glossary takes.
 MAX_TERMS = 5_000
 MAX_TERM_LENGTH = 200
-"""Characters, on either side."""
+"""The most characters on either side of an entry."""
 
 _NOT_TEXT = regex.compile(r"[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\ufffc]")
 _INNER_STOP = regex.compile(r"\p{Sentence_Terminal}\s")
@@ -24,10 +25,10 @@ class Glossary:
             raise SizeError("glossary", MAX_TERMS, "terms")
         self._exact: dict[str, str] = {}
         for source, target in terms.items():
-            spelling, term = _spelling(tokenize(_checked(source))), _checked(target)
+            spelling, term = _spelling(tokenize(_validated(source))), _validated(target)
             if self._exact.setdefault(spelling, term) != term:
                 raise RequestError("glossary", f"has two translations for {spelling!r}")
-        # Of entries that differ only in case, the last in order is the one in lower case.
+        # Of entries that differ only in case, the one in lower case sorts last, and so wins.
         self._folded = {key.casefold(): self._exact[key] for key in sorted(self._exact)}
         self._keys = sorted(self._folded)
         self._has_stops = any(map(_INNER_STOP.search, self._keys))
@@ -38,57 +39,58 @@ class Glossary:
     def apply(
         self, text: str, tokens: Sequence[Token], cases: TrueCaser, any_case: bool
     ) -> list[Token]:
-        """The tokens of a sentence in `text`, with each match made one that has its term.
+        """Merge each match in a sentence into one token, whose replacement is its term.
 
         A slot hides a word's meaning and grammar, which spoils the sentence around it. So a word
-        that the model knows stays a word, and the term replaces whatever is written for it.
+        that the model knows stays a word, and the term replaces whatever is written for it. With
+        `any_case`, as for a title, entries match whatever their case.
         """
         result = []
-        for match, (first, *others) in self._matched(text, tokens, any_case):
+        for match, (first, *others) in self._scan(text, tokens, any_case):
             known = not others and first.kind is Kind.WORD and cases.knows(first.form)
             if known and match.replacement not in (None, match.text):
                 match.kind, match.form = Kind.WORD, first.form
-            elif match.replacement:  # For a model that is shown the words after all, with a hint.
-                match.form = first.form + "".join(" " * each.spaced + each.form for each in others)
+            elif match.replacement:  # A model that reads hints is shown these words after all.
+                match.form = first.form + "".join(_space(each) + each.form for each in others)
             result.append(match)
         return result
 
     def keep_whole(self, text: str, tokens: list[Token]) -> list[Token]:
-        """A line's tokens, with only those matches made one that a sentence could end inside."""
+        """Merge only the matches that have a stop inside, so that no sentence ends there."""
         if not self._has_stops:
             return tokens
         return [
             token
-            for match, parts in self._matched(text, tokens, any_case=False)
+            for match, parts in self._scan(text, tokens, any_case=False)
             for token in ([match] if _INNER_STOP.search(match.text) else parts)
         ]
 
-    def _matched(
+    def _scan(
         self, text: str, tokens: Sequence[Token], any_case: bool
     ) -> Iterator[tuple[Token, Sequence[Token]]]:
-        """Each match, or token outside one, with the tokens that it is made of."""
+        """Yield each match, and each token outside one, with the tokens that it is made of."""
         start = 0
         while start < len(tokens):
             token, end = tokens[start], start + 1
-            if match := self._longest(tokens, start, any_case):
+            if match := self._longest_match(tokens, start, any_case):
                 end, term = match
-                token = merged(text, tokens[start:end], Kind.VERBATIM)
+                token = merge_tokens(text, tokens[start:end], Kind.VERBATIM)
                 token.replacement = term
             yield token, tokens[start:end]
             start = end
 
-    def _longest(
+    def _longest_match(
         self, tokens: Sequence[Token], start: int, any_case: bool
     ) -> tuple[int, str] | None:
-        """Where the longest match from `start` ends, and its term."""
+        """Return the end and the term of the longest entry that matches at `start`, if any."""
         match, spelling = None, ""
         for end in range(start, len(tokens)):
             token = tokens[end]
-            spelling += " " * (token.spaced and end > start) + normalise(token.text)
+            spelling += (_space(token) if end > start else "") + normalise(token.text)
             folded = spelling.casefold()
-            place = bisect_left(self._keys, folded)
-            if place == len(self._keys) or not self._keys[place].startswith(folded):
-                break
+            index = bisect_left(self._keys, folded)
+            if index == len(self._keys) or not self._keys[index].startswith(folded):
+                break  # No entry begins like this.
             if folded in self._folded and not _in_compound(tokens, start, end):
                 term = self._exact.get(spelling)
                 if not term and opens(tokens, start):
@@ -99,7 +101,8 @@ class Glossary:
         return match
 
 
-def _checked(term: str) -> str:
+def _validated(term: str) -> str:
+    """Return one side of an entry without its outer whitespace, or raise if it is unusable."""
     term = term.strip()
     if len(term) > MAX_TERM_LENGTH:
         raise SizeError("glossary", MAX_TERM_LENGTH, f"characters a term, at {term[:30]!r}")
@@ -111,13 +114,18 @@ def _checked(term: str) -> str:
 
 
 def _spelling(tokens: Sequence[Token]) -> str:
-    return "".join(" " * token.spaced + normalise(token.text) for token in tokens).lstrip()
+    """Return the tokens as a key: normalised, and with one space for any run of whitespace."""
+    return "".join(_space(token) + normalise(token.text) for token in tokens).lstrip()
+
+
+def _space(token: Token) -> str:
+    return " " if token.spaced else ""
 
 
 def _in_compound(tokens: Sequence[Token], first: int, last: int) -> bool:
-    """Whether a hyphen ties these tokens to a word on either side."""
+    """Return whether a hyphen joins the tokens `first` to `last` to a word on either side."""
 
-    def ties(hyphen: int, word: int) -> bool:
+    def joins(hyphen: int, word: int) -> bool:
         return (
             0 <= word < len(tokens)
             and tokens[hyphen].text in _HYPHENS
@@ -125,4 +133,4 @@ def _in_compound(tokens: Sequence[Token], first: int, last: int) -> bool:
             and not (tokens[hyphen].spaced or tokens[hyphen + 1].spaced)
         )
 
-    return ties(first - 1, first - 2) or ties(last + 1, last + 2)
+    return joins(first - 1, first - 2) or joins(last + 1, last + 2)

@@ -1,4 +1,4 @@
-"""A text beside a translation that someone already has, each read whole."""
+"""Read a text with an existing translation, for forced decoding. Neither is split."""
 
 import html
 from collections import defaultdict
@@ -9,23 +9,32 @@ from itertools import chain, islice, pairwise
 import regex
 
 from model.errors import SizeError
-from model.output.render import Rendering, source_spans
+from model.text.conventions import SHARED_PATTERNS
 from model.text.document import Sentence
+from model.text.rendering import Rendering, source_spans
 from model.text.tokens import Kind, Token, tokenize
 from model.text.vocabulary import SLOTS, Vocabulary, slot_kind
 
 MAX_PAIR_PIECES = 512
-"""A side, without its end piece."""
+"""The most pieces on a side, without its end piece.
+
+Set by judgement. It bounds the memory of forced decoding, which grows with both lengths.
+"""
 GIVEN_WORD = regex.compile(r"[^ \t\r\n\v\f]+")
-"""A word of pretokenized text. As for other aligners, a no-break space parts nothing."""
+"""A word of pretokenized text. As in other aligners, a no-break space does not end one."""
 
 _FIELDS = "source_text", "target_text"
-_NO_SPACE_BEFORE = regex.compile(r"[.,;:!?)\]}…%]+|(?i:['’](?:s|re|ve|ll|d|m|t)|n['’]t)")
-_NO_SPACE_AFTER = regex.compile(r"[(\[{„]|(?i:[cdjlmnst]|\w*qu)['’]")
+_NO_SPACE_BEFORE = regex.compile(rf"[.,;:!?)\]}}…%]+|(?i:{SHARED_PATTERNS.enclitic})")
+_NO_SPACE_AFTER = regex.compile(rf"[(\[{{„]|(?i:{SHARED_PATTERNS.proclitic})")
+
+_Words = list[tuple[Token, list[Token]]]
+"""Each word that is to be aligned, with the tokens that the model reads for it."""
 
 
 @dataclass(frozen=True, slots=True)
 class GivenPair:
+    """A source and the translation that came with it."""
+
     text: str
     source: Sentence
     target: Sentence
@@ -35,17 +44,21 @@ class GivenPair:
 
     @property
     def two_sided(self) -> bool:
+        """Whether both sides have tokens, so that there is something to align."""
         return bool(self.source.tokens and self.target.tokens)
 
 
 def read_pair(
     texts: tuple[str, str], languages: tuple[str, str], vocabulary: Vocabulary, pretokenized: bool
 ) -> GivenPair:
-    """If `pretokenized`, the words are what lies between spaces, as aligners have it."""
-    sides = [*map(_given_words if pretokenized else _our_words, texts)]
+    """Encode a source and its translation, each as one sentence.
+
+    If `pretokenized`, the words are what lies between spaces, as is usual for aligners.
+    """
+    sides = [*map(_pretokenized_words if pretokenized else _tokenized_words, texts)]
     source, target = ([*chain.from_iterable(parts for _, parts in side)] for side in sides)
     for field, language, tokens in zip(_FIELDS, languages, (source, target), strict=True):
-        _within_limit(field, len(tokens))
+        _check_size(field, len(tokens))
         vocabulary.cases[language].apply(tokens)
 
     # As in training, a protected span is a slot if it is on both sides, and else is spelled out.
@@ -59,10 +72,11 @@ def read_pair(
     for field, side, tokens, chosen in zip(_FIELDS, sides, (source, target), slots, strict=True):
         spelled = iter(vocabulary.encode(tokens, chosen))
         pieces = [[*chain.from_iterable(islice(spelled, len(parts)))] for _, parts in side]
-        _within_limit(field, sum(map(len, pieces)))
-        owners = [index for index, (_, parts) in enumerate(side) for _ in parts]
-        places = {slot: owners[index] for index, slot in chosen.items()}
-        sentences.append(Sentence([word for word, _ in side], pieces, places, capitalised=False))
+        _check_size(field, sum(map(len, pieces)))
+        word_of_token = [index for index, (_, parts) in enumerate(side) for _ in parts]
+        word_of_slot = {slot: word_of_token[index] for index, slot in chosen.items()}
+        words = [word for word, _ in side]
+        sentences.append(Sentence(words, pieces, word_of_slot, capitalised=False))
     read, given = sentences
     rendering = _rendering(texts[1], given, vocabulary, pretokenized)
     return GivenPair(texts[0], read, given, rendering, pretokenized)
@@ -71,27 +85,32 @@ def read_pair(
 def matching_spans(
     source: Sequence[Token], target: Sequence[Token]
 ) -> Iterator[tuple[Kind, int, int]]:
-    """Equal protected spans, paired in order, with their kind of slot. 1,500 equals 1.500."""
+    """Pair equal protected spans in order, and yield each pair's kind of slot and its indices.
+
+    Numbers are compared by their digits, so `1,500` equals `1.500`.
+    """
 
     def key(token: Token) -> str:
         return "".join(filter(str.isdigit, token.text)) if token.kind is Kind.NUMBER else token.text
 
-    waiting = defaultdict(list)
+    unmatched = defaultdict(list)
     for j, token in enumerate(target):
         if token.protected:
-            waiting[token.kind, key(token)].append(j)
-    for i, token in enumerate(source if waiting else ()):
-        if token.protected and (places := waiting[token.kind, key(token)]):
-            yield slot_kind(token), i, places.pop(0)
+            unmatched[token.kind, key(token)].append(j)
+    for i, token in enumerate(source if unmatched else ()):
+        if token.protected and (indices := unmatched[token.kind, key(token)]):
+            yield slot_kind(token), i, indices.pop(0)
 
 
-def _our_words(text: str) -> list[tuple[Token, list[Token]]]:
-    """Each word, with the tokens that the model reads for it."""
+def _tokenized_words(text: str) -> _Words:
     return [(token, [token]) for token in tokenize(text)]
 
 
-def _given_words(text: str) -> list[tuple[Token, list[Token]]]:
-    """The model has only ever read running text, so a tokeniser's spaces and escapes are undone."""
+def _pretokenized_words(text: str) -> _Words:
+    """Split at spaces, and undo another tokeniser's spacing and escapes for the model.
+
+    The model has only ever read running text.
+    """
     words = []
     for match in GIVEN_WORD.finditer(text):
         form = html.unescape(match[0]) or match[0]
@@ -115,6 +134,6 @@ def _rendering(
     return Rendering(text, sentence.tokens, [*spans, (sentence.end, sentence.end)])
 
 
-def _within_limit(field: str, pieces: int) -> None:
+def _check_size(field: str, pieces: int) -> None:
     if pieces > MAX_PAIR_PIECES:
         raise SizeError(field, MAX_PAIR_PIECES, "pieces; align it a few sentences at a time")

@@ -1,203 +1,452 @@
-"""Patterns for what must be copied and not translated.
+"""The rules for protected spans: text that is copied into a translation and not translated.
 
-Each is tried where a token begins. A repeat that can fail is bounded, or stops at the character
-that would begin the next attempt, so that no text makes the scan quadratic.
+Where a token begins, the tokeniser tries the rules in their order here, and the first match wins.
+`patterns.py` explains the syntax and defines each `(?&name)`. The examples are the rules' tests.
 """
 
-EMBEDDED = "\ufffc"
-"""Stands for content that markup holds back. It is never part of another token."""
+from collections.abc import Sequence
+from dataclasses import dataclass
 
-_ALNUM = r"[\p{Latin}\p{M}0-9]"
-_NAME = r"[\p{Latin}\p{M}0-9_]"
-_IDENTIFIER = r"[A-Za-z_][A-Za-z0-9_]{0,63}+"
-# Nothing that it could belong to comes before: at most an opening bracket or quote.
-_ALONE = r"""(?<=(?<![^\s(\[{=,|])["'“„‘‚«»‹›*]{0,2})"""
-_ENDS = rf"(?!{_NAME})"
+import regex
+
+from model.text.patterns import SUBPATTERNS, expand
+from model.text.spans import EMBEDDED
 
 
-def _nested(opening: str, closing: str, depth: int) -> str:
-    """A pair of brackets with whatever is between them, other pairs too."""
-    inner = f"|{_nested(opening, closing, depth - 1)}" if depth > 1 else ""
-    return rf"{opening}(?:[^{opening}{closing}\ufffc]++{inner})*+{closing}"
+@dataclass(frozen=True)
+class Rule:
+    name: str
+    pattern: str
+    matches: Sequence[str]
+    """Spans that this rule takes whole. If one needs a context, it is marked `⟨so⟩` within it."""
+    rejects: Sequence[str]
+    """Texts in which this rule takes no token."""
+    is_number: bool = False
+    """Whether the span has the grammar of a number. If not, it has that of a name."""
 
 
-# Addresses
-
-_IN_URL = r"""[^\s<>"“”„«»‹›()\[\]\p{Cc}\u3000-\u303f\uff00-\uff0f\ufffc]"""
-# Brackets come in pairs, and what ends a clause is no part of an address.
-_REST = rf"(?:{_IN_URL}|\({_IN_URL}{{0,200}}+\)|\[{_IN_URL}{{0,200}}+\])+(?<![.,;:!?'‘’…*])"
-_LABEL = r"[\p{Latin}\p{Cyrillic}\p{Greek}\p{M}0-9-]{1,63}+"
-_URL = (
-    r"(?:[A-Za-z][A-Za-z0-9+]{1,15}+://|[Ww]{3}\."
-    rf"|(?:mailto|tel|sms|urn|doi|data|geo|magnet|xmpp):(?=[\w+?])){_REST}"
-)
-_EMAIL = (  # Also user@host, and git@host:path.
-    rf"{_NAME}[\p{{Latin}}\p{{M}}0-9_.%+'-]{{0,63}}+@{_LABEL}(?:\.{_LABEL})*+(?::{_REST})?"
-)
-_MENTION = rf"(?<!\w)(?:@\w++(?:[.-]\w++)*+){{1,2}}(?:@|/{_REST})?|{_ALONE}/?[ru]/\w{{3,}}+"
-_HASHTAG = r"#(?!\d++(?!\w))\w++(?:-\w++)*+"
-_HARDWARE = (  # IPv4, then IPv6 and MAC addresses, which a time of day is not.
-    r"(?:(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(?:\.(?=\d)|(?![.,]?\d))){4}(?<!\.)"
-    r"|(?=[\d:]{0,20}(?:[a-fA-F]|::))(?:[0-9a-fA-F]{0,4}+:){2,7}[0-9a-fA-F]{1,4}+(?!\w)"
-)
-
-# Paths
-
-_IN_FOLDER = r"""[^\s\\/<>"“”„|?:\p{Cc}\ufffc]"""
-_FOLDER = rf"{_IN_FOLDER}{{1,64}}+"
-_WINDOWS = (  # A folder's name may have spaces: a backslash shows where it ends.
-    rf"(?:[A-Za-z]:(?=[\\/])|\\(?=\\\w)|\.{{1,2}}(?=\\)|%\w{{1,64}}+%(?=\\)"
-    rf"|{_NAME}{{1,64}}+(?=\\(?![nrt]|u\p{{AHex}}{{4}})\w))"
-    rf"(?:\\{{1,2}}{_FOLDER}(?:(?<![.,;]) {_FOLDER}){{0,3}}(?=\\))*+"
-    rf"(?:\\{_FOLDER}(?:(?<![.,;]|\.\w{{1,4}}) [\p{{Lu}}\d][\w.-]{{0,64}}){{1,3}}"
-    rf"(?:(?<=\.\w{{1,4}}|Files|Documents|Data|Settings|Dateien)(?!\w))|{_REST})"
-)
-_FOLDERS = "app|bin|build|config|dev|dist|docs|etc|lib|opt|src|tests?|tmp|usr|var"
-_MEDIA = "application/|(?:text|image)/(?=html|plain|css|csv|xml|png|jpeg|gif|svg|webp)"
-_UNIX = (
-    rf"{_ALONE}(?:~\w{{0,32}}+|\.{{1,2}})?/(?=[\w.*~${{]){_REST}"
-    # `and/or` is words, so a relative path must show more than its slashes.
-    rf"|(?<![\w/-])(?=\p{{L}}[\w-]{{0,64}}+/)(?:(?=(?:{_FOLDERS})/|{_MEDIA})"
-    rf"|(?=[\w/-]{{1,128}}?(?:_|\w\w\.[a-z]|/\.\w|/[{{*:<]|/(?!\S)|[a-z]\d|[a-z][A-Z])))"
-    rf"[\w-]++(?=/){_REST}"
-)
-
-# Placeholders
-
-_CONVERSION = (
-    r"[-+#0']{0,3}(?:\d{1,3}|\*)?(?:\.(?:\d{1,3}|\*))?(?:hh|ll|[hlLzjtq](?=[diuoxXfFeg]))?"
-)
-_PRINTF = (
-    rf"%(?:(?:\d{{1,2}}\$|\([\w .-]{{1,64}}+\)|<\w{{1,64}}+>|\[\d\]){_CONVERSION}[A-Za-z@]"
-    r"|#@\w{1,64}+@|\d{1,2}(?:![a-z]{1,3}!|%(?!\w))|[A-Za-z_]\w{1,63}+%(?![sd\d(])"
-    rf"|[sd](?=\p{{Lu}}\p{{Ll}})|{_CONVERSION}(?:@|[A-Za-z][A-Za-z0-9_]*+)|\d++|%)"
-)
-UNNAMED = rf"%{_CONVERSION}[diuoxXfFeEgGcspqrv@]|\{{(?:[:!][^{{}}]{{0,64}}+)?\}}"
-"""The placeholders that are filled in by their order: `%s`, `{}`."""
-_COUNTED = "count|n|num|number|total|amount|page|(?:page|second|minute|hour|day|week|month|year)s"
-QUANTITY = (
-    rf"%(?:\d{{1,2}}\$|\(\w{{1,64}}+\))?{_CONVERSION}[diuf]|\{{\w{{0,64}}+:[,.\d]{{0,8}}+[dfnN]\d?\}}"
-    rf"|(?:%\(|[$#%]?\{{\{{? ?\$?|[$:])(?:{_COUNTED}|\w{{1,64}}(?:_c|C)ount|num[_A-Z]\w{{1,64}}+)"
-    r"(?:\)s|, ?number\}| ?\}{0,2})"
-)
-"""The placeholders whose type or name shows that a number fills them: `%d`, `{count}`."""
-_BRACES = "[$#%@]?" + _nested(r"\{", r"\}", depth=8)  # ICU, Python, .NET, Java, Jinja, Ruby, shell
-_SHELL = (
-    r"\$(?:t?" + _nested(r"\(", r"\)", depth=3) + rf"|\$?{_IDENTIFIER}(?:\$(?!\w))?|[@?#*](?!\w))"
-)
-_VARIABLE = (  # With the path or the extension that it begins.
-    rf"(?:{_BRACES}|{_PRINTF}|{_SHELL})"
-    rf"(?:(?=/[\w.-]{{1,64}}+[/.]\w|/(?:{_FOLDERS})\b|/[\w-]{{1,64}}+\.\w){_REST}|(?:\.[a-z][a-z0-9]{{0,4}}+)++{_ENDS})?"
-)
-TAG = (
-    r"</?[A-Za-z\d][\w:.-]{0,64}+(?:\s[^<>\ufffc]{0,500}+(?<!\s)|\s?/)?>"
-    r"|\[/[a-z]{1,10}+\]|\[(?:[bius]|url|img|code|quote|color|size)(?:=[^\s\[\]\ufffc]{1,500}+)?\]"
-)
-_TEMPLATE = r"<[%?!][^<>\ufffc]{1,500}+>|\[\[[^\[\]\ufffc]{1,200}+\]\]|\[[%$#]?[A-Z\d_]{1,64}+\]"
-_ENTITY = r"&(?:[A-Za-z][\w.-]{1,64}+|#\d{1,7}+|#[xX]\p{AHex}{1,6}+);"
-_ESCAPE = r"""\\(?:u\p{AHex}{4}|x\p{AHex}{2}|[nrt"'\\]|[A-Za-z]++)"""
-EMOJI_CODE = r":[A-Za-z0-9_+-]{1,64}+:"
-_COLONS = rf"(?<!\w)(?:{EMOJI_CODE})++|{_ALONE}:[a-z_]\w++"
-_BACKTICKS = r"(?<!\w)(?:```[^`\ufffc]++```|``[^`\ufffc]++``|`[^`\ufffc]++`)"
-LINK = rf"\]\({_IN_URL}{{1,2000}}+\)"  # What follows the words of a Markdown link.
-
-# Identifiers
-
-_UUID = r"\p{AHex}{8}(?:-\p{AHex}{4}){3}-\p{AHex}{12}"
-_TIMESTAMP = r"\d{4}-\d\d-\d\dT[\d:.]{5,20}(?<=\d)Z?"
-_VERSION = (
-    r"[vV]?\d{1,9}+(?:\.\d{1,9}+){1,3}+"
-    r"(?:[-+](?:alpha|beta|rc|dev|pre|build|SNAPSHOT)\d*+(?:[.+-]\w++)*+|\.[x*](?!\w))"
-)
-_ABBREVIATION = (  # e.g., z.B., Ph.D., Dr.med.
-    rf"(?:\p{{L}}\.){{1,8}}+\p{{L}}{_ENDS}(?<![a-z]\.[ch](?!\.))|\p{{L}}{{1,2}}(?:\.\p{{L}}{{1,2}}){{1,8}}+\.(?<!\.[a-z]{{2}}\.)"
-    r"|(?i:dr|mr|mrs|ms|prof|dipl|st|co|no|nr|vs|bzw|ca|inkl|etc)\.(?!uk|com|org)\p{L}"
-)
-_RUN_ON = (  # Two sentences with no space between them.
-    r"\p{L}{2,64}+\.(?:\p{Lu}\p{Ll}{1,2}|I|Th(?:is|at|e[nyrs]e?)|Wh(?:at|en)|Please"
-    r"|Diese?r?|Eine|Aber|Dann|Auch|Bitte)(?![\w(]|\.\w)"
-)
-_DOTTED = (  # A file, a domain, or a name in a program.
-    rf"(?!{_ABBREVIATION}|{_RUN_ON}|\d{{1,64}}+(?:\.\d{{1,64}}+){{0,16}}+(?:\.\p{{Lu}}\p{{Ll}}|(?!\.?[\p{{L}}_-])))"
-    rf"(?:{_NAME}[\p{{Latin}}\p{{M}}0-9_-]{{0,63}}+\.){{1,8}}[\p{{Latin}}_]{_NAME}*+"
-    rf"(?:\.{_NAME}++)*+(?::\d++)?(?:(?=/|[?#]\w){_REST})?"
-    rf"|{_ALONE}\*?(?:\.[A-Za-z]{_NAME}*+)++(?:(?=/){_REST})?"
-)
-_SNAKE = rf"(?={_NAME}{{0,64}}?(?:_{_ALNUM}|{_ALNUM}_)){_NAME}++"
-_CAMEL = (  # But not `URLs` or `LehrerInnen`.
-    r"(?=\p{Latin}{0,64}?(?:\p{Ll}(?!Innen)\p{Lu}|\p{Lu}{3}\p{Ll}{2}))\p{Latin}++"
-    + rf"{_NAME}*+(?:['’]s{_ENDS})?"
-)
-_CODE = (  # A380, v2.1, COVID-19, 4K, 3f9c1a7e; but `3rd` and `1990er` end in words.
-    rf"(?:\p{{Latin}}{{1,64}}+|\p{{Lu}}{{1,16}}+(?:-\p{{Lu}}{{1,16}}+){{0,3}}-)\d{_ALNUM}*+"
-    rf"|\d{{1,64}}+(?!(?i:st|nd|rd|th|(?<=0)s|er|ern|ten?){_ENDS}|\p{{Lu}}\p{{Ll}}{{3}})"
-    rf"(?=\p{{Lu}}|\p{{Ll}}{{1,64}}+[\d\p{{Lu}}]|[a-z]{_ENDS}){_ALNUM}++"
-    rf"|(?=[a-f]{{12}})[a-f]++{_ENDS}"
-)
-_CODE = rf"(?:{_CODE})(?:[.,:]\d++|-(?=[A-Z\d]++(?!\p{{Ll}})|[a-z]{{1,16}}+\d){_ALNUM}++)*+"
-_JOINED = (  # std::vector, a->b, key=value, localhost:8000, R&D
-    rf"{_IDENTIFIER}(?:(?:::|->){_IDENTIFIER})++|[A-Za-z_][\w-]{{0,63}}+={_REST}"
-    rf"|[a-z]{{2,64}}+:\d{{2,5}}+(?![.,]?\d)(?:(?=/){_REST})?|[A-Z]{{1,3}}&[A-Z]{{1,3}}{_ENDS}"
-    rf"|{_IDENTIFIER}(?:\+{_ALNUM}++)++|(?:[a-z]{{1,32}}+-){{1,4}}[a-z]{{1,32}}+\d{_ALNUM}*+(?:-[a-z\d]++)*+"
-)
-_ARGUMENTS = r"""(?:\([\w$%&*=.,'" -]{0,80}+\)|\[[\w$'"-]{0,40}+\])"""
-_CALL = rf"{_IDENTIFIER}(?:\(\)|(?<![A-Z]\w{{0,64}})\(\d[a-z]?\)|\[0?\]|<[A-Z][\w, ]{{0,40}}+>)"
-_MARKED = rf"\p{{Latin}}{{1,64}}+(?:[®™℠]|\+\+|(?<!\w\w)#){_ENDS}"  # Acme®, C++, C#
-_FLAG = (  # But not the second half of `Import und -export`.
-    rf"{_ALONE}(?:--[A-Za-z]\w*+(?:-\w++)*+"
-    rf"|(?<!(?:und|oder|bzw\.|sowie|,) (?=-\w{{4}}))-(?:[a-z]|[A-Z]{_ENDS})"
-    rf"[A-Za-z0-9]*+(?:-\w++)*+{_ENDS})(?:={_REST})?"
-)
-ITEM = r"(?<=(?:^|[\t\n\r]) {0,16})\(?(?:[a-z]|[ivx]{2,4})\)(?!\S)"  # (a), iv)
-
-# Signs
-
-EMOTICON = (
-    r"(?<![\w=:;])(?:[:;=]['’]?-?[()DPpO/|*]|</?3++|\^[_.-]?\^|-_-|¯\\_\(ツ\)_/¯)(?![\w/])"
-    r"|(?<=\p{L})[:;]-\)"
-)
-_EMOJI = (  # `\X` would count back through a whole run of flags.
-    r"\p{Regional_Indicator}{1,2}"
-    r"|(?=[0-9#*]\ufe0f?\u20e3|[\p{So}\p{No}\p{Nl}\p{Co}\p{Cn}\p{Cc}])\X"
-)
-SYMBOL = r"[[\p{S}#%*@\\_{}§¶†‡•‣‰′″※]--[\ufffc´]]"
-_SYMBOLS = (
-    rf"-{{1,2}}>|<-{{1,2}}|!==?|&&|//++|-{{3,}}+|\.{{4,}}+|[!?]{{2,}}+|{SYMBOL}[\p{{M}}\u200d]*+"
+# These may begin like a word, a number or a placeholder, so they come first.
+_ADDRESSES = (
+    Rule(
+        "url",
+        r"""
+        (?: [A-Za-z] [A-Za-z0-9+]{1,15}+ ://
+          | [Ww]{3} \.
+          | (?:mailto|tel|sms|urn|doi|data|geo|magnet|xmpp) : (?=[\w+?])
+        )
+        (?&address_rest)
+        """,
+        matches=["See ⟨https://example.org/a_(b)?c=1⟩.", "www.example.org", "tel:+4930123"],
+        rejects=["tel: none", "Note:this"],
+    ),
+    Rule(
+        "email",
+        r"""
+        (?&name_char) [\p{Latin}\p{M}0-9_.%+'-]{0,63}+
+        @ (?&domain_label) (?: \. (?&domain_label) )*+
+        (?: : (?&address_rest) )?
+        """,
+        matches=["müller+news@example.co.uk", "user@host", "git@host.org:a/b.git"],
+        rejects=["meet @ noon"],
+    ),
+    Rule(
+        "uuid",
+        r"\p{AHex}{8} (?: - \p{AHex}{4} ){3} - \p{AHex}{12}",
+        matches=["550e8400-e29b-41d4-a716-446655440000"],
+        rejects=["550e8400-e29b-41d4"],
+    ),
+    Rule(
+        "timestamp",
+        r"\d{4} - \d\d - \d\d T [\d:.]{5,20} (?<=\d) Z?",
+        matches=["2024-05-03T12:00:00Z", "at ⟨2024-05-03T12:00⟩."],
+        rejects=["2024-05-03"],
+    ),
+    Rule(
+        "ipv4_address",
+        r"""
+        (?: (?: 25[0-5] | 2[0-4]\d | 1\d\d | [1-9]?\d ) (?: \.(?=\d) | (?![.,]?\d) ) ){4}
+        (?<!\.)
+        """,
+        matches=["192.168.100.200"],
+        rejects=["1.000.000.000", "1.2.3.4.5", "3.5.2024"],
+    ),
+    Rule(
+        "ipv6_or_mac_address",
+        r"""
+        (?= [\d:]{0,20} (?: [a-fA-F] | :: ) )       # A time of day has neither.
+        (?: [0-9a-fA-F]{0,4}+ : ){2,7} [0-9a-fA-F]{1,4}+ (?!\w)
+        """,
+        matches=["fe80::1", "00:1A:2B:3C:4D:5E"],
+        rejects=["12:30:45"],
+    ),
+    Rule(
+        "version",
+        r"""
+        [vV]? \d{1,9}+ (?: \. \d{1,9}+ ){1,3}+
+        (?: [-+] (?:alpha|beta|rc|dev|pre|build|SNAPSHOT) \d*+ (?: [.+-] \w++ )*+
+          | \. [x*] (?!\w)
+        )
+        """,
+        matches=["1.2.3-beta.1", "v2.0-rc1", "1.2.x"],
+        rejects=["1.2.3", "a 2.5-litre engine"],
+    ),
+    Rule(
+        "windows_path",
+        r"""
+        (?: [A-Za-z] : (?=[\\/])                                        # a drive
+          | \\ (?=\\\w)                                                 # a server
+          | \.{1,2} (?=\\)
+          | % \w{1,64}+ % (?=\\)                                        # a variable
+          | (?&name_char){1,64}+ (?= \\ (?! [nrt] | u\p{AHex}{4} ) \w ) # a name before no escape
+        )
+        # A folder's name may have spaces, since a backslash shows where it ends.
+        (?: \\{1,2} (?&folder_word) (?: (?<![.,;]) [ ] (?&folder_word) ){0,3} (?=\\) )*+
+        # The last name may have them only if it ends in an extension or in a well-known word.
+        (?: \\ (?&folder_word)
+            (?: (?<! [.,;] | \.\w{1,4} ) [ ] [\p{Lu}\d] [\w.-]{0,64} ){1,3}
+            (?<= \.\w{1,4} | (?&folder_ending) ) (?!\w)
+          | (?&address_rest)
+        )
+        """,
+        matches=[r"C:\Program Files (x86)\App", r"\\server\share", r"in ⟨C:\Program Files⟩ now"],
+        rejects=[r"one\ntwo", "A: yes"],
+    ),
+    Rule(
+        "unix_path",
+        r"(?&alone) (?: ~\w{0,32}+ | \.{1,2} )? / (?=[\w.*~${]) (?&address_rest)",
+        matches=["/usr/local/bin", "~/.bashrc", "../a/b"],
+        rejects=["yes / no", '"yes"/no'],
+    ),
+    Rule(
+        "relative_path",
+        r"""
+        (?<![\w/-]) (?= \p{L} [\w-]{0,64}+ / )
+        # Slashes also stand between words, so something else must show that this is a path.
+        (?: (?= (?&common_folder) / | (?&media_type) )
+          | (?= [\w/-]{1,128}?
+                (?: _ | \w\w\.[a-z] | /\.\w | /[{*:<] | /(?!\S) | [a-z]\d | [a-z][A-Z] )
+            )
+        )
+        [\w-]++ (?=/) (?&address_rest)
+        """,
+        matches=["src/app", "api/v2/users", "notes/todo.txt", "text/html"],
+        rejects=["and/or", "he/she/they", "text/image"],
+    ),
 )
 
-# Numbers
+_PLACEHOLDERS = (
+    Rule(
+        "mention",
+        r"(?<!\w) (?: @ \w++ (?: [.-] \w++ )*+ ){1,2} (?: @ | / (?&address_rest) )?",
+        matches=["@garden_bot", "@user@mastodon.social", "@types/node"],
+        rejects=["meet @ noon"],
+    ),
+    Rule(
+        "reddit_name",
+        r"(?&alone) /? [ru] / \w{3,}+",
+        matches=["r/python"],
+        rejects=["r/w", "her/his"],
+    ),
+    Rule(
+        "hashtag",
+        r"[#] (?! \d++ (?!\w) ) \w++ (?: - \w++ )*+",
+        matches=["#Frühling", "#ff0000"],
+        rejects=["#1", "# Heading"],
+    ),
+    Rule(
+        "brace_variable",  # ICU, Python, .NET, Java, Jinja, Ruby, shell
+        r"[$#%@]? (?&braces) (?&variable_tail)?",
+        matches=["{0:N2}", "{{ a | b }}", "${HOME}/bin", "{n, plural, other {# files}}"],
+        rejects=["{never closed"],
+    ),
+    Rule(
+        "percent_variable",
+        r"""
+        %
+        (?: (?: \d{1,2} \$ | \( [\w .-]{1,64}+ \) | < \w{1,64}+ > | \[ \d \] )
+            (?&printf_options) [A-Za-z@]                            # %1$s, %(name)s, %<n>d, %[1]d
+          | [#] @ \w{1,64}+ @                                       # %#@files@
+          | \d{1,2} (?: ! [a-z]{1,3} ! | % (?!\w) )                 # %1!s!, %1%
+          | [A-Za-z_] \w{1,63}+ % (?![sd\d(])                       # %NAME%
+          | [sd] (?= \p{Lu} \p{Ll} )                                # the %s of %sName
+          | (?&printf_options) (?: @ | [A-Za-z] [A-Za-z0-9_]*+ )    # %.2f, %@, %PRODUCTNAME
+          | \d++                                                    # %1
+          | %
+        )
+        (?&variable_tail)?
+        """,
+        matches=["%s", "%1$s", "%(name)s", "%#@files@", "%1!s!", "%NAME%", "⟨%s⟩Name", "%s.txt"],
+        rejects=["50% of it", "the % sign"],
+    ),
+    Rule(
+        "shell_variable",
+        r"""
+        \$ (?: t? (?&parentheses) | \$? (?&identifier) (?: \$ (?!\w) )? | [@?#*] (?!\w) )
+        (?&variable_tail)?
+        """,
+        matches=["$HOME/bin", "$(date +%s)", "$t(key)", "$NAME$", "$?"],
+        rejects=["$5", "in $ or €"],
+    ),
+    Rule(
+        "tag",  # HTML, XML and BBCode
+        r"""
+        < /? [A-Za-z\d] [\w:.-]{0,64}+ (?: \s (?&not_angle){0,500}+ (?<!\s) | \s? / )? >
+      | \[ / [a-z]{1,10}+ \]
+      | \[ (?:[bius]|url|img|code|quote|color|size) (?: = (?&not_square_or_space){1,500}+ )? \]
+        """,
+        matches=['<a href="x">', "</b>", "<br/>", "[url=a.html]", "[/b]"],
+        rejects=["a < b > c", "[sic]"],
+    ),
+    Rule(
+        "template",
+        r"""
+        < [%?!] (?&not_angle){1,500}+ >
+      | \[\[ (?&not_square){1,200}+ \]\]
+      | \[ [%$#]? [A-Z\d_]{1,64}+ \]
+        """,
+        matches=["<%= x %>", "[[Page]]", "[X12X]", "[0]"],
+        rejects=["[see below]"],
+    ),
+    Rule(
+        "entity",
+        r"& (?: [A-Za-z] [\w.-]{1,64}+ | [#] \d{1,7}+ | [#] [xX] \p{AHex}{1,6}+ ) ;",
+        matches=["&amp;", "&#39;", "&#x1F600;"],
+        rejects=["salt & pepper;", "&File"],
+    ),
+    Rule(
+        "escape",
+        r"""\\ (?: u\p{AHex}{4} | x\p{AHex}{2} | [nrt"'\\] | [A-Za-z]++ )""",
+        matches=[r"One⟨\n⟩Two", r"\u00e9", r"\alpha"],
+        rejects=[r"yes \ no"],
+    ),
+    Rule(
+        "emoji_codes",
+        r"(?<!\w) (?&emoji_code)++",
+        matches=[":red_apple:", ":smile::wave:"],
+        rejects=["one:two:three"],
+    ),
+    Rule(
+        "colon_variable",
+        r"(?&alone) : [a-z_] \w++",
+        matches=[":name"],
+        rejects=["Note:this"],
+    ),
+    Rule(
+        "backticks",
+        r"""
+        (?<!\w)
+        (?: ``` (?&not_backtick)++ ``` | `` (?&not_backtick)++ `` | ` (?&not_backtick)++ ` )
+        """,
+        matches=["`git add .`", "``a``"],
+        rejects=["it`s Tom`s"],
+    ),
+    Rule(
+        "link_target",  # What follows the words of a Markdown link.
+        r"\] \( (?&url_char){1,2000}+ \)",
+        matches=["[red⟨](http://a.b)⟩"],
+        rejects=["[red](or blue)"],
+    ),
+    Rule(
+        "flag",
+        r"""
+        (?&alone)
+        (?: -- [A-Za-z] \w*+ (?: - \w++ )*+
+          | (?<! (?: (?&conjunction) | , ) [ ] (?= -\w{4} ) )       # not half of a compound
+            - (?: [a-z] | [A-Z] (?&name_end) ) [A-Za-z0-9]*+ (?: - \w++ )*+ (?&name_end)
+        )
+        (?: = (?&address_rest) )?
+        """,
+        matches=["--dry-run", "-rf", "--out=a.txt"],
+        rejects=["Import und -export", "well-known", "word--word"],
+    ),
+    Rule(
+        "emoticon",
+        r"""
+        (?<![\w=:;])
+        (?: [:;=] ['’]? -? [()DPpO/|*] | < /? 3++ | \^ [_.-]? \^ | -_- | ¯\\_\(ツ\)_/¯ )
+        (?![\w/])
+      | (?<=\p{L}) [:;] - \)
+        """,
+        matches=[":-)", "<3", "^_^", r"¯\_(ツ)_/¯", "thanks⟨;-)⟩"],
+        rejects=["(as follows:)", "see :Page"],
+    ),
+    Rule(
+        "list_label",
+        r"(?<= (?: ^ | [\t\n\r] ) [ ]{0,16} ) \(? (?: [a-z] | [ivx]{2,4} ) \) (?!\S)",
+        matches=["⟨(a)⟩ the end", "⟨iv)⟩ the end"],
+        rejects=["file(s)", "see (a) above"],
+    ),
+)
 
-_CURRENCY = r"(?:(?:US|AU|CA|NZ|HK|[ACRS])?\$|\p{Sc})"
-_CURRENCY_CODES = "USD|EUR|GBP|CHF|JPY|CNY|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|RUB|INR|BRL|BTC"
-_UNITS = (
-    r"[kcmdµμn]?m[²³23]?|[kmµμ]?g|[mcdh]?[lL]|[mµμn]?s|h|t|ha|min|sec|mph|kph|rpm|mpg|lbs?|oz|ft|yd"
-    r"|[kKMGTP]i?[Bb](?:it|ps)?|bps|[kMGT]?(?:Hz|Wh?|V|J|Ω)|m[AVW]h?|Ah|k?cal|[hkM]?Pa|m?bar|psi|Nm"
-    r"|dBm?|px|pt|r?em|dpi|ppi|ppm|fps|mm?ol"
-)
-_DIGITS = (
-    r"(?:\d{1,3}(?:[ \u00a0\u2009\u202f]\d{3}(?!\d))++(?:[.,]\d++)?"  # 10 000,50
-    r"|\d++(?:[.,:]\d++|['’]\d{3})*+(?:[eE][-+]?\d{1,3}(?!\w))?)"
-)
-_GAP = r"[ \u00a0\u2009\u202f]"
-_SIGN = r"(?:(?<![\w.,%)\]-])[-−+±~≈<>≤≥])"
-_PREFIX = rf"(?:(?:{_CURRENCY}|{_CURRENCY_CODES}|§§?|№){_GAP}?[-−]?|#|{_ALONE}\.)"
-_SUFFIX = (
-    rf"(?:[.,][-–](?!\w))?(?:(?:bn|mn|[kKMBx]|[ap]m){_ENDS})?"
-    rf"(?:{_GAP}?(?:%(?!%|[sd@]{_ENDS}|\d\$|[({{])|‰|°(?:{_GAP}?[CF]{_ENDS})?|{_CURRENCY}(?![\w{{(]))"
-    rf"(?!(?<={_GAP}%)[\w.]\w|(?<={_GAP}%)\w)"
-    rf"|(?!(?<=\d0)s){_GAP}?(?:{_UNITS}|{_CURRENCY_CODES})(?:/(?:{_UNITS}))?(?![\w'’]|\.\p{{L}}|(?<={_GAP}\w)-))?"
-)
-_PHONE = r"(?:\+\d{1,3}(?: ?\(\d{1,4}\))?|\(\d{3}\)(?= \d{3}-))(?:[ -]\d{2,8}+){2,5}(?!\w)"
-NUMBER = (
-    rf"{_PHONE}|(?![0-9]\ufe0f?\u20e3){_SIGN}?{_PREFIX}?{_DIGITS}(?:[x×]{_DIGITS})*+{_SUFFIX}"
-    rf"(?!(?<=\p{{L}})\w)"
+# A number that no letter follows comes before the names, which would take `5km` for a code.
+_WHOLE_NUMBER = Rule(
+    "whole_number",
+    r"(?: (?&telephone_number) | (?&quantity) ) (?! [\p{Latin}_] | \.[a-z] )",
+    matches=["7,700,331.05", "10 000,50", "−5 °C", "US$ 5", "5km", "100 km/h", "+49 30 1234567"],
+    rejects=["3f9c1a7e", "2024.csv", "3rd"],
+    is_number=True,
 )
 
-ADDRESS = f"{_URL}|{_EMAIL}|{_UUID}|{_TIMESTAMP}|{_HARDWARE}|{_VERSION}|{_WINDOWS}|{_UNIX}"
-"""These may begin like anything else, so they are tried first."""
-NAME = f"{_JOINED}|(?:{_DOTTED}|{_SNAKE}|{_CAMEL}){_ARGUMENTS}?|{_CALL}|{_MARKED}|{_CODE}"
-PLACEHOLDER = (
-    f"{_MENTION}|{_HASHTAG}|{_VARIABLE}|{TAG}|{_TEMPLATE}|{_ENTITY}|{_ESCAPE}"
-    f"|{_COLONS}|{_BACKTICKS}|{LINK}|{_FLAG}|{EMOTICON}|{ITEM}"
+_NAMES = (
+    Rule(
+        "qualified_name",
+        r"(?&identifier) (?: (?: :: | -> ) (?&identifier) )++",
+        matches=["std::vector", "a->b"],
+        rejects=["this -> that"],
+    ),
+    Rule(
+        "assignment",
+        r"[A-Za-z_] [\w-]{0,63}+ = (?&address_rest)",
+        matches=["key=value"],
+        rejects=["time = money"],
+    ),
+    Rule(
+        "host_and_port",
+        r"[a-z]{2,64}+ : \d{2,5}+ (?![.,]?\d) (?: (?=/) (?&address_rest) )?",
+        matches=["localhost:8000/docs"],
+        rejects=["price:12.50", "step:1"],
+    ),
+    Rule(
+        "initials_with_ampersand",
+        r"[A-Z]{1,3} & [A-Z]{1,3} (?&name_end)",
+        matches=["R&D", "AT&T"],
+        rejects=["Tom&Jerry"],
+    ),
+    Rule(
+        "key_combination",
+        r"(?&identifier) (?: \+ (?&alphanumeric)++ )++",
+        matches=["Ctrl+Alt+Del"],
+        rejects=["this + that"],
+    ),
+    Rule(
+        "kebab_case_with_digit",
+        r"(?: [a-z]{1,32}+ - ){1,4} [a-z]{1,32}+ \d (?&alphanumeric)*+ (?: - [a-z\d]++ )*+",
+        matches=["my-app-v2"],
+        rejects=["state-of-the-art", "mid-2012"],
+    ),
+    Rule(
+        "dotted_name",  # A file, a domain, or a name in a program.
+        r"""
+        (?! (?&dotted_abbreviation) | (?&run_on) | (?&dotted_number) )
+        (?: (?&name_char) [\p{Latin}\p{M}0-9_-]{0,63}+ \. ){1,8}
+        [\p{Latin}_] (?&name_char)*+ (?: \. (?&name_char)++ )*+
+        (?: : \d++ )?                                               # a port or a line
+        (?: (?= / | [?#]\w ) (?&address_rest) )?                    # a path or a query
+        (?&arguments)?
+        """,
+        matches=["report.pdf", "a.c", "example.org/red-house", "os.path.join(a, b)"],
+        rejects=["e.g.", "Ph.D.", "Dr.Who", "the end.This is", "am 3.Mai"],
+    ),
+    Rule(
+        "extension",
+        r"""
+        (?&alone) \*? (?: \. [A-Za-z] (?&name_char)*+ )++ (?: (?=/) (?&address_rest) )?
+        (?&arguments)?
+        """,
+        matches=["*.py", ".gitignore", ".NET"],
+        rejects=["wait...what"],
+    ),
+    Rule(
+        "snake_case",
+        r"""
+        (?= (?&name_char){0,64}? (?: _ (?&alphanumeric) | (?&alphanumeric) _ ) )
+        (?&name_char)++ (?&arguments)?
+        """,
+        matches=["max_retry_count", "__init__", "get_user(id)"],
+        rejects=["Name: ___"],
+    ),
+    Rule(
+        "camel_case",
+        r"""
+        (?= \p{Latin}{0,64}? (?: \p{Ll} (?! (?&inclusive_ending) ) \p{Lu} | \p{Lu}{3} \p{Ll}{2} ) )
+        \p{Latin}++ (?&name_char)*+ (?: ['’] s (?&name_end) )? (?&arguments)?
+        """,
+        matches=["getUserName", "HTTPServer", "iPhone's"],
+        rejects=["URLs", "LehrerInnen"],
+    ),
+    Rule(
+        "call",
+        r"""
+        (?&identifier)
+        (?: \(\)
+          | (?<! [A-Z] \w{0,64} ) \( \d [a-z]? \)       # a manual page
+          | \[ 0? \]
+          | < [A-Z] [\w, ]{0,40}+ >                     # a generic type
+        )
+        """,
+        matches=["foo()", "cron(8)", "arr[0]", "List<T>"],
+        rejects=["file(s)", "Article(2)"],
+    ),
+    Rule(
+        "name_with_sign",
+        r"\p{Latin}{1,64}+ (?: [®™℠] | \+\+ | (?<!\w\w) [#] ) (?&name_end)",
+        matches=["Acme®", "C++", "C#"],
+        rejects=["Order#"],
+    ),
+    Rule(
+        "code",
+        r"""
+        (?: # Letters and then a digit.
+            (?: \p{Latin}{1,64}+ | \p{Lu}{1,16}+ (?: - \p{Lu}{1,16}+ ){0,3} - )
+            \d (?&alphanumeric)*+
+          | # Digits and then letters that are no ending and no word.
+            \d{1,64}+ (?! (?i: (?&digit_ending) ) (?&name_end) | \p{Lu} \p{Ll}{3} )
+            (?= \p{Lu} | \p{Ll}{1,64}+ [\d\p{Lu}] | [a-z] (?&name_end) ) (?&alphanumeric)++
+          | # A hash that happens to have no digit.
+            (?= [a-f]{12} ) [a-f]++ (?&name_end)
+        )
+        # Further groups, as in v2.1 and ABC-123-XY.
+        (?: [.,:] \d++ | - (?= [A-Z\d]++ (?!\p{Ll}) | [a-z]{1,16}+ \d ) (?&alphanumeric)++ )*+
+        """,
+        matches=["A380", "v2.1", "COVID-19", "ABC-123-XY", "12a", "3f9c1a7e", "deadbeefcafe"],
+        rejects=["3rd", "the 1990s", "die 1990er", "10fach", "mid-2012"],
+    ),
 )
-SIGN = f"{_EMOJI}|{_SYMBOLS}"
+
+# What the names have left of the digits before letters, which are then translated.
+_LEADING_NUMBER = Rule(
+    "leading_number",
+    r"(?&telephone_number) | (?&quantity)",
+    matches=["⟨3⟩rd", "⟨1990⟩er", "⟨10⟩fach"],
+    rejects=["A380", "3f9c1a7e"],
+    is_number=True,
+)
+
+# Many of the spans above begin with a sign, so a sign by itself comes last.
+_SIGNS = (
+    Rule(
+        "emoji",  # And other characters that are neither letters nor punctuation.
+        r"""
+        \p{Regional_Indicator}{1,2}         # \X would count back through a whole run of flags.
+      | (?= [0-9#*] (?&keycap) | [\p{So}\p{No}\p{Nl}\p{Co}\p{Cn}\p{Cc}] ) \X
+        """,
+        matches=["👩🏽‍🚀", "🇩🇪", "1️⃣", "¾"],
+        rejects=["é", "港"],
+    ),
+    Rule(
+        "sign",
+        r"""
+        -{1,2} > | < -{1,2} | !==? | && | //++ | -{3,}+ | \.{4,}+ | [!?]{2,}+
+      | (?&symbol) [\p{M}\u200d]*+
+        """,
+        matches=["-->", "!=", "?!", "....", "€", "§"],
+        rejects=["wait...", "yes -- no", "salt & pepper", "Why?"],
+    ),
+)
+
+RULES = (
+    Rule("embedded_content", EMBEDDED, matches=[f"a⟨{EMBEDDED}⟩b"], rejects=["\ufffd"]),
+    *_ADDRESSES,
+    *_PLACEHOLDERS,
+    _WHOLE_NUMBER,
+    *_NAMES,
+    _LEADING_NUMBER,
+    *_SIGNS,
+)
+
+_DEFINITIONS = SUBPATTERNS | {rule.name: rule.pattern for rule in RULES}
+
+
+def compile_pattern(pattern: str) -> regex.Pattern[str]:
+    """Compile a verbose pattern in which `(?&name)` stands for a rule or a subpattern."""
+    return regex.compile(expand(pattern, _DEFINITIONS), regex.VERBOSE | regex.DOTALL | regex.V1)

@@ -1,69 +1,55 @@
-"""Cut a line's tokens into sentences. What lies between them is never touched."""
+"""Split a text into lines, and a line's tokens into sentences, by rules."""
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 
 import regex
-import sentencex
 
 from model.text.case import TrueCaser
-from model.text.tokens import Kind, Token, tokenize
+from model.text.conventions import SHARED_PATTERNS, SHARED_WORDS, abbreviations_of, conventions_of
+from model.text.tokens import Kind, Token, is_wide, tokenize
 
 # A line break or a tab lays text out, so it always ends a sentence and comes back as it was.
 _LINE = regex.compile(r"[^\t\n\v\f\r\x85\u2028\u2029]+")
-_ESCAPED_BREAK = frozenset([r"\n", r"\r", r"\t"])
+_ESCAPED_BREAKS = frozenset([r"\n", r"\r", r"\t"])
 _STOP = regex.compile(r"[\p{Sentence_Terminal}…]+")
 _CLOSER = regex.compile(r"""[\p{Pe}\p{Pf}\p{Pi}"'*\p{Sentence_Terminal}]+""")
 _ORDINAL = regex.compile(r"\d{1,3}(?:[.–-]+\d{1,3})*|[IVX]{1,6}")
-_DOTTED_ORDINALS = frozenset("cs da de et fi hr hu is lv nb nn no pl sk sl sr tr".split())  # noqa: SIM905
-_BEFORE_ORDINAL = regex.compile(
-    r"(?i)[ai]m|ins|vom|zu[mr]|beim|d(?:e[mnrs]|ie|as)|(?:[mds]?ein|ihr|unser|jed)(?:e[mnrs]?)?"
-)
-_LOOKAROUND = 4
+_BEFORE_ORDINAL = regex.compile(SHARED_PATTERNS.before_ordinal, regex.IGNORECASE)
+_ABBREVIATION_ENDINGS = tuple(SHARED_WORDS.abbreviation_endings)
 
+_CONTEXT_TOKENS = 4
+"""How many tokens on each side of a stop are looked at. It bounds the work for each stop."""
+_OPENER_RANK = 300
+"""Where a boundary is in doubt, the next word must be among this many of the commonest.
 
-def _words(listing: str) -> frozenset[str]:
-    return frozenset(listing.split())
-
-
-# These add to the abbreviations that sentencex knows.
-_ABBREVIATIONS = {
-    "en": _words(
-        "approx appt apt avg ch cf dept dist eq esp est excl ext govt incl max min misc pp qty ref "
-        "resp tel viz vol vols"
-    ),
-    "de": _words(
-        "abb abk abt abzgl allg anm bd bes betr bsp bspw bzgl chr dipl dt ehem eigtl einschl engl "
-        "entspr exkl geb gegr gem gest ggü hl hrsg ing inkl insb insg jh jhd kap lt max med min "
-        "mind mio mrd mwst pkt rd sek sog std stk tab tel tsd urspr ust verh ziff zit zzgl zzt"
-    ),
-}
-_BEFORE_NUMBERS = _words("art fig no nos sec")
-"""Words as well as abbreviations."""
-_NEVER_LAST = _words("bzw ca cf dr dh eg ie mr mrs ms prof sog st ua vgl vs zb")
+Set by judgement, to admit the articles, pronouns and conjunctions that open sentences, and few of
+the words that can be part of a name, as `Army` is in `the U.S. Army`.
+"""
 
 
 def split_lines(text: str) -> Iterator[list[Token]]:
-    """The tokens of each line that has any."""
+    """Yield the tokens of each line that has any."""
     return filter(None, (tokenize(text, *line.span()) for line in _LINE.finditer(text)))
 
 
 def split_sentences(tokens: list[Token], language: str, cases: TrueCaser) -> Iterator[list[Token]]:
-    """Quotation marks and brackets hold no sentences together: a model would drop some of them."""
+    """Yield the sentences of one line.
+
+    Sentences end inside quotations and brackets too, since a model that is given several at once
+    drops some of them.
+    """
     start = index = 0
     while index < len(tokens) - 1:
         token, end = tokens[index], index + 1
-        if token.kind is Kind.WORD:
-            pass
-        elif token.text in _ESCAPED_BREAK:
+        if token.text in _ESCAPED_BREAKS:
             yield from filter(None, (tokens[start:index], [token]))
             start = end
-        elif _STOP.fullmatch(token.text):
+        elif token.kind is not Kind.WORD and _STOP.fullmatch(token.text):
             while end < len(tokens) and not tokens[end].spaced and _closes(tokens[end], token):
                 end += 1
-            before = tokens[max(start, index - _LOOKAROUND) : index]
-            after = tokens[end : end + _LOOKAROUND]
-            if after and _ends(before, tokens[index:end], after, tokens[start], language, cases):
+            before = tokens[max(start, index - _CONTEXT_TOKENS) : index]
+            after = tokens[end : end + _CONTEXT_TOKENS]
+            if _is_boundary(before, tokens[index:end], after, tokens[start], language, cases):
                 yield tokens[start:end]
                 start = end
         index = end
@@ -72,60 +58,100 @@ def split_sentences(tokens: list[Token], language: str, cases: TrueCaser) -> Ite
 
 
 def _closes(token: Token, stop: Token) -> bool:
-    """Where no space follows a stop, as in Chinese, `“` begins the next sentence."""
+    """Return whether a token that touches a stop belongs to the sentence before it.
+
+    Where no space follows a stop, as in Chinese, `“` begins the next sentence.
+    """
     return bool(_CLOSER.fullmatch(token.text)) and (stop.text.isascii() or token.text not in "“‘")
 
 
-def _ends(
+def _is_boundary(
     before: Sequence[Token],
-    stops: Sequence[Token],
+    ending: Sequence[Token],
     after: Sequence[Token],
     first: Token,
     language: str,
     cases: TrueCaser,
 ) -> bool:
-    """Whether a sentence that began with `first` ends at these stops and closing marks."""
-    stop = stops[0]
-    if not before or after[0].text in ",;:)]»":
+    """Return whether the sentence that began with `first` ends between `ending` and `after`.
+
+    `ending` is a stop with the closing marks that touch it, and `before` is what precedes that.
+    """
+    if not before or not after or after[0].text in ",;:)]»":
         return False
-    following = next((token for token in after if token.kind is not Kind.PUNCTUATION), after[0])
-    word = following.form if following.kind is Kind.WORD else ""
-    if not after[0].spaced and stop.text[0] <= "…":
-        run_on = stop.text in "!?" or (stop.text == "." and cases.is_common(word, 300))
-        if not (run_on and word.istitle() and len(word) > 1 and len(stops) == 1):
-            return False
+    stop, has_closers = ending[0], len(ending) > 1
+    word = _next_word(after)
+    lacks_space = not after[0].spaced and not is_wide(stop.text[0])
+    if lacks_space and (has_closers or not _is_run_on(stop, word, cases)):
+        return False
     if stop.text.startswith(("..", "…")):
         return word[:1].isupper()
     if stop.text != ".":
-        return not (word.islower() and len(stops) > 1)  # "Why?" he asked.
-    if word.islower() and not first.text.islower():
+        return not (has_closers and word.islower())  # "Why?" he asked.
+    if word.islower() and not first.text.islower():  # This writer begins with capitals.
         return False
-    last = before[-1]
-    if stop.spaced or (len(stops) > 1 and not word.islower()):
+    if stop.spaced or (has_closers and not word.islower()):
         return True
-    # After an ordinal or an abbreviation, only a capital that nothing else explains shows an end.
-    opens = word[:1].isupper() and (cases.usual(word).islower() or word == "I")
-    if language in _DOTTED_ORDINALS and _ORDINAL.fullmatch(last.text):
-        return opens and not (len(before) > 1 and _BEFORE_ORDINAL.fullmatch(before[-2].text))
+    return _full_stop_ends(before, after, language, cases)
+
+
+def _is_run_on(stop: Token, word: str, cases: TrueCaser) -> bool:
+    """Return whether `word` begins a sentence although no space follows the stop."""
+    likely = stop.text in "!?" or (stop.text == "." and cases.is_common(word, _OPENER_RANK))
+    return likely and word.istitle() and len(word) > 1
+
+
+def _full_stop_ends(
+    before: Sequence[Token], after: Sequence[Token], language: str, cases: TrueCaser
+) -> bool:
+    """Return whether a full stop that touches the token before it ends the sentence.
+
+    After an ordinal or an abbreviation it does so only if the next word has a capital that nothing
+    but a new sentence explains.
+    """
+    last, word = before[-1], _next_word(after)
+    opens_sentence = word[:1].isupper() and (
+        cases.usual(word).islower() or word in SHARED_WORDS.capitalised_pronouns
+    )
+    if conventions_of(language).dotted_ordinals and _ORDINAL.fullmatch(last.text):
+        surely_ordinal = len(before) > 1 and _BEFORE_ORDINAL.fullmatch(before[-2].text)
+        return opens_sentence and not surely_ordinal
     if last.kind is not Kind.WORD:
         return True
-    short = last.form.lower()
-    if short in _BEFORE_NUMBERS:
-        return following.kind is not Kind.NUMBER
+    letters = last.form.lower()
+    if letters in SHARED_WORDS.abbreviations_before_numbers:
+        return _skip_punctuation(after).kind is not Kind.NUMBER
     if not _is_abbreviation(last.form, language):
         return True
-    if len(short) == 1 and len(before) > 2 and before[-2].text == ".":
-        short = before[-3].form.lower() + short
-    initial = len(word) == 1 and len(after) > 1 and after[1].text == "."
-    return short not in _NEVER_LAST and opens and not initial and cases.is_common(word, 300)
-
-
-@lru_cache(maxsize=2**12)
-def _is_abbreviation(word: str, language: str) -> bool:
-    lower = word.lower()
-    if len(word) == 1 or lower in _ABBREVIATIONS.get(language, ()) or lower.endswith("str"):
-        return True
-    return len(word) < 12 and any(
-        len(sentencex.get_sentence_boundaries(language, f"Xx {form}. Xx")) == 1
-        for form in ({lower, word.capitalize()} if word.isupper() else {word})
+    if len(letters) == 1 and len(before) > 2 and before[-2].text == ".":
+        letters = before[-3].form.lower() + letters  # `e.g.` is looked up as `eg`.
+    initial_follows = len(word) == 1 and len(after) > 1 and after[1].text == "."
+    return (
+        opens_sentence
+        and cases.is_common(word, _OPENER_RANK)
+        and not initial_follows
+        and letters not in SHARED_WORDS.abbreviations_never_last
     )
+
+
+def _skip_punctuation(tokens: Sequence[Token]) -> Token:
+    """Return the first token that is not punctuation, or the very first if there is none."""
+    return next((token for token in tokens if token.kind is not Kind.PUNCTUATION), tokens[0])
+
+
+def _next_word(tokens: Sequence[Token]) -> str:
+    """Return the word that the tokens begin with, or "" if they begin with a protected span."""
+    token = _skip_punctuation(tokens)
+    return token.form if token.kind is Kind.WORD else ""
+
+
+def _is_abbreviation(word: str, language: str) -> bool:
+    """Return whether a word is an initial or an abbreviation, if a full stop follows it."""
+    if len(word) == 1 or word.lower().endswith(_ABBREVIATION_ENDINGS):
+        return True
+    if (word.capitalize() if word.isupper() else word) in SHARED_WORDS.exclaimed_names:
+        return True
+    lower = word.lower()
+    if article := conventions_of(language).elided_article:
+        lower = lower.rpartition(article)[2]
+    return lower in abbreviations_of(language)

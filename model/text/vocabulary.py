@@ -1,4 +1,4 @@
-"""The pieces that a model reads and writes, one set for both of its languages.
+"""The subword vocabulary: one set of SentencePiece pieces for both of a model's languages.
 
 A word is spelled by the same pieces wherever it stands: it always begins with a space, and where
 the text has none, the token before it ends in `JOINER`. So `(dog)` is `▁(￭ ▁dog )`.
@@ -7,12 +7,12 @@ A protected token is never spelled. It is swapped for a *slot*, a piece that sta
 search makes the model write each slot of the source exactly once.
 """
 
+import codecs
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
 
-import regex
 from sentencepiece import SentencePieceProcessor
 
 from model.text.annotations.formality import FORMALITY_FILE, FormalityClassifier
@@ -20,7 +20,9 @@ from model.text.annotations.hint_table import HINTS_FILE, HintTable
 from model.text.annotations.hints import Hinter
 from model.text.annotations.markers import MARKERS
 from model.text.case import TrueCaser
-from model.text.protected import EMBEDDED, QUANTITY, SYMBOL
+from model.text.patterns import SYMBOL
+from model.text.protected import compile_pattern
+from model.text.spans import EMBEDDED
 from model.text.tokens import Kind, Token
 
 PIECES_FILE = "pieces.model"
@@ -29,6 +31,7 @@ CASES_FILE = "cases.json"
 JOINER = "￭"
 PAD, BEGIN, END = 0, 1, 2
 SLOTS_PER_KIND = 12
+"""Set by judgement, and fixed by every trained vocabulary. A sentence that needs more is split."""
 FIRST_SLOT = END + 1
 SLOTS = {
     Kind.NUMBER: range(FIRST_SLOT, FIRST_SLOT + SLOTS_PER_KIND),
@@ -36,23 +39,29 @@ SLOTS = {
 }
 ALL_SLOTS = range(FIRST_SLOT, FIRST_SLOT + len(SLOTS) * SLOTS_PER_KIND)
 
-UNWRITABLE = regex.compile(
-    rf"(?V1)[[\p{{N}}\p{{C}}\p{{Zl}}\p{{Zp}}\ufffc{SYMBOL}]--[{JOINER}\u200c\u200d]]"
+UNWRITABLE = compile_pattern(
+    rf"[[\p{{N}}\p{{C}}\p{{Zl}}\p{{Zp}}{EMBEDDED}{SYMBOL}]--[{JOINER}\u200c\u200d]]"
 )
-"""Digits, signs and control characters, which come from slots alone."""
-_QUANTITY = regex.compile(f"(?V1){QUANTITY}")
+"""Digits, signs and control characters, which a translation gets only through slots."""
+_NUMERIC_PLACEHOLDER = compile_pattern("(?&numeric_placeholder)")
+_Utf8Decoder = codecs.getincrementaldecoder("utf-8")
+_CACHED_SPELLINGS = 2**14
+"""Set by judgement. It bounds the memory of the cache of words' pieces."""
 
 
 def slot_kind(token: Token) -> Kind:
-    """`%d` is copied as any placeholder is, but has the grammar of the number that will fill it."""
-    counts = token.kind is Kind.VERBATIM and _QUANTITY.fullmatch(token.text)
-    return Kind.NUMBER if counts else token.kind
+    """Return the kind of slot that a protected span takes.
+
+    `%d` is copied as any placeholder is, but has the grammar of the number that will fill it.
+    """
+    numeric = token.kind is Kind.VERBATIM and _NUMERIC_PLACEHOLDER.fullmatch(token.text)
+    return Kind.NUMBER if numeric else token.kind
 
 
 def spellings(tokens: Sequence[Token], slots: Mapping[int, int]) -> Iterator[str]:
-    """What SentencePiece is given for each token. For a slot, that is what follows it.
+    """Yield the string that SentencePiece encodes for each token, or for what follows its slot.
 
-    A percentage is followed by its sign, which changes the grammar around it.
+    A percentage's slot is followed by its sign, which changes the grammar around it.
     """
     for index, token in enumerate(tokens):
         after = tokens[index + 1] if index + 1 < len(tokens) else None
@@ -68,14 +77,16 @@ def spellings(tokens: Sequence[Token], slots: Mapping[int, int]) -> Iterator[str
 
 
 class Vocabulary:
+    """A model's pieces, with the truecaser of each language and any tables for annotations."""
+
     def __init__(self, pieces: bytes, cases: Mapping[str, TrueCaser]) -> None:
         self.cases = cases
         self.hinter: Hinter | None = None
-        """Only if the model has learned to read hints."""
+        """Present only if the model has learned to read hints."""
         self.formality: FormalityClassifier | None = None
-        """Only if the model has learned to obey the formality markers."""
+        """Present only if the model has learned to obey the formality markers."""
         self._processor = SentencePieceProcessor(model_proto=pieces)
-        self._spell = lru_cache(maxsize=2**14)(self._processor.encode)
+        self._spell = lru_cache(maxsize=_CACHED_SPELLINGS)(self._processor.encode)
 
     @classmethod
     def load(cls, folder: Path) -> "Vocabulary":
@@ -109,7 +120,7 @@ class Vocabulary:
         return len(self._processor)
 
     def encode(self, tokens: Sequence[Token], slots: Mapping[int, int]) -> list[list[int]]:
-        """The pieces of each token. `slots` gives the slot of a token by its index."""
+        """Return the pieces of each token. `slots` gives the slot of a token by its index."""
         return [
             [slots[index], *self._spell(spelling)] if index in slots else [*self._spell(spelling)]
             for index, spelling in enumerate(spellings(tokens, slots))
@@ -121,16 +132,21 @@ class Vocabulary:
         spelled = b"".join(slot if piece in ALL_SLOTS else self.surfaces[piece] for piece in pieces)
         return spelled.decode(errors="ignore").replace(f"{JOINER} ", "").strip(" " + JOINER)
 
+    def decode_each(self, pieces: Iterable[int]) -> list[str]:
+        """Return what each piece writes. A character spelled in bytes comes with its last byte."""
+        decoder = _Utf8Decoder(errors="ignore")
+        return [decoder.decode(self.surfaces[piece]) for piece in pieces]
+
     def is_piece(self, word: str) -> bool:
-        """Whether it was so common in training, in just this case, that one piece spells it."""
+        """Return whether a word was so common in training, in this case, that it is one piece."""
         return len(self._spell(f" {word}")) == 1
 
-    def has_met(self, character: str) -> bool:
-        """Whether it was in the training text, and so needs no spelling in bytes."""
-        return not any(map(self._processor.is_byte, self._spell(character)))
+    def has_met(self, text: str) -> bool:
+        """Return whether training met all of these characters, so that none is spelled in bytes."""
+        return not any(map(self._processor.is_byte, self._spell(text)))
 
     def can_read(self, word: str) -> bool:
-        """Whether most of its letters have a piece. If not, its script is foreign to the model."""
+        """Return whether half of a word's letters have a piece. If not, its script is foreign."""
         return 2 * sum(map(self._alphabet.__contains__, word)) >= len(word)
 
     @cached_property
@@ -139,7 +155,7 @@ class Vocabulary:
 
     @cached_property
     def surfaces(self) -> list[bytes]:
-        """The UTF-8 of each piece, joiners and all. A rare character takes several pieces."""
+        """The UTF-8 of each piece, with spaces and joiners. A rare character takes several."""
         return [self._surface(piece) for piece in range(len(self))]
 
     @cached_property

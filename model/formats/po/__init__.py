@@ -1,1 +1,1 @@
-"""gettext catalogues: reading them, and filling them in."""
+"""Read gettext's PO files, and fill in their translations."""

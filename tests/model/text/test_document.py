@@ -5,9 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from model.decoding.jobs import Hypothesis
-from model.output.render import render, source_spans
+from model.output.render import render
 from model.text.document import MAX_PIECES, read_sentences
 from model.text.marks import is_mark
+from model.text.rendering import source_spans
 from model.text.tokens import Kind
 from model.text.vocabulary import ALL_SLOTS, END, SLOTS, SLOTS_PER_KIND, Vocabulary
 
