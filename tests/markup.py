@@ -4,8 +4,8 @@ import re
 
 from model.markup import TagRules, read_markup
 from model.results import Alignment, Link, SentencePair, Word
+from model.text.spans import EMBEDDED
 
-OBJECT = "\ufffc"
 _WORD = re.compile(r"\w+://\S+|[\w']+|\S")
 _SENTENCE = re.compile(r"\S[^\n]*?(?:[.!?](?=\s)|[;。]|(?<=\S)(?=[^\S\n]*(?:\n|\Z)))|\S")
 
@@ -15,7 +15,10 @@ def _words(text, shift):
 
 
 def translate(plain, sentence_by_sentence):
-    """The second takes a sentence, and gives its translation and (source, target, weight) links."""
+    """Translate `plain` with a stand-in, and return the text and its alignment.
+
+    The stand-in takes a sentence, and gives its translation and (source, target, weight) links.
+    """
     text, read = "", 0
     sources, targets, links, pairs = [], [], [], []
     for match in _SENTENCE.finditer(plain):
@@ -36,7 +39,7 @@ def through(document, sentence_by_sentence, format="html", **rules):
 
 
 def shout(sentence):
-    """Word for word, in capitals."""
+    """Translate word for word, into capitals."""
     return sentence.upper(), [(n, n, 1.0) for n in range(len(_words(sentence, 0)))]
 
 
@@ -50,15 +53,15 @@ _TARGET_WORDS += ["&amp;", "amp;", "]]>", "]]", "<!--", "</title>", "<script>", 
 
 
 def erratic(random):
-    """Any words in any order, some of them copied and some hostile, with any links."""
+    """Make a stand-in that writes any words, some copied and some hostile, with any links."""
 
     def sentence_by_sentence(sentence):
         source = [word.text for word in _words(sentence, 0)]
         if random.random() < 0.15:
             return sentence, [(n, n, 1.0) for n in range(len(source))]
-        words = [word for word in source if OBJECT not in word and random.random() < 0.3]
+        words = [word for word in source if EMBEDDED not in word and random.random() < 0.3]
         words += random.choices(_TARGET_WORDS, k=random.randint(1, len(source) + 2))
-        words += [OBJECT] * sentence.count(OBJECT)
+        words += [EMBEDDED] * sentence.count(EMBEDDED)
         random.shuffle(words)
         text = "".join(word + random.choice(["", " ", " ", " "]) for word in words).strip()
         density = random.choice([0, 0.05, 0.2, 0.6, 1])
@@ -68,7 +71,7 @@ def erratic(random):
     return sentence_by_sentence
 
 
-_TEXTS = ["The", "dog", "sleeps", "in", "naïve", "😀", "H2O", "https://example.org/a", OBJECT]
+_TEXTS = ["The", "dog", "sleeps", "in", "naïve", "😀", "H2O", "https://example.org/a", EMBEDDED]
 _TEXTS += [" "] * 12 + [". ", ". ", ", ", ";", "\n  ", "\r\n", "\u00a0", ">"]
 _TEXTS += ["&amp;", "&lt;", "&#233;", "&#x1F600;", "&#xFFFC;", "&#10;"]
 _HTML_TEXTS = [*_TEXTS, "&nbsp;", "&copy", "& ", "< ", "&nvlt;", "&unknown;"]
@@ -138,7 +141,7 @@ class Documents:
         return self.some(makers, depth)
 
     def soup(self):
-        """Tags in any order."""
+        """Return tag soup: start and end tags in any order."""
         names = "a b i span code p div li ul table tr td select option svg text title pre sup font"
         names = names.split()
         makers = [lambda: self.text(_HTML_TEXTS)] * 8

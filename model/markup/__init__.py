@@ -1,9 +1,9 @@
-"""HTML and XML, as a wrapper around plain translation: the model never sees a tag.
+"""Translate HTML and XML as a wrapper around plain translation, so that the model sees no tag.
 
-    text ─html, xml─▶ tree ─layout─▶ plain text and marks ─▶ the translator
-    the translation and its links ─units, placement─▶ the marks' new places ─document─▶ text
+    the document ─html, xml─▶ a tree ─layout─▶ plain text and its tags ─▶ the translator
+    the translation and its links ─units, placement─▶ an offset for each tag ─document─▶ a document
 
-Nothing is serialised from the tree. It holds only offsets, and markup is copied from the text.
+Nothing is serialised from the tree. It holds only offsets, and markup is copied from the document.
 """
 
 from model.markup.document import Markup, Restored, read_markup

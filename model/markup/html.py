@@ -1,7 +1,7 @@
-"""HTML as browsers accept it.
+"""Read HTML into a tree, accepting whatever browsers accept.
 
 turbohtml finds the tags. Its tree is no use here, since it moves and clones elements and does not
-say where a text stood, so this module follows the standard's tree construction just far enough to
+say where a text stood. So this module follows the standard's tree construction, just far enough to
 know where each element ends.
 """
 
@@ -12,13 +12,15 @@ from dataclasses import astuple
 
 from turbohtml import Token, TokenType, tokenize, unescape
 
-from model.markup.tree import Element, Role, Span, Syntax, TagRules, Text
+from model.markup.tree import Element, Role, Syntax, TagRules, Text
+from model.text.spans import Span
 
 
 def _names(names: str) -> frozenset[str]:
     return frozenset(names.split())
 
 
+# These sets follow the HTML standard's parsing rules and its default style sheet.
 _VOID = _names(
     "area base basefont bgsound br col embed frame hr image img input keygen link meta param "
     "source track wbr"
@@ -43,7 +45,7 @@ _BLOCKS = (
 _OBJECTS = _names("audio canvas embed iframe image img input meter object progress video")
 _HIDDEN = _names("area base link meta param rp rt script source style track wbr")
 _RAW = _names("iframe noembed noframes plaintext script style xmp")
-"""Their content is not HTML, and nothing can be escaped in it."""
+"""Elements whose content is not HTML, and in which nothing can be escaped."""
 _ONLY_TEXT = _RAW | _names("textarea title")
 _KEEPS_LINES = _names("listing pre textarea")
 _CONTROLS = _names("a button label")
@@ -62,9 +64,9 @@ _SCOPE = _TABLE | _names("applet caption desc foreignobject marquee object td th
 _END_SCOPES = dict.fromkeys(_TABLE_PARTS | _TABLE, _TABLE) | {"li": _SCOPE | _names("ol ul")}
 _CONTAINERS = _BLOCKS | _FOREIGN | _OBJECTS
 _LIST = (_SECTIONS | _SCOPE) - _names("address div p")
-# A start tag of the first kind ends an open element of the second, unless one of the third is
-# open inside that.
-_IMPLIED = (
+# A start tag in the first set ends an open element in the second, unless one in the third is open
+# inside that.
+_IMPLIED_END_TAGS = (
     (_names("li"), _names("li"), _LIST),
     (_names("dd dt"), _names("dd dt"), _LIST),
     (_SECTIONS, _names("p"), _SCOPE | {"button"}),
@@ -82,7 +84,7 @@ _IMPLIED = (
 
 _NEWLINE = re.compile(r"\r\n?|\n")
 _NOT_TEXT = re.compile(r"<!\[CDATA\[(?P<cdata>.*?)\]\]>|</>|<(?:/?[A-Za-z]|!).*", re.DOTALL)
-"""What is left among the text: CDATA in SVG, a nameless end tag, a tag that never ends."""
+"""What the tokeniser leaves among the text: CDATA in SVG, `</>`, and a tag that never ends."""
 
 
 def read_html(document: str, rules: TagRules) -> Element:
@@ -93,12 +95,16 @@ def read_html(document: str, rules: TagRules) -> Element:
 
 
 def read_html_into(parent: Element, document: str, span: Span, rules: TagRules) -> None:
+    """Read the HTML in `span` of a document, and add it to the children of `parent`."""
     lowered = TagRules(*(frozenset(map(str.lower, names)) for names in astuple(rules)))
     _Reader(parent, document, lowered).read(*span)
 
 
 def _tokens(document: str, start: int, end: int) -> Iterator[tuple[Token, Span]]:
-    """All but text. The tokeniser counts in lines and columns, and folds CR LF into one."""
+    """Yield each token other than text, with its span.
+
+    The tokeniser counts in lines and columns, and folds CR LF into one character.
+    """
     lines = [start, *(match.end() for match in _NEWLINE.finditer(document, start, end))]
     for token in tokenize(document[start:end], capture_source=True):
         if token.type != TokenType.TEXT and (source := token.source):
@@ -156,15 +162,17 @@ class _Reader:
         while name in _LEAVES_FOREIGN and self.stack[-1] in self.foreign:
             self._close_from(len(self.stack) - 1, tag[0])
         foreign = name in _FOREIGN or self.stack[-1] in self.foreign
-        for starts, ends, within in () if foreign else _IMPLIED:
-            if name in starts and (index := self._find(ends, within)):
-                self._close_from(index, tag[0])
+        if not foreign:
+            for starts, ends, within in _IMPLIED_END_TAGS:
+                if name in starts and (index := self._find(ends, within)):
+                    self._close_from(index, tag[0])
         attributes = dict(token.attrs or ())
         element = self.stack[-1].open(name, self._role(name, foreign), tag, attributes, self.rules)
         element.keeps_lines |= name in _KEEPS_LINES
         if name in _RAW:
             element.sealed, element.translate = True, False
-        if token.self_closing if foreign else name in _VOID:
+        is_empty = token.self_closing if foreign else name in _VOID
+        if is_empty:
             element.close(tag[1], (tag[1], tag[1]))
             return
         self.stack.append(element)
@@ -189,14 +197,17 @@ class _Reader:
         index = self._find(names, _END_SCOPES.get(name, _SCOPE))
         if not index:
             self.stack[-1].add(Role.BLOCK if name in _BLOCKS else Role.STRAY, *tag)
-        elif self._is_outlived(index):
+        elif self._must_stay_open(index):
             self.ended.add(self.stack[index])
             self.stack[-1].add(Role.STRAY, *tag)
         else:
             self._close_from(index, tag[0], tag)
 
-    def _is_outlived(self, index: int) -> bool:
-        """By something that matters, as in `<b><p>one</b> two` and `<b><code>one</b> two`."""
+    def _must_stay_open(self, index: int) -> bool:
+        """Return whether an element's end tag comes while a block or a kept element in it is open.
+
+        Examples are `<b><p>one</b> two` and `<b><code>one</b> two`.
+        """
         element = self.stack[index]
         return element.name not in _CONTAINERS and any(
             inner.name in _SECTIONS or (element.translate and not inner.translate)
@@ -204,7 +215,10 @@ class _Reader:
         )
 
     def _find(self, names: frozenset[str], within: frozenset[str]) -> int:
-        """The depth of the innermost open element of these names, or 0."""
+        """Return the depth of the innermost open element with one of `names`, or 0.
+
+        The search stops at an element that is named in `within`.
+        """
         if any(self.open[name] for name in names):
             for index in range(len(self.stack) - 1, 0, -1):
                 element = self.stack[index]
@@ -221,11 +235,11 @@ class _Reader:
             self.open[element.name] -= 1
             element.close(at, tag if len(self.stack) == index else None)
             at = element.end
-            self._review(element)
+            self._settle_role(element)
             self._separate_controls(element)
 
-    def _review(self, element: Element) -> None:
-        """Settle the roles that depend on content."""
+    def _settle_role(self, element: Element) -> None:
+        """Change the role of a closed element if its content shows that it is not prose."""
         if element.role is Role.INLINE and element.name not in self.rules.non_splitting:
             if element.name == "svg" and not any(map(_draws_text, element.elements)):
                 element.role = Role.OBJECT  # An icon. Its title is like an image's `alt`.
@@ -233,7 +247,7 @@ class _Reader:
                 element.role = Role.OBJECT  # A footnote or a power, which is no part of the word.
 
     def _separate_controls(self, parent: Element) -> None:
-        """Links or buttons with no words around them are a menu, not a sentence."""
+        """Make blocks of links or buttons with no words around them. They are a menu."""
         children = [child for child in parent.elements if child.has_prose]
         if (
             len(children) > 1
@@ -252,6 +266,7 @@ class _Reader:
 
 
 def _draws_text(element: Element) -> bool:
+    """Return whether an SVG element shows any text that is to be translated."""
     if element.name in ("desc", "metadata", "title") or not element.has_prose:
         return False
     return element.has_own_text or any(map(_draws_text, element.elements))

@@ -1,8 +1,25 @@
-"""Where the marks of one sentence go in its translation.
+"""Project the tags of one sentence onto its translation, by the word links.
 
-The marks are nested into a forest, and each element is given one range of the target, inside its
-parent's and apart from its siblings'. So the structure survives whatever the links say; they only
+The tags are nested into a forest, and each element is given one range of the target, inside its
+parent's and apart from its siblings'. So the structure survives whatever the links say. They only
 choose among the placements that keep it.
+
+An element's *gain* from a target unit is the weight of the unit's links to the element's content,
+less that of its links to the rest of the source. With links of weight 1:
+
+    She has <b>read the old</b> book.
+
+                   Sie   hat   das   alte   Buch   gelesen   .
+    linked to      She   has   the   old    book   read      .
+    gain for <b>   -1    -1    +1    +1     -1     +1        -1
+
+Each element first takes an *anchor*, the best unit of its best run, here `das`. Then it grows for
+as long as that raises its total gain. Reaching `gelesen` would cost as much as it gains, so:
+
+    Sie hat <b>das alte</b> Buch gelesen.
+
+Its children are then placed in the same way within its range. A *point*, which is a tag or an
+element without text, goes beside the translation of the word that it touched.
 """
 
 from bisect import bisect_left
@@ -13,107 +30,121 @@ from statistics import fmean
 
 import numpy as np
 
-from model.markup.layout import Kind, Mark
-from model.markup.tree import Span
-from model.markup.units import Links, Side, Weights, refine
+from model.markup.layout import Tag, TagType
+from model.markup.units import Side, UnitLinks, Weights, refine
+from model.text.spans import Span
 
-MAX_MARKS = 500
-"""With more in one sentence, they keep their order and go by position."""
+MAX_TAGS = 500
+"""With more tags in one sentence, they keep their order and are placed by position alone.
 
-OUTSIDE = 1.0
-"""What a link from outside an element counts against a unit, where one from inside counts 1."""
+Set by judgement. It bounds the time of placing by links, which grows with tags times words.
+"""
 
-Placed = tuple[int, Mark]
-"""A mark, and its offset in the translation."""
+Placed = tuple[int, Tag]
+"""An offset in the translation, and the tag that goes there."""
 
 
 @dataclass(slots=True, eq=False)
 class _Node:
-    """An element, or a mark that stands alone."""
+    """An element, or a tag that stands alone."""
 
-    opening: Mark
-    closing: Mark | None = None
+    opening: Tag
+    closing: Tag | None = None
     children: list["_Node"] = field(default_factory=list)
     source: range = range(0)
-    """Its units."""
-    atoms: list["_Node"] = field(default_factory=list)
-    """All that it has or is, in the order of the target."""
+    """The source units that it covers."""
+    embeds: list["_Node"] = field(default_factory=list)
+    """The embedded elements that it holds, or itself if it is one, in the order of the target."""
     target: range = range(0)
-    needs: int = 0
+    """The target units that it is given. It is empty until then, and stays so for a point."""
+    min_units: int = 0
     """The fewest units that leave no element in it empty."""
 
     @property
     def fixed(self) -> bool:
-        return self.closing is None and self.opening.kind not in (Kind.ATOM, Kind.POINT)
+        """Whether it is a tag that no other may pass: a fixed one, or one without its partner."""
+        return self.closing is None and self.opening.type not in (TagType.EMBEDDED, TagType.POINT)
 
 
-def place(marks: Sequence[Mark], words: Links) -> list[Placed]:
-    """In the order in which they are to be written."""
-    if len(marks) > MAX_MARKS:
-        return list(_by_position(marks, words.source, words.target))
+def place_tags(tags: Sequence[Tag], words: UnitLinks) -> list[Placed]:
+    """Return a sentence's tags with their offsets in the translation, in the order of writing."""
+    if not tags:
+        return []
+    if len(tags) > MAX_TAGS:
+        return list(_by_position(tags, words.source, words.target))
     contents = [
         (first.at, last.at)
-        for first, last in pairwise(marks)
-        if (first.kind, last.kind) == (Kind.OPEN, Kind.CLOSE) and first.at < last.at
+        for first, last in pairwise(tags)
+        if (first.type, last.type) == (TagType.OPEN, TagType.CLOSE) and first.at < last.at
     ]
-    return _Placer(refine(words, [mark.at for mark in marks], contents)).place(_nest(marks))
+    return _Placer(refine(words, [tag.at for tag in tags], contents)).place(_nest(tags))
 
 
-def _by_position(marks: Sequence[Mark], source: Side, target: Side) -> Iterator[Placed]:
+def _by_position(tags: Sequence[Tag], source: Side, target: Side) -> Iterator[Placed]:
+    """Place each tag proportionally between the ends and the `EMBEDDED` characters around it."""
+
     def landmarks(side: Side) -> list[int]:
-        edges = [edge for at in side.objects()[:atoms] for edge in (at, at + 1)]
+        edges = [edge for at in side.embedded()[:embeds] for edge in (at, at + 1)]
         return [side.units[0][0] - 1, *edges, side.units[-1][1] + 1]
 
-    atoms = sum(mark.kind is Kind.ATOM for mark in marks)
+    embeds = sum(tag.type is TagType.EMBEDDED for tag in tags)
     edges = [edge for unit in target.units for edge in unit]
-    ours, theirs = landmarks(source), landmarks(target)
+    source_landmarks, target_landmarks = landmarks(source), landmarks(target)
     passed = 0
-    for mark in marks:
-        (start, end), (first, last) = ours[passed : passed + 2], theirs[passed : passed + 2]
-        if mark.kind is Kind.ATOM:
+    for tag in tags:
+        start, end = source_landmarks[passed : passed + 2]
+        first, last = target_landmarks[passed : passed + 2]
+        if tag.type is TagType.EMBEDDED:
             passed += 2
-            yield last, mark
+            yield last, tag
         else:
-            at = first + (mark.at - start) * (last - first) // max(end - start, 1)
-            yield min(edges[min(bisect_left(edges, at), len(edges) - 1)], last), mark
+            at = first + (tag.at - start) * (last - first) // max(end - start, 1)
+            yield min(edges[min(bisect_left(edges, at), len(edges) - 1)], last), tag
 
 
-def _nest(marks: Sequence[Mark]) -> list[_Node]:
-    """A tag whose partner is in another sentence, or beyond a fixed mark, stands alone."""
+def _nest(tags: Sequence[Tag]) -> list[_Node]:
+    """Pair the tags into a forest of elements.
+
+    A tag whose partner is in another sentence, or beyond a fixed tag, stands alone.
+    """
     forest: list[_Node] = []
     stack: list[_Node] = []
 
-    def give_up() -> None:
+    def unnest_open() -> None:
         for node in stack:
             forest.extend(node.children)
             node.children = []
         stack.clear()
 
-    for mark in marks:
-        if mark.kind is Kind.CLOSE and stack:
-            stack.pop().closing = mark
+    for tag in tags:
+        if tag.type is TagType.CLOSE and stack:
+            stack.pop().closing = tag
             continue
-        if mark.kind is Kind.FIXED:
-            give_up()
-        node = _Node(mark)
+        if tag.type is TagType.FIXED:
+            unnest_open()
+        node = _Node(tag)
         (stack[-1].children if stack else forest).append(node)
-        if mark.kind is Kind.OPEN:
+        if tag.type is TagType.OPEN:
             stack.append(node)
-    give_up()
+    unnest_open()
     return forest
 
 
 class _Placer:
-    def __init__(self, links: Links) -> None:
+    """Places the tags of one sentence. Ranges count units, and spans count characters."""
+
+    def __init__(self, links: UnitLinks) -> None:
         self.source, self.target, self.weights = links.source, links.target, links.weights
+        # Row i has each target unit's links to the first i source units: (source + 1, target).
         self.sums = np.vstack([np.zeros(len(self.target)), links.weights.cumsum(axis=0)])
         self.source_words = [i for i in range(len(self.source)) if self.source.is_word(i)]
         self.target_words = [j for j in range(len(self.target)) if self.target.is_word(j)]
-        self.objects = [self.target.before(at) for at in self.target.objects()]
+        # The target units that are `EMBEDDED` characters.
+        self.embedded = [self.target.before(at) for at in self.target.embedded()]
         self.placed: list[Placed] = []
 
     def place(self, forest: list[_Node]) -> list[Placed]:
-        """Fixed marks cut the sentence into stretches, which keep their order."""
+        """Place all the tags. Fixed ones cut the sentence into stretches that keep their order."""
         fixed = [node for node in forest if node.fixed]
         stretches: list[list[_Node]] = [[]]
         for node in forest:
@@ -122,19 +153,23 @@ class _Placer:
                 stretches.append([])
             else:
                 stretches[-1].append(node)
-        atoms = [_atoms_in_order(nodes) for nodes in stretches]
-        for atom, unit in zip(chain(*atoms), self.objects, strict=False):
-            atom.target = range(unit, unit + 1)
 
+        # Each embedded element gets an `EMBEDDED` character of its own, in the order of the links.
+        embeds = [_embeds_in_order(nodes) for nodes in stretches]
+        for embed, unit in zip(chain(*embeds), self.embedded, strict=False):
+            embed.target = range(unit, unit + 1)
+
+        # Cut the target where each fixed tag goes, and fill the stretch before it.
         bounds = [0, *(node.source.start for node in fixed), len(self.source)]
         sources = [range(*pair) for pair in pairwise(bounds)]
         first, at = 0, self.target.units[0][0]
         for index, (nodes, source) in enumerate(zip(stretches, sources, strict=True)):
             last, end = len(self.target), self.target.units[-1][1]
             if index < len(fixed):
-                passed = sum(map(len, atoms[: index + 1]))
-                last = self._cut(source, first, passed, sum(map(bool, sources[index + 1 :])))
-                end = max(at, self._offset(last, self._leans_left(fixed[index])))
+                passed = sum(map(len, embeds[: index + 1]))
+                later = sum(map(bool, sources[index + 1 :]))
+                last = self._stretch_end(source, first, passed, later)
+                end = max(at, self._gap_offset(last, self._leans_left(fixed[index])))
             self._fill(nodes, source, range(first, last), (at, end))
             if index < len(fixed):
                 self.placed.append((end, fixed[index].opening))
@@ -142,50 +177,59 @@ class _Placer:
         return self.placed
 
     def _measure(self, node: _Node) -> None:
+        """Set a node's source units, embedded elements and least size, and its descendants'."""
         start = self.source.before(node.opening.at)
-        if node.opening.kind is Kind.ATOM:
-            links = self.weights[start, self.objects]
-            unit = self.objects[int(links.argmax())]
+        if node.opening.type is TagType.EMBEDDED:
+            links = self.weights[start, self.embedded]
+            unit = self.embedded[int(links.argmax())]
             node.source, node.target = range(start, start + 1), range(unit, unit + 1)
-            node.atoms = [node]
+            node.embeds = [node]
         else:
             node.source = range(start, self.source.before((node.closing or node.opening).at))
             for child in node.children:
                 self._measure(child)
-            node.atoms = _atoms_in_order(node.children)
-        node.needs = max(bool(node.source), sum(child.needs for child in node.children))
+            node.embeds = _embeds_in_order(node.children)
+        node.min_units = max(bool(node.source), sum(child.min_units for child in node.children))
 
     def _gains(self, source: range) -> Weights:
-        """For each target unit, how much speaks for its belonging with `source`."""
+        """Return each target unit's link weight from inside `source`, less that from outside."""
         inside = self.sums[source.stop] - self.sums[source.start]
-        gains: Weights = inside - OUTSIDE * (self.sums[-1] - inside)
+        gains: Weights = inside - (self.sums[-1] - inside)
         return gains
 
-    def _cut(self, source: range, first: int, atoms_before: int, stretches_after: int) -> int:
-        """The target unit before which the stretch for `source` ends."""
-        low = max(first, self.objects[atoms_before - 1] + 1 if atoms_before else 0)
-        high = [*self.objects, len(self.target)][atoms_before]
+    def _stretch_end(
+        self, source: range, first: int, embeds_before: int, stretches_after: int
+    ) -> int:
+        """Return the target unit before which the stretch for `source` ends."""
+        # The cut must leave each `EMBEDDED` character in its own stretch.
+        low = max(first, self.embedded[embeds_before - 1] + 1 if embeds_before else 0)
+        high = [*self.embedded, len(self.target)][embeds_before]
         if not source:
             return low
         if not stretches_after:
             return high
+        # If there is room, leave a unit for this stretch and for each later one that has text.
         low = min(max(low, first + 1), high)
         high = max(low, min(high, len(self.target) - stretches_after))
-        scores = _running(self._gains(range(source.stop)))
+        scores = _prefix_sums(self._gains(range(source.stop)))
         return low + int(scores[low : high + 1].argmax())
 
     def _fill(self, nodes: list[_Node], source: range, target: range, room: Span) -> None:
-        """Place siblings, whose parent has the units `source` and `target`, and the span `room`."""
-        solid = [node for node in nodes if node.source]
-        self._share(solid, source, target)
+        """Place siblings and their descendants within their parent.
+
+        The parent has the units `source` and `target`, and the span `room` of the translation.
+        """
+        with_text = [node for node in nodes if node.source]
+        self._assign_ranges(with_text, source, target)
         units = self.target.units
         spans = {
             node: (units[node.target.start][0], units[node.target.stop - 1][1])
-            for node in solid
+            for node in with_text
             if node.target
         }
+        # What has no text, or found no unit free, goes into a gap between units.
         points = [node for node in nodes if node not in spans]
-        offsets = [self._point(node, source, target, room, solid) for node in points]
+        offsets = [self._point_offset(node, source, target, room, with_text) for node in points]
         # Points may pair up in ways that we cannot see, so they keep their order.
         spans |= {node: (at, at) for node, at in zip(points, sorted(offsets), strict=True)}
         for node in sorted(nodes, key=spans.__getitem__):
@@ -195,8 +239,8 @@ class _Placer:
                 self._fill(node.children, node.source, node.target, (start, end))
                 self.placed.append((end, node.closing))
 
-    def _share(self, nodes: list[_Node], source: range, target: range) -> None:
-        """Give siblings their ranges: first a foothold for each, then what each can gain."""
+    def _assign_ranges(self, nodes: list[_Node], source: range, target: range) -> None:
+        """Give siblings disjoint ranges of `target`. Those with the strongest links go first."""
         free = np.zeros(len(self.target) + 1, dtype=bool)  # The last is a wall at both ends.
         free[target.start : target.stop] = True
 
@@ -205,15 +249,21 @@ class _Placer:
             free[units.start : units.stop] = False
 
         gains = {node: self._gains(node.source) for node in nodes if node.closing}
-        keenest = sorted(gains, key=lambda node: -gains[node].max())
+        strongest_first = sorted(gains, key=lambda node: -gains[node].max())
+
+        # 1. A node with embedded elements must cover their characters.
         for node in nodes:
-            if node.atoms:
-                take(node, range(node.atoms[0].target.start, node.atoms[-1].target.stop))
-        for node in keenest:
-            if not node.atoms and free.any():
-                unit = self._foothold(node, gains[node], free[:-1])
+            if node.embeds:
+                take(node, range(node.embeds[0].target.start, node.embeds[-1].target.stop))
+
+        # 2. Each other element gets one unit, so that no sibling's growth can leave it empty.
+        for node in strongest_first:
+            if not node.embeds and free.any():
+                unit = self._anchor(node, gains[node], free[:-1])
                 take(node, range(unit, unit + 1))
-        for node in keenest:
+
+        # 3. Each grows into the free units on either side of it.
+        for node in strongest_first:
             if node.target:
                 start, stop = node.target.start, node.target.stop
                 while free[start - 1]:
@@ -222,52 +272,63 @@ class _Placer:
                     stop += 1
                 take(node, self._grow(node, gains[node], range(start, stop), source))
 
-    def _foothold(self, node: _Node, gains: Weights, free: np.ndarray) -> int:
-        """The best unit of the best free run, or else the free unit nearest to its links."""
+    def _anchor(self, node: _Node, gains: Weights, free: np.ndarray) -> int:
+        """Return the best unit of the best free run, or else the free unit nearest its links."""
         inside = self.sums[node.source.stop] - self.sums[node.source.start]
+        # An element with a word in it is anchored on a word, if one is free.
         if _among(self.source_words, node.source) and free[self.target_words].any():
             allowed = np.zeros_like(free)
             allowed[self.target_words] = free[self.target_words]
         else:
             allowed = free
-        running = _running(np.where(free, gains, -np.abs(gains).sum() - 1))
-        stop = int((running - np.minimum.accumulate(running)).argmax())
-        start = int(running[: stop + 1].argmin())
+        # Find the run of highest total gain. A taken unit costs more than any run can gain.
+        totals = _prefix_sums(np.where(free, gains, -np.abs(gains).sum() - 1))
+        stop = int((totals - np.minimum.accumulate(totals)).argmax())
+        start = int(totals[: stop + 1].argmin())
         if allowed[start:stop].any():
             return start + int(np.where(allowed, gains, -np.inf)[start:stop].argmax())
+        # Distance only breaks ties between equally linked units.
         distances = np.abs(np.arange(len(free)) - inside.argmax())
         return int(np.where(allowed, inside - 1e-6 * distances, -np.inf).argmax())
 
     def _grow(self, node: _Node, gains: Weights, room: range, parent: range) -> range:
-        """The best range within `room` that has the node's foothold."""
+        """Return the best range within `room` that includes the node's anchor."""
         if node.source == parent:
             return room
-        held, running = node.target, _running(gains)
-        start = held.start - int(running[room.start : held.start + 1][::-1].argmin())
-        stop = held.stop + int(running[held.stop : room.stop + 1].argmax())
-        ours, available = _among(self.source_words, node.source), _among(self.target_words, room)
-        if ours and available and ours == _among(self.source_words, parent):
+        # Extend each end as far as gives the highest total gain.
+        anchor, totals = node.target, _prefix_sums(gains)
+        start = anchor.start - int(totals[room.start : anchor.start + 1][::-1].argmin())
+        stop = anchor.stop + int(totals[anchor.stop : room.stop + 1].argmax())
+        # An element that has all of its parent's words gets all the words that are free.
+        own_words = _among(self.source_words, node.source)
+        available = _among(self.target_words, room)
+        if own_words and available and own_words == _among(self.source_words, parent):
             start, stop = min(start, available[0]), max(stop, available[-1] + 1)
         # It begins or ends with punctuation only if the original does.
-        if ours and (words := _among(self.target_words, range(start, stop))):
-            if ours[0] == node.source.start:
-                start = min(words[0], held.start)
-            if ours[-1] == node.source.stop - 1:
-                stop = max(words[-1] + 1, held.stop)
-        stop = min(max(stop, start + node.needs), room.stop)
-        return range(max(min(start, stop - node.needs), room.start), stop)
+        if own_words and (words := _among(self.target_words, range(start, stop))):
+            if own_words[0] == node.source.start:
+                start = min(words[0], anchor.start)
+            if own_words[-1] == node.source.stop - 1:
+                stop = max(words[-1] + 1, anchor.stop)
+        # Leave room for the elements inside it.
+        stop = min(max(stop, start + node.min_units), room.stop)
+        return range(max(min(start, stop - node.min_units), room.start), stop)
 
-    def _point(
+    def _point_offset(
         self, node: _Node, source: range, target: range, room: Span, siblings: list[_Node]
     ) -> int:
-        """Beside the translation of the unit that it touches, but inside no sibling."""
+        """Return the offset for a node without text.
+
+        That is beside the translation of the unit that it touches, but inside no sibling.
+        """
         if not target or node.source.start <= source.start:
             return room[0]
         if node.source.start >= source.stop:
             return room[1]
         left = self._leans_left(node)
-        neighbour = node.source.start - left
+        neighbour = node.source.start - 1 if left else node.source.start
         links = self.weights[neighbour, target.start : target.stop]
+        # The neighbour's translation is the units with at least half of its strongest link.
         strong = target.start + np.flatnonzero(links >= links.max() / 2)
         unit = int(strong[-1] if left else strong[0])
         units = range(unit, unit + 1)
@@ -277,10 +338,10 @@ class _Placer:
                 break
             if unit in sibling.target:
                 units = sibling.target
-        return self._offset(units.stop if left else units.start, left)
+        return self._gap_offset(units.stop if left else units.start, left)
 
     def _leans_left(self, node: _Node) -> bool:
-        """Whether a mark belongs with the unit before it, and not with the one after."""
+        """Return whether a tag belongs with the unit before it, and not with the one after."""
         index, at = node.source.start, node.opening.at
         if index in (0, len(self.source)):
             return index > 0
@@ -289,24 +350,25 @@ class _Placer:
         touches = self.source.units[index - 1][1] == at
         return touches and (self.source.is_word(index - 1) or not self.source.is_word(index))
 
-    def _offset(self, unit: int, left: bool) -> int:
-        """Of the gap before a target unit: its left end or its right."""
+    def _gap_offset(self, unit: int, left: bool) -> int:
+        """Return the offset of the left or the right end of the gap before a target unit."""
         if unit == len(self.target) or (left and unit):
             return self.target.units[unit - 1][1]
         return self.target.units[unit][0]
 
 
-def _atoms_in_order(siblings: Sequence[_Node]) -> list[_Node]:
-    """As the links order them, except that the atoms of one element stay together."""
-    holders = [node for node in siblings if node.atoms]
-    holders.sort(key=lambda node: fmean(atom.target.start for atom in node.atoms))
-    return [atom for node in holders for atom in node.atoms]
+def _embeds_in_order(siblings: Sequence[_Node]) -> list[_Node]:
+    """Return the embedded elements in the order of their links, keeping each node's together."""
+    holders = [node for node in siblings if node.embeds]
+    holders.sort(key=lambda node: fmean(embed.target.start for embed in node.embeds))
+    return [embed for node in holders for embed in node.embeds]
 
 
-def _running(gains: Weights) -> Weights:
-    """The sum of the gains before each unit, and of them all."""
+def _prefix_sums(gains: Weights) -> Weights:
+    """Return the sum of the gains before each unit, and last the sum of them all."""
     return np.concatenate([[0.0], gains.cumsum()])
 
 
 def _among(indices: list[int], units: range) -> list[int]:
+    """Return those of the sorted `indices` that lie in `units`."""
     return indices[bisect_left(indices, units.start) : bisect_left(indices, units.stop)]

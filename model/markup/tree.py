@@ -1,17 +1,17 @@
-"""What the HTML and XML readers make: elements and texts, as offsets into the document."""
+"""The tree that the HTML and XML readers build: elements and texts, as offsets."""
 
 import enum
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from model.errors import SizeError
+from model.text.spans import Span
 
 MAX_DEPTH = 200
+"""Set by judgement. It keeps the recursion over a tree well within Python's limit."""
 
 CDATA = "#cdata"
 """The name of the element that stands for a CDATA section."""
-
-Span = tuple[int, int]
 
 _CODE = frozenset({"code", "kbd", "listing", "math", "pre", "samp", "tt", "var"})
 _PROGRAMS = frozenset({"script", "style"})
@@ -19,26 +19,28 @@ _PROGRAMS = frozenset({"script", "style"})
 
 @dataclass(frozen=True)
 class TagRules:
-    """What the caller knows about elements, by name. It overrides all that we would assume."""
+    """The caller's rules for elements, by name. They override what the readers would assume."""
 
     ignore: frozenset[str] = frozenset()
-    """Their content is not translated."""
+    """Elements whose content is not translated."""
     splitting: frozenset[str] = frozenset()
-    """Their tags end a sentence."""
+    """Elements whose tags end a sentence."""
     non_splitting: frozenset[str] = frozenset()
-    """Their tags do not."""
+    """Elements whose tags do not end one."""
 
 
 class Role(enum.Enum):
+    """What an element is to the sentence around it."""
+
     BLOCK = enum.auto()
     """Its tags end a sentence."""
     INLINE = enum.auto()
     OBJECT = enum.auto()
-    """Something to see that is not prose, such as an image. It may stand for a word."""
+    """Something visible that is not prose, such as an image. It may stand for a word."""
     HIDDEN = enum.auto()
-    """Nothing to see, such as a comment."""
+    """Something invisible, such as a comment."""
     STRAY = enum.auto()
-    """An end tag that is out of place."""
+    """An end tag that is misnested, or that has no start tag."""
 
 
 class Syntax(enum.Enum):
@@ -55,6 +57,7 @@ class Text:
     end: int
     syntax: Syntax
     blank: bool
+    """Whether it is all white space."""
 
     @classmethod
     def of(cls, document: str, start: int, end: int, syntax: Syntax) -> "Text":
@@ -66,9 +69,10 @@ class Element:
     name: str
     role: Role
     opening: Span
+    """The span of its start tag."""
     end: int
     closing: Span | None = None
-    """None if it needs an end tag and has none."""
+    """The span of its end tag, or None if it needs one and has none."""
     children: list["Element | Text"] = field(default_factory=list)
     depth: int = 0
     translate: bool = True
@@ -92,7 +96,7 @@ class Element:
     def open(
         self, name: str, role: Role, tag: Span, attributes: Mapping[str, str], rules: TagRules
     ) -> "Element":
-        """Begin a child."""
+        """Add and return a child element, and decide whether its content is translated."""
         if self.depth >= MAX_DEPTH:
             raise SizeError("text", MAX_DEPTH, "levels of markup")
         child = Element(name, role, tag, tag[1], depth=self.depth + 1, keeps_lines=self.keeps_lines)
@@ -112,7 +116,7 @@ class Element:
         return child
 
     def close(self, at: int, tag: Span | None) -> None:
-        """End it with `tag`, or without one just before `at`."""
+        """End the element with `tag`, or without one just before `at`."""
         self.closing, self.end = tag, tag[1] if tag else at
         elements = self.elements
         self.intact = tag is not None and all(child.intact for child in elements)
@@ -121,6 +125,6 @@ class Element:
         )
 
     def add(self, role: Role, start: int, end: int) -> None:
-        """A child that is all markup."""
+        """Add a child that is all markup, such as a comment or a stray end tag."""
         intact = role in (Role.HIDDEN, Role.OBJECT)
         self.children.append(Element("", role, (start, end), end, (end, end), intact=intact))

@@ -1,4 +1,7 @@
-"""One sentence's links, between units that no tag has to go inside: words, or parts of words."""
+"""Turn a sentence's word links into links between units, which no tag has to go inside.
+
+A unit is a word, or a part of a word if a tag stands inside it, as in `H<sub>2</sub>O`.
+"""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,18 +12,22 @@ from operator import itemgetter
 import numpy as np
 from numpy.typing import NDArray
 
-from model.markup.layout import OBJECT
-from model.markup.tree import Span
+from model.text.spans import EMBEDDED, Span
 
 Weights = NDArray[np.float64]
 
-GUESS = 0.05
-"""The weight of the link that a unit without any is given, by its neighbours' links."""
+GUESSED_WEIGHT = 0.05
+"""The weight of a link that is guessed for a unit without any.
+
+Set by judgement, low enough for real links to outweigh it.
+"""
+_WORD_PREFIX = 8
+"""How many characters of a unit are searched for a letter. It bounds the work for each unit."""
 
 
 @dataclass(frozen=True, slots=True)
 class Side:
-    """A sentence or its translation."""
+    """The units of a sentence, or of its translation."""
 
     text: str
     """The whole plain text."""
@@ -34,14 +41,16 @@ class Side:
         return len(self.units)
 
     def before(self, at: int) -> int:
-        """How many units begin before an offset."""
+        """Return how many units begin before an offset."""
         return bisect_left(self.units, (at,))
 
     def is_word(self, index: int) -> bool:
-        return any(character.isalnum() or character == OBJECT for character in self[index][:8])
+        return any(
+            character.isalnum() or character == EMBEDDED for character in self[index][:_WORD_PREFIX]
+        )
 
     def cut(self, offsets: Iterable[int]) -> tuple["Side", list[int]]:
-        """With units that also end at these offsets, and the old unit of each new one."""
+        """Split the units at these offsets. Return the result, and each new unit's old index."""
         cuts = sorted(set(offsets))
         units: list[Span] = []
         origins: list[int] = []
@@ -51,48 +60,53 @@ class Side:
             origins += [index] * (len(inside) + 1)
         return Side(self.text, units), origins
 
-    def objects(self) -> list[int]:
-        """The offset of each `OBJECT`."""
+    def embedded(self) -> list[int]:
+        """Return the offset of each `EMBEDDED` character."""
         start, end = self.units[0][0], self.units[-1][1]
-        return [at for at in range(start, end) if self.text[at] == OBJECT]
+        return [at for at in range(start, end) if self.text[at] == EMBEDDED]
 
 
 @dataclass(frozen=True, slots=True)
-class Links:
+class UnitLinks:
     source: Side
     target: Side
     weights: Weights
-    """(source units, target units)"""
+    """The weight of each link: (source units, target units)."""
 
 
-def refine(words: Links, cuts: Sequence[int], contents: Sequence[Span]) -> Links:
+def refine(words: UnitLinks, cuts: Sequence[int], contents: Sequence[Span]) -> UnitLinks:
     """Cut words so that no tag is inside a unit, and leave no unit without a link.
 
     `cuts` are the tags' offsets, and `contents` the spans of the innermost elements.
     """
-    source, rows = words.source.cut([*cuts, *_around(words.source.objects())])
+    source, rows = words.source.cut([*cuts, *_edges(words.source.embedded())])
     weights = words.weights.copy()
+
+    # Find the target words to cut likewise. For each, pair the source's parts with its own.
     shared: dict[int, list[tuple[Span, Span]]] = {}
     for word, group in groupby(range(len(source)), rows.__getitem__):
         parts = [source.units[index] for index in group]
-        if len(parts) > 1 and (found := _carry_over(words, word, parts, shared)):
+        if len(parts) > 1 and (found := _cut_alike(words, word, parts, shared)):
             weights[word] = 0
             shared[found[0]] = list(zip(parts, found[1], strict=True))
     for word, parts in _compounds(words, contents):
         shared.setdefault(word, list(zip(parts, _divide(words.target, word, parts), strict=True)))
 
+    # A part of a word gets its share of the word's links, and paired parts link only each other.
     shares = [pair for pairs in shared.values() for pair in pairs]
     edges = [start for _, (start, _) in shares]
-    target, columns = words.target.cut([*edges, *_around(words.target.objects())])
+    target, columns = words.target.cut([*edges, *_edges(words.target.embedded())])
     fractions = _lengths(source) / _lengths(words.source)[rows]
     weights[:, list(shared)] = 0
     weights = weights[np.ix_(rows, columns)] * fractions[:, None]
-    for theirs, ours in shares:
-        weights[slice(*map(source.before, theirs)), slice(*map(target.before, ours))] = 1
-    return Links(source, target, weights + _guesses(weights) + _guesses(weights.T).T)
+    for source_part, target_part in shares:
+        weights[
+            slice(*map(source.before, source_part)), slice(*map(target.before, target_part))
+        ] = 1
+    return UnitLinks(source, target, weights + _guesses(weights) + _guesses(weights.T).T)
 
 
-def _around(offsets: Iterable[int]) -> Iterator[int]:
+def _edges(offsets: Iterable[int]) -> Iterator[int]:
     return (edge for at in offsets for edge in (at, at + 1))
 
 
@@ -100,10 +114,13 @@ def _lengths(side: Side) -> Weights:
     return np.array([end - start for start, end in side.units], dtype=np.float64)
 
 
-def _carry_over(
-    words: Links, word: int, parts: Sequence[Span], taken: Iterable[int]
+def _cut_alike(
+    words: UnitLinks, word: int, parts: Sequence[Span], taken: Iterable[int]
 ) -> tuple[int, list[Span]] | None:
-    """The target word that can be cut as this one is: its copy, or any after an initial."""
+    """Find a target word that can be cut as this source word is. Return it and its parts.
+
+    That is the word's copy, or any linked word if only an initial is cut off.
+    """
     text, weights = words.source[word], words.weights[word]
     free = sorted(set(range(len(words.target))).difference(taken))
     if not free:
@@ -124,8 +141,11 @@ def _same_but_for_case(one: str, other: str) -> bool:
     return len(one) == len(other) and one.lower() == other.lower()
 
 
-def _compounds(words: Links, contents: Sequence[Span]) -> Iterator[tuple[int, list[Span]]]:
-    """Target words that several neighbouring elements became, as `apple` and `tree` may."""
+def _compounds(words: UnitLinks, contents: Sequence[Span]) -> Iterator[tuple[int, list[Span]]]:
+    """Yield each target word that several neighbouring elements became, with their spans.
+
+    `<a>apple</a> <b>tree</b>` may become `Apfelbaum`.
+    """
     source = words.source
 
     def only_link(content: Span) -> int | None:
@@ -143,7 +163,7 @@ def _compounds(words: Links, contents: Sequence[Span]) -> Iterator[tuple[int, li
 
 
 def _divide(target: Side, word: int, parts: Sequence[Span]) -> list[Span]:
-    """A word in proportion to `parts`, with at least a letter for each."""
+    """Cut a target word in proportion to `parts`, with at least a letter for each."""
     start, end = target.units[word]
     sums = list(accumulate((last - first for first, last in parts), initial=0))
     spare = end - start - len(parts)
@@ -151,7 +171,7 @@ def _divide(target: Side, word: int, parts: Sequence[Span]) -> list[Span]:
 
 
 def _guesses(weights: Weights) -> Weights:
-    """A weak link for each row that has none, between those of the rows around it."""
+    """Return a weak link for each row that has none, interpolated from the rows around it."""
     rows, columns = weights.shape
     has_link = weights.any(axis=1)
     linked, unlinked = np.flatnonzero(has_link), np.flatnonzero(~has_link)
@@ -161,5 +181,5 @@ def _guesses(weights: Weights) -> Weights:
         [-0.5, *weights[linked].argmax(axis=1), columns - 0.5],
     )
     guesses = np.zeros_like(weights)
-    guesses[unlinked, expected.round().astype(int).clip(0, columns - 1)] = GUESS
+    guesses[unlinked, expected.round().astype(int).clip(0, columns - 1)] = GUESSED_WEIGHT
     return guesses

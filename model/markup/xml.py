@@ -1,4 +1,4 @@
-"""XML documents and fragments.
+"""Read XML documents and fragments into a tree.
 
 Expat checks the text and finds the tags. It is never shown the DTD, so it has no entity to expand
 and nothing to fetch.
@@ -12,14 +12,15 @@ from xml.parsers import expat
 
 from model.errors import RequestError
 from model.markup.html import read_html_into
-from model.markup.tree import CDATA, Element, Role, Span, Syntax, TagRules, Text
+from model.markup.tree import CDATA, Element, Role, Syntax, TagRules, Text
+from model.text.spans import Span
 
-_ASIDE = r"<!--(?>.*?-->)|<\?(?>.*?\?>)"
+_COMMENT = r"<!--(?>.*?-->)|<\?(?>.*?\?>)"  # Or a processing instruction.
 _QUOTED = r""""[^"]*+"|'[^']*+'"""
-_SUBSET = rf"""\[(?:{_ASIDE}|{_QUOTED}|(?!<!--|<\?)[^\]"'])*+\]"""
+_DTD = rf"""\[(?:{_COMMENT}|{_QUOTED}|(?!<!--|<\?)[^\]"'])*+\]"""
 _PROLOG = re.compile(
     r"\ufeff?(?:\s*+<\?xml\s[^<>]*\?>)?"
-    rf"""(?P<doctype>(?:\s|{_ASIDE})*+<!DOCTYPE\s(?:{_QUOTED}|[^\[>"'])*+(?:{_SUBSET}\s*+)?>)?""",
+    rf"""(?P<doctype>(?:\s|{_COMMENT})*+<!DOCTYPE\s(?:{_QUOTED}|[^\[>"'])*+(?:{_DTD}\s*+)?>)?""",
     re.DOTALL,
 )
 _LOOKS_LIKE_HTML = re.compile(r"</[A-Za-z][A-Za-z0-9]*+>|<(?:br|img)[\s/>]")
@@ -73,7 +74,10 @@ def read_xml(document: str, rules: TagRules) -> Element:
 
 
 def _infer_roles(parent: Element, document: str, rules: TagRules) -> None:
-    """An element is inline if it has text beside it, or shares a line inside one that has."""
+    """Decide which descendants are inline elements, since XML does not say.
+
+    One is inline if it has text beside it, or shares a line with its siblings inside one that has.
+    """
     children = [child for child in parent.elements if child.name not in ("", CDATA)]
     texts = (document[c.start : c.end] for c in parent.children if isinstance(c, Text))
     mixed = parent.has_own_text or any(c.name == CDATA and c.has_prose for c in parent.elements)
@@ -87,7 +91,7 @@ def _infer_roles(parent: Element, document: str, rules: TagRules) -> None:
 
 
 def _events(document: str) -> Iterator[tuple[str, Span, tuple[Any, ...]]]:
-    """What expat reports after the prolog, in code points, with each text in one piece."""
+    """Yield expat's events after the prolog, with spans in code points and each text whole."""
     prolog = _PROLOG.match(document)
     assert prolog, "all of it is optional"
     # Where there is a DTD that it has not read, expat lets unknown entities pass.
@@ -99,6 +103,7 @@ def _events(document: str) -> Iterator[tuple[str, Span, tuple[Any, ...]]]:
     read, position = 0, prolog.end()
 
     def locate(index: int) -> int:
+        """Convert a byte index of the parser's to an offset in `document`. It only moves on."""
         nonlocal read, position
         passed = body[read : max(index - len(opening), 0)]
         read, position = read + len(passed), position + len(passed.decode(errors="ignore"))
@@ -125,7 +130,7 @@ def _events(document: str) -> Iterator[tuple[str, Span, tuple[Any, ...]]]:
     try:
         parser.Parse(body, True)
     except expat.ExpatError as error:
-        # The outer element is left open, so a sound text too ends in an error: this one.
+        # The outer element is left open, so even a well-formed text ends in this one error.
         if error.code != expat.errors.codes[expat.errors.XML_ERROR_NO_ELEMENTS]:
             cause = expat.errors.messages[error.code].replace(
                 "not well-formed (invalid token)", "a character that cannot stand there"

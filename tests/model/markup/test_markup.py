@@ -7,7 +7,7 @@ import pytest
 
 from model.errors import RequestError, SizeError
 from model.markup import TagRules, read_markup
-from model.markup.placement import MAX_MARKS
+from model.markup.placement import MAX_TAGS
 from model.markup.tree import MAX_DEPTH
 from model.options import Options
 from tests.markup import scripted, shout, through, translate
@@ -165,7 +165,7 @@ def test_kept_elements_change_places_by_their_links():
 
 
 def test_a_sentence_with_very_many_tags_keeps_them_in_order():
-    tags = "".join(f"<i id={n}></i>" for n in range(MAX_MARKS))
+    tags = "".join(f"<i id={n}></i>" for n in range(MAX_TAGS))
     assert through(f"One{tags} <b>two</b> six", shout) == f"ONE{tags} <b>TWO</b> SIX"
 
 

@@ -10,13 +10,14 @@ from lxml import etree
 
 from model.markup import placement, read_markup
 from model.options import Options
-from tests.markup import OBJECT, Documents, erratic, shout, translate
+from model.text.spans import EMBEDDED
+from tests.markup import Documents, erratic, shout, translate
 
 SEEDS = range(250)
 
 
 def html_tree(document):
-    """By the standard's tree construction, as an lxml tree."""
+    """Parse HTML by the standard's tree construction, into an lxml tree."""
 
     def convert(node):
         element = etree.Element(node.tag, {k: str(v) for k, v in node.attrs.items()})
@@ -37,7 +38,7 @@ def xml_tree(document):
 
 
 def shape(element):
-    """All but the text and the order of siblings."""
+    """Describe an element without its text and the order of its children."""
     children = sorted(shape(child) for child in element if child.tag != "_text")
     return str(element.tag), sorted(element.attrib.items()), children
 
@@ -55,7 +56,7 @@ def run(document, format, random):
 @pytest.fixture(params=["by links", "by position"])
 def _either_way(request, monkeypatch):
     if request.param == "by position":
-        monkeypatch.setattr(placement, "MAX_MARKS", 0)
+        monkeypatch.setattr(placement, "MAX_TAGS", 0)
 
 
 @pytest.mark.usefixtures("_either_way")
@@ -120,7 +121,7 @@ def test_spans_find_each_character_on_both_sides(format):
             edges = [edge for span in spans for edge in span]
             assert edges == sorted(edges), seed
             for character, (start, end) in zip(plain, spans, strict=True):
-                if character != OBJECT and not character.isspace():
+                if character != EMBEDDED and not character.isspace():
                     assert html.unescape(side.text[start:end]) == character, seed
 
 
