@@ -8,7 +8,8 @@ from pathlib import Path
 
 from model.bundle import open_all, shipped
 from model.routing.detection import Detector
-from training.corpus.find import Corpus, CorpusOptions
+from training.corpus.entries import CorpusOptions
+from training.corpus.find import Corpus
 
 LANGUAGES = "en", "de"
 

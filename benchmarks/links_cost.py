@@ -17,7 +17,8 @@ from model.bundle import Bundle
 from model.options import Options
 from model.results import Result
 from model.translator import Translator
-from training.corpus.find import Corpus, CorpusOptions
+from training.corpus.entries import CorpusOptions
+from training.corpus.find import Corpus
 
 _REPLY = TypeAdapter(list[Result])
 
@@ -37,8 +38,12 @@ def main() -> None:
     arguments = parser.parse_args()
     translator = Translator.load(Bundle.open(arguments.model))
     source, target = translator.manifest.source, translator.manifest.target
-    layout = CorpusOptions(source, target, sorted((source, target), key=lambda each: each != "en"))
-    texts = [text for text, _ in Corpus((arguments.file,), layout).pairs[: arguments.sentences]]
+    corpus_options = CorpusOptions(
+        source, target, sorted((source, target), key=lambda each: each != "en")
+    )
+    texts = [
+        text for text, _ in Corpus((arguments.file,), corpus_options).pairs[: arguments.sentences]
+    ]
     for name, requests in (("as one list", [texts]), ("one at a time", [[t] for t in texts])):
         rounds = [
             [seconds(translator, requests, Options(alignment=links)) for links in (False, True)]

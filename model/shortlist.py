@@ -50,14 +50,14 @@ class ShortlistTables(NamedTuple):
 
 class Shortlist:
     def __init__(self, tables: ShortlistTables) -> None:
-        self.common = tables.common
+        self.frequent = tables.common
         self._candidates, self._probabilities = tables.partners, tables.chances
         self._prior = tables.shares.copy()
-        self._prior[self.common] = -np.inf
+        self._prior[self.frequent] = -np.inf
         self._available = int(np.isfinite(self._prior).sum())
-        self._is_frequent = np.isin(np.arange(len(self._prior)), self.common)
+        self._is_frequent = np.isin(np.arange(len(self._prior)), self.frequent)
 
-    def own(self, source: Sequence[int], target: Sequence[int] = ()) -> Ints:
+    def for_sentence(self, source: Sequence[int], target: Sequence[int] = ()) -> Ints:
         """Return the pieces that `source` needs beside the frequent ones, ascending.
 
         A piece scores its frequency plus its probability as a translation of each source piece.

@@ -2,13 +2,11 @@
 
 from collections.abc import Iterable
 
-from model.decoding.jobs import Job
 from model.loaded import LoadedModel
 from model.options import Options
 from model.pipeline.plan import Plan
 from model.results import Result
 from model.routing.route import Route
-from model.text.pairs import GivenPair, read_pair
 
 _WITH_LINKS = Options(alignment=True)
 
@@ -34,12 +32,3 @@ class Translator(LoadedModel):
         """Return the plan for translating `texts`, without running it."""
         route = Route.through(self)
         return Plan.for_texts([*texts], lambda _: route, options)
-
-    def jobs(self, plan: Plan) -> list[Job]:
-        """Return the jobs that `plan` has for this model."""
-        return plan.jobs().get(self, [])
-
-    def read_pairs(self, pairs: Iterable[tuple[str, str]]) -> list[GivenPair]:
-        """Split both sides of each pair into this model's tokens and pieces."""
-        languages = self.manifest.source, self.manifest.target
-        return [read_pair(pair, languages, self.vocabulary, pretokenized=False) for pair in pairs]

@@ -46,7 +46,7 @@ log = logging.getLogger(__name__)
 class Run:
     """What the user asked `luong train` for."""
 
-    layout: CorpusOptions
+    corpus_options: CorpusOptions
     train: Sequence[Path]
     out: Path
     name: str
@@ -63,14 +63,14 @@ class Run:
 
 def train(run: Run, started: float) -> None:
     """Start or resume a run. Its `minutes` count from `started`, a time of `time.monotonic`."""
-    base = open_base(run.init, run.layout, run.model) if run.init else None
+    base = open_base(run.init, run.corpus_options, run.model) if run.init else None
     # The recipes that may be chosen for the data all read it as the default one does.
     recipe = load_recipe(run.recipe or "default", run.model)
     with join_process_group() as group, group.output_dir(run.out) as out:
         folder = RunFolder(out)
         folder.check_usable()
-        corpora = with_nonzero_weight(find_corpora(run.train, run.layout), recipe)
-        valid = find_corpora(run.valid, run.layout)
+        corpora = with_nonzero_weight(find_corpora(run.train, run.corpus_options), recipe)
+        valid = find_corpora(run.valid, run.corpus_options)
         known = base.bundle.vocabulary() if base else None
         with read_training_text(corpora, valid, recipe, known) as text:
             if not run.recipe:
@@ -101,13 +101,15 @@ def _make_model(
     """Do the work of a run whose settings are final and whose folder is claimed."""
     vocabulary = folder.load_vocabulary()
     if vocabulary is None:
-        vocabulary = prepare_vocabulary(text, run.layout, recipe, base.bundle if base else None)
+        vocabulary = prepare_vocabulary(
+            text, run.corpus_options, recipe, base.bundle if base else None
+        )
         folder.save_vocabulary(vocabulary)
     manifest = _first_manifest(run, recipe, base, vocabulary)
     validation = Validation(text, manifest, vocabulary)
     # A later stage has another seed, and so does not replay the last one's batches.
     seed = (run.seed, manifest.training.steps)
-    examples = _encode(text, run.layout, vocabulary, str(seed), show_progress=group.is_main)
+    examples = _encode(text, run.corpus_options, vocabulary, str(seed), show_progress=group.is_main)
     device = prepare_machine()
 
     # What does not depend on the new weights comes first, so that `minutes` can count it.
@@ -153,8 +155,8 @@ def _first_manifest(
     """Return the manifest as it stands before training: with the base's history, and no scores."""
     return Manifest(
         name=run.name,
-        source=run.layout.source,
-        target=run.layout.target,
+        source=run.corpus_options.source,
+        target=run.corpus_options.target,
         architecture=recipe.model.model_copy(update={"vocabulary_size": len(vocabulary)}),
         graphs={"onnx": "int8"},
         training=base.bundle.manifest.training if base else History(),
@@ -192,8 +194,8 @@ def _settings_record(
         }
 
     return {
-        "--source": run.layout.source,
-        "--target": run.layout.target,
+        "--source": run.corpus_options.source,
+        "--target": run.corpus_options.target,
         "--name": run.name,
         "--init": base.bundle.version if base else None,
         "--minutes": run.minutes,

@@ -21,7 +21,8 @@ def run(arguments: Namespace) -> None:
     check_languages(arguments)
     require_training("luong corpus", "python_calamine")
     from training.corpus.cleaning import Cleaner
-    from training.corpus.find import CorpusOptions, find_corpora, with_nonzero_weight
+    from training.corpus.entries import CorpusOptions
+    from training.corpus.find import find_corpora, with_nonzero_weight
     from training.recipe import load_recipe
 
     options = CorpusOptions(

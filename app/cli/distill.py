@@ -66,7 +66,9 @@ def run(arguments: Namespace) -> None:
     distill(
         Distillation(
             files=arguments.files,
-            layout=CorpusOptions(arguments.source, arguments.target, encoding=arguments.encoding),
+            corpus_options=CorpusOptions(
+                arguments.source, arguments.target, encoding=arguments.encoding
+            ),
             teacher=arguments.teacher,
             out=arguments.out,
             beam_size=arguments.beam_size,

@@ -78,13 +78,13 @@ def run(arguments: Namespace) -> None:
     if not re.fullmatch(NAME_PATTERN, name):
         raise RequestError("name", "must be 1 to 64 letters, digits, dots, dashes or underscores")
     require_training("luong train")
-    from training.corpus.find import CorpusOptions
+    from training.corpus.entries import CorpusOptions
     from training.run import Run, train
 
     flags = vars(arguments)
     train(
         Run(
-            layout=CorpusOptions(
+            corpus_options=CorpusOptions(
                 arguments.source, arguments.target, arguments.columns, arguments.encoding
             ),
             name=name,

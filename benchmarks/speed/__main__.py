@@ -30,7 +30,8 @@ from benchmarks.speed.shares import shares
 from model.bundle import Bundle, shipped
 from model.options import Options
 from model.translator import Translator
-from training.corpus.find import Corpus, CorpusOptions
+from training.corpus.entries import CorpusOptions
+from training.corpus.find import Corpus
 from training.evaluation.scores import score_texts, translate_all
 from training.export.graphs import export
 

@@ -79,16 +79,18 @@ def beam_search(
     num_hypotheses: int = 1,
     margin: float = MARGIN,
     banned: Set[int] = frozenset(),
-    trace: bool = False,
+    return_attention: bool = False,
     return_links: bool = False,
 ) -> list[list[Hypothesis]]:
     """Return up to `num_hypotheses` hypotheses for each job, best first.
 
-    With `trace` they have their attention. With `return_links` they have the alignment head's
-    links, or their attention if the model has no head. No hypothesis has a `banned` piece, except
-    as the suffix of a slot.
+    With `return_attention` they have their attention. With `return_links` they have the alignment
+    head's links, or their attention if the model has no head. No hypothesis has a `banned` piece,
+    except as the suffix of a slot.
     """
-    beams = _Beams(runtime, jobs, beam_size, num_hypotheses, margin, banned, trace, return_links)
+    beams = _Beams(
+        runtime, jobs, beam_size, num_hypotheses, margin, banned, return_attention, return_links
+    )
     for position in count():
         scores = beams.score(position)
         end_scores, thresholds = beams.select(scores)
@@ -118,7 +120,7 @@ class _Beams:
         self.beam_size, self.num_hypotheses = beam_size, num_hypotheses
         self.return_attention, self.return_links = return_attention, return_links
         self.decoding = runtime.encode(jobs)
-        self.constraints = SlotConstraints(jobs, beam_size, runtime.shared(), banned)
+        self.constraints = SlotConstraints(jobs, beam_size, runtime.frequent_pieces(), banned)
         self.job_bans = np.array([*zip_longest(*(job.banned for job in jobs), fillvalue=PAD)])
         """(n, jobs): the pieces that each job bans for itself, padded to one number."""
         self.history: list[_Step] = []

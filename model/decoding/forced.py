@@ -11,11 +11,11 @@ from model.text.annotations.markers import fold_attention, fold_centers
 from model.text.vocabulary import BEGIN
 
 
-def force(runtime: Runtime, jobs: Sequence[Job], *, link: bool) -> list[Hypothesis]:
+def force(runtime: Runtime, jobs: Sequence[Job], *, return_links: bool) -> list[Hypothesis]:
     """Return each job's `target` as a hypothesis, with its log-probability and its attention.
 
-    With `link` it also has the alignment head's links. The beam is one hypothesis wide, and a
-    sentence leaves the batch when its target ends.
+    With `return_links` it also has the alignment head's links. The beam is one hypothesis wide, and
+    a sentence leaves the batch when its target ends.
     """
     targets = [list(job.target or ()) for job in jobs]
     lengths, decoding = np.array([len(target) for target in targets]), runtime.encode(jobs)
@@ -39,7 +39,11 @@ def force(runtime: Runtime, jobs: Sequence[Job], *, link: bool) -> list[Hypothes
         job, target = jobs[job_index], targets[job_index]
         log_probs, attention, centers, states = map(np.array, zip(*steps[job_index], strict=True))
         attention = fold_attention(attention[:, : len(job.source)], job.plain)
-        links = runtime.links(decoding, job_index, job, target, states, attention) if link else None
+        links = (
+            runtime.links(decoding, job_index, job, target, states, attention)
+            if return_links
+            else None
+        )
         centers = fold_centers(centers, job.plain)
         return Hypothesis(target, float(log_probs.sum()), attention, centers, links)
 

@@ -51,7 +51,7 @@ class Search:
         if free := {index: job for index, job in batch.items() if not job.target}:
             found.update(zip(free, self._translate([*free.values()]), strict=True))
         if given := {index: job for index, job in batch.items() if job.target}:
-            forced = force(self.runtime, [*given.values()], link=self.options.return_links)
+            forced = force(self.runtime, [*given.values()], return_links=self.options.return_links)
             found.update(zip(given, ([hypothesis] for hypothesis in forced), strict=True))
         return found
 
@@ -73,7 +73,7 @@ class Search:
             self.options.beam_size,
             margin=self.margin,
             banned=self.vocabulary.unwritable,
-            trace=self.options.return_attention,
+            return_attention=self.options.return_attention,
             return_links=self.options.return_links,
         )
 

@@ -9,11 +9,12 @@ from model.architecture import Architecture
 from model.arrays import Floats
 from model.decoding.jobs import Hypothesis
 from model.output.draft import Draft, TranslatedSentence
-from model.output.render import Rendering, Span, source_spans
 from model.output.unspaced import by_pieces
 from model.results import Alignment, Attention, Link, SentencePair, Word
 from model.text.document import Sentence
 from model.text.pairs import matching_spans
+from model.text.rendering import Rendering, source_spans
+from model.text.spans import Span
 
 
 def align(draft: Draft) -> Alignment:

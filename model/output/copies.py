@@ -24,7 +24,7 @@ _ORDINAL_RULES = {
 """For each ordinal suffix, the rules of the language that has it."""
 
 
-def place_overlooked(words: list[OutputWord], overlooked: Sequence[OutputWord]) -> None:
+def insert_copies(words: list[OutputWord], overlooked: Sequence[OutputWord]) -> None:
     """Insert the copies that the model left out beside the translations of their neighbours."""
     for word in sorted(overlooked, key=_origin):
         index = best_position(words, _origin(word), 0, final_punctuation(words))

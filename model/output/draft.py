@@ -4,10 +4,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from model.decoding.jobs import Hypothesis
-from model.output.render import Rendering, copy, render
+from model.output.render import copy, render
 from model.output.unspaced import needs_space
 from model.text.document import Document, Sentence
 from model.text.pairs import GivenPair
+from model.text.rendering import Rendering
 from model.text.vocabulary import Vocabulary
 
 

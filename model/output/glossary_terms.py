@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from model.output.copies import place_overlooked
+from model.output.copies import insert_copies
 from model.output.words import OutputWord
 from model.text.case import capitalise
 from model.text.tokens import Kind, Token, tokenize
@@ -28,7 +28,7 @@ def place_terms(
     missing = terms
     for attempt in [_as_form] * inflect + [_as_written, _inflected, _by_attention]:
         missing = [origin for origin in missing if not attempt(words, source, origin)]
-    place_overlooked(words, [OutputWord.copy_of(source, origin) for origin in missing])
+    insert_copies(words, [OutputWord.copy_of(source, origin) for origin in missing])
     for origin in terms:  # The model may have written it twice, or left it untranslated as well.
         spellings = source[origin].output.casefold(), source[origin].text.casefold()
         words = [

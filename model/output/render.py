@@ -9,7 +9,7 @@ from model.decoding.jobs import Hypothesis
 from model.output.capitals import capitalise_terms, restore_case, restore_names
 from model.output.copies import (
     agree_ordinals,
-    place_overlooked,
+    insert_copies,
     restore_final_stop,
     restore_placeholder_order,
     restore_sign_spacing,
@@ -21,12 +21,9 @@ from model.output.repetition import cut_excess, cut_loops
 from model.output.spelling import read_words, spell
 from model.output.words import OutputWord
 from model.text.document import Sentence
-from model.text.rendering import Rendering, source_spans
-from model.text.spans import Span
+from model.text.rendering import Rendering
 from model.text.tokens import Kind, Token
 from model.text.vocabulary import Vocabulary
-
-__all__ = ["Rendering", "Span", "copy", "render", "source_spans"]
 
 
 def render(hypothesis: Hypothesis, sentence: Sentence, vocabulary: Vocabulary) -> Rendering | None:
@@ -70,7 +67,7 @@ def _repair(
     if forced_slots:
         overlooked = [word for word in words if word.copied][-forced_slots:]
         words = cut_loops([word for word in words if word not in overlooked], source)
-        place_overlooked(words, overlooked)
+        insert_copies(words, overlooked)
 
     # 2. Cut loops, before a term can be placed in one and before they use up the length limit.
     words = cut_loops(words, source)

@@ -19,7 +19,8 @@ from app.cli import main
 from model.errors import DataError, RequestError
 from tests import toy
 from tests.commands import environment
-from training.corpus.find import Corpus, CorpusOptions
+from training.corpus.entries import CorpusOptions
+from training.corpus.find import Corpus
 from training.distill import run, sentences
 from training.distill.checks import check_translations
 from training.distill.output import format_rows, open_output
@@ -410,6 +411,7 @@ def test_prefixes_that_cannot_be_found():
 # T5, which is downloaded once (240 MB)
 
 
+@pytest.mark.downloads
 def test_t5_translates_and_target_text_restores_its_missing_letters(out, tmp_path, caplog):
     lines = ["Austria exports oil.", "The doctors want changes.", "The sign says 出口."]
     german = ["Österreich exportiert Öl. Die Ärzte wollen Reformen, keine Veränderungen."] * 12_000
@@ -422,6 +424,7 @@ def test_t5_translates_and_target_text_restores_its_missing_letters(out, tmp_pat
     assert caplog.messages[-1].endswith("dropped 1 unreadable")
 
 
+@pytest.mark.downloads
 def test_t5_is_refused_for_a_pair_that_it_does_not_list(english, out, refusal):
     message = refusal(english, out, teacher=T5, source="de", target="en")
     assert "lists en to de, en to fr, en to ro" in message

@@ -155,10 +155,12 @@ def test_a_later_stage_goes_on_from_the_weights_and_not_over_the_same_batches(ru
 def test_init_can_turn_a_model_round_but_keeps_its_languages_and_architecture(run):
     run = replace(run, init=str(toy.BUNDLE), steps=1)
     with pytest.raises(DataError, match="those two languages"):
-        start(run, layout=CorpusOptions("en", "fr"))
+        start(run, corpus_options=CorpusOptions("en", "fr"))
     with pytest.raises(DataError, match="attention_type global, not local-p"):
         start(run, model={"attention_type": "local-p"})
-    assert start(run, layout=CorpusOptions("de", "en", ["en", "de"])).manifest.source == "de"
+    assert (
+        start(run, corpus_options=CorpusOptions("de", "en", ["en", "de"])).manifest.source == "de"
+    )
 
 
 def test_thirty_pairs_train_with_the_defaults_and_minutes_end_the_run(run, caplog):

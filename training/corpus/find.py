@@ -13,8 +13,6 @@ from training.corpus.entries import CorpusOptions, Entry, LanguageError, Pair, u
 from training.corpus.parallel import read_parallel
 from training.recipe import Recipe
 
-__all__ = ["CorpusOptions"]
-
 _READERS = {
     **dict.fromkeys((".tsv", ".tab", ".csv", ".txt"), "table:read_delimited"),
     **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), "workbook:read_workbook"),

@@ -16,6 +16,7 @@ from training.corpus.entries import Pair
 from training.data.formality import Labeller
 from training.data.slots import Dictionary
 
+# These rates are set by judgement.
 _BARE_RATE = 0.05
 """The share of pairs without hints, and without a marker, so that the model works without them."""
 _KEEP_UNUSED = 0.4

@@ -24,6 +24,8 @@ MIN_PAIRS = 200
 """Of each form. With fewer, a new model would not learn to obey the markers."""
 
 _MAX_PAIRS = 300_000
+"""The classifier learns from a sample of this many, which bounds its memory."""
+# The regression's settings are set by judgement.
 _MIN_FEATURE_COUNT = 5
 _ROUNDS, _RATE = 60, 0.5
 _PULL = 3.0

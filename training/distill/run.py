@@ -37,7 +37,7 @@ class Distillation:
     """The arguments of one command."""
 
     files: Sequence[Path]
-    layout: CorpusOptions
+    corpus_options: CorpusOptions
     teacher: str
     out: Path | None = None
     beam_size: int = 1
@@ -48,12 +48,15 @@ class Distillation:
 
 def distill(job: Distillation) -> None:
     """Write the sound pairs, and log how many sentences were dropped for each reason."""
-    layout, languages = job.layout, (job.layout.source, job.layout.target)
+    corpus_options, languages = (
+        job.corpus_options,
+        (job.corpus_options.source, job.corpus_options.target),
+    )
     with (
         open_output(job.out, [*job.files, *job.target_text], languages) as output,
-        read_sentences(job.files, layout) as sentences,
+        read_sentences(job.files, corpus_options) as sentences,
     ):
-        target_text = TargetText.read(job.target_text, layout) if job.target_text else None
+        target_text = TargetText.read(job.target_text, corpus_options) if job.target_text else None
         teacher = load_teacher(job, target_text)
         settings = {
             "input text": sentences.checksum,
@@ -77,7 +80,7 @@ def distill(job: Distillation) -> None:
 def load_teacher(job: Distillation, target_text: TargetText | None = None) -> Teacher:
     """Open a shipped name, a folder of either kind, or a model on Hugging Face."""
     name, names = job.teacher, [folder.name for folder in shipped()]
-    source, target, threads = job.layout.source, job.layout.target, _threads()
+    source, target, threads = job.corpus_options.source, job.corpus_options.target, _threads()
     is_local = name in names or Path(name).is_dir()
     if is_local and not (Path(name) / "config.json").exists():
         if job.prefix is not None:

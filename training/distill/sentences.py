@@ -48,13 +48,13 @@ class Sentences:
 
 
 @contextmanager
-def read_sentences(paths: Sequence[Path], layout: CorpusOptions) -> Iterator[Sentences]:
+def read_sentences(paths: Sequence[Path], corpus_options: CorpusOptions) -> Iterator[Sentences]:
     """Read all the files once, so that a pipe works and a bad file is refused before any work."""
     seen: set[bytes] = set()
     dropped: Counter[str] = Counter()
     checksum = hashlib.sha256()
     with tempfile.TemporaryFile() as file:
-        for sentence in (each for path in paths for each in _sentences_of(path, layout)):
+        for sentence in (each for path in paths for each in _sentences_of(path, corpus_options)):
             line = f"{sentence}\n".encode()
             key = hashlib.blake2b(line, digest_size=12).digest()
             if reason := "duplicate" if key in seen else _reason_to_skip(sentence):
@@ -76,10 +76,10 @@ def read_sentences(paths: Sequence[Path], layout: CorpusOptions) -> Iterator[Sen
         yield Sentences(file, count, checksum.hexdigest(), dropped)
 
 
-def read_plain_lines(path: Path, layout: CorpusOptions) -> Iterator[str]:
+def read_plain_lines(path: Path, corpus_options: CorpusOptions) -> Iterator[str]:
     """Yield the lines that have any text, normalised, and refuse a file that is a table."""
     lines = tabbed = 0
-    for line in lines_of(path, layout):
+    for line in lines_of(path, corpus_options):
         if text := normalize(line):
             lines += 1
             tabbed += "\t" in line.strip()
@@ -101,13 +101,13 @@ def describe_counts(counts: Counter[str]) -> str:
     return ", ".join(f"{count:,} {reason}" for reason, count in counts.most_common())
 
 
-def _sentences_of(path: Path, layout: CorpusOptions) -> Iterator[str]:
-    for line in read_plain_lines(path, layout):
+def _sentences_of(path: Path, corpus_options: CorpusOptions) -> Iterator[str]:
+    for line in read_plain_lines(path, corpus_options):
         if not _INNER_STOP.search(line):  # Most lines are one sentence, and tokenising is slow.
             yield line
             continue
         for tokens in split_lines(line):
-            for sentence in split_sentences(tokens, layout.source, _NO_CASES):
+            for sentence in split_sentences(tokens, corpus_options.source, _NO_CASES):
                 yield line[sentence[0].start : sentence[-1].end]
 
 

@@ -29,10 +29,10 @@ class TargetText:
     checksum: str
 
     @classmethod
-    def read(cls, paths: Sequence[Path], layout: CorpusOptions) -> "TargetText":
+    def read(cls, paths: Sequence[Path], corpus_options: CorpusOptions) -> "TargetText":
         counts: Counter[str] = Counter()
         checksum = hashlib.sha256()
-        for line in (each for path in paths for each in read_plain_lines(path, layout)):
+        for line in (each for path in paths for each in read_plain_lines(path, corpus_options)):
             counts.update(line.split())
             checksum.update(f"{line}\n".encode())
             if len(counts) > MAX_DISTINCT_WORDS:

@@ -8,7 +8,7 @@ import torch
 
 from model.bundle import Bundle, Manifest, Score
 from model.decoding.jobs import Job
-from model.decoding.runtimes.base import Decoding, Runtime, begin, stacked
+from model.decoding.runtimes.base import Decoding, Runtime, pad_and_stack, start_decoding
 from model.decoding.runtimes.torchscript import eager_runtime
 from model.network.network import Network
 from model.options import Options
@@ -26,9 +26,11 @@ class _BatchedRuntime(Runtime):
 
     def encode(self, jobs: Sequence[Job]) -> Decoding:
         lengths = np.array([len(job.source) for job in jobs])
-        sources = stacked([np.array([job.source]) for job in jobs], axis=1)
+        sources = pad_and_stack([np.array([job.source]) for job in jobs], axis=1)
         outputs = self.run_encoder(sources[:, : lengths.max()], lengths)
-        return begin([[part[row, None] for part in outputs] for row in range(len(jobs))], lengths)
+        return start_decoding(
+            [[part[row, None] for part in outputs] for row in range(len(jobs))], lengths
+        )
 
 
 class Validation:

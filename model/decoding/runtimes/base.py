@@ -3,9 +3,9 @@
 A `Runtime` does three things:
 
 - It decodes: `encode` starts a batch, `step` predicts one piece, and `reorder` follows the beam.
-- It says which piece each *column* of a step's output stands for: `shared`, `pieces_of` and
-  `columns_of`. Here a column is its piece, and with a shortlist it is not.
-- It runs the alignment head: `links`.
+- It says which piece each *column* of a step's output stands for: `frequent_pieces`, `pieces_of`
+and `columns_of`. Here a column is its piece, and with a shortlist it is not. - It runs the
+alignment head: `links`.
 
 Shapes use S for the unfinished sentences, K for the beam, C for the columns, L for the padded
 source, and A for the size of the attentional state `ht`.
@@ -94,7 +94,7 @@ class Runtime:
             self.run_encoder(np.array([job.source]), lengths[row : row + 1])
             for row, job in enumerate(jobs)
         ]
-        return begin(encoded, lengths)
+        return start_decoding(encoded, lengths)
 
     def step(self, decoding: Decoding, pieces: Ints, position: int) -> Sequence[Floats]:
         """Feed `pieces` (S, K) to the decoder, and predict the target's piece at `position`.
@@ -115,7 +115,7 @@ class Runtime:
         if rows is not None:
             decoding.keep(rows)
 
-    def shared(self) -> Ints:
+    def frequent_pieces(self) -> Ints:
         """Return the pieces of the columns that all sentences have. They come first, ascending."""
         return np.arange(self.vocabulary_size)
 
@@ -146,20 +146,20 @@ class Runtime:
         return self.run_head(source, np.array(target), keys, values, attentional, attention)[0]
 
 
-def begin(outputs: Sequence[Sequence[NDArray[Any]]], lengths: Ints) -> Decoding:
+def start_decoding(outputs: Sequence[Sequence[NDArray[Any]]], lengths: Ints) -> Decoding:
     """Make a batch, with one hypothesis for each sentence, from each one's encoder outputs."""
     encoded = [Encoded(*each) for each in outputs]
     return Decoding(
         state=np.concatenate([each.state for each in encoded]),
         parents=np.arange(len(lengths))[:, None],
-        keys=stacked([each.keys for each in encoded], axis=1),
-        values=stacked([each.values for each in encoded], axis=1),
+        keys=pad_and_stack([each.keys for each in encoded], axis=1),
+        values=pad_and_stack([each.values for each in encoded], axis=1),
         lengths=lengths,
         encoded=encoded,
     )
 
 
-def stacked(rows: Sequence[NDArray[Any]], axis: int, filler: float = 0) -> NDArray[Any]:
+def pad_and_stack(rows: Sequence[NDArray[Any]], axis: int, filler: float = 0) -> NDArray[Any]:
     """Join arrays along their first axis, which is 1. Pad `axis` to a multiple of `LANES`."""
     shape = [len(rows), *rows[0].shape[1:]]
     shape[axis] = math.ceil(max(row.shape[axis] for row in rows) / LANES) * LANES

@@ -19,7 +19,7 @@ def load_onnx(bundle: Bundle) -> Runtime:
     head = _load_graph(bundle.folder / graph_file("head", "onnx")) if bundle.has_head else None
     size = bundle.manifest.architecture.vocabulary_size
     if bundle.manifest.graphs["onnx"] == "int8" and (tables := bundle.shortlist()):
-        return PrunedRuntime(encoder, step, size, head, lexicon=Shortlist(tables))
+        return PrunedRuntime(encoder, step, size, head, shortlist=Shortlist(tables))
     return Runtime(encoder, step, size, head)
 
 

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from model.arrays import Floats, Ints
 from model.decoding.jobs import Job
-from model.decoding.runtimes.base import Decoding, Runtime, begin, stacked, take_rows
+from model.decoding.runtimes.base import Decoding, Runtime, pad_and_stack, start_decoding, take_rows
 from model.shortlist import Shortlist
 
 ENCODER_INPUTS = ("source", "lengths", "own")
@@ -54,23 +54,23 @@ class PrunedDecoding(Decoding):
 
 @dataclass(kw_only=True)
 class PrunedRuntime(Runtime):
-    lexicon: Shortlist
+    shortlist: Shortlist
 
     def encode(self, jobs: Sequence[Job]) -> PrunedDecoding:
         lengths = np.array([len(job.source) for job in jobs])
-        own_pieces = [self.lexicon.own(job.source, job.target or ()) for job in jobs]
+        own_pieces = [self.shortlist.for_sentence(job.source, job.target or ()) for job in jobs]
         outputs = [
             self.run_encoder(np.array([job.source]), lengths[row : row + 1], own_pieces[row])
             for row, job in enumerate(jobs)
         ]
         keys, values, states, biases, tables, scales = zip(*outputs, strict=True)
-        shortlists = [np.concatenate([self.shared(), own])[None] for own in own_pieces]
+        shortlists = [np.concatenate([self.frequent_pieces(), own])[None] for own in own_pieces]
         return PrunedDecoding(
-            **vars(begin([*zip(keys, values, states, strict=True)], lengths)),
-            bias=stacked(biases, axis=2, filler=-np.inf),
-            table=stacked(tables, axis=2),
-            scales=stacked(scales, axis=2),
-            shortlists=stacked(shortlists, axis=1),
+            **vars(start_decoding([*zip(keys, values, states, strict=True)], lengths)),
+            bias=pad_and_stack(biases, axis=2, filler=-np.inf),
+            table=pad_and_stack(tables, axis=2),
+            scales=pad_and_stack(scales, axis=2),
+            shortlists=pad_and_stack(shortlists, axis=1),
         )
 
     def step(self, decoding: Decoding, pieces: Ints, position: int) -> Sequence[Floats]:
@@ -89,8 +89,8 @@ class PrunedRuntime(Runtime):
         )
         return outputs
 
-    def shared(self) -> Ints:
-        return self.lexicon.common
+    def frequent_pieces(self) -> Ints:
+        return self.shortlist.frequent
 
     def pieces_of(self, decoding: Decoding, columns: Ints) -> Ints:
         assert isinstance(decoding, PrunedDecoding)

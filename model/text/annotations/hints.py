@@ -18,8 +18,11 @@ from model.text.case import opens
 from model.text.tokens import UNSPACED, Kind, Token
 
 SELDOM = 150
-"""A word that training met at most this often gets a hint. On news, the model alone translates
-words as well as the reference does from about 100 meetings up."""
+"""A word that training met at most this often gets a hint.
+
+On news, a model without hints finds a dictionary's sense as often as the reference does from about
+100 meetings up, and less than half as often at 30 or fewer.
+"""
 
 WORD = (
     rf"[\p{{L}}\p{{M}}--{UNSPACED}]++(?:'[\p{{L}}--{UNSPACED}]++)*+"
@@ -29,7 +32,10 @@ WORD = (
 
 _WORD = regex.compile(f"(?V1){WORD}")
 _MIN_STEM, _MAX_ENDING = 4, 3
-"""Letters. Two words that differ only in their endings are taken for forms of one word."""
+"""Letters. Two words that differ only in their endings are taken for forms of one word.
+
+These and the limits below are set by judgement, from German and English.
+"""
 _MAX_RELATIVES = 40
 """How many words with the same stem are looked at."""
 _MIN_PART, _MAX_LINK, _MAX_PARTS = 3, 2, 3

@@ -26,7 +26,7 @@ _SHORT, _LONG = _Allowance(SELDOM, 20), _Allowance(20, 12)
 Hints cost time as any pieces do, and these keep the growth of news under a fifth.
 """
 _TERM_PIECES = 80
-"""The most that a glossary's terms may add, beside that."""
+"""The most that a glossary's terms may add, beside that: room for a dozen short terms."""
 
 
 def annotate(

@@ -69,7 +69,7 @@ def test_hypotheses(batch, beam_size, margin):
     search = partial(
         beam_search, beam_size=beam_size, num_hypotheses=beam_size, margin=margin, banned={WORDS[0]}
     )
-    found = search(Scripted(), batch, trace=True)
+    found = search(Scripted(), batch, return_attention=True)
     for job, hypotheses in zip(batch, found, strict=True):
         assert 1 <= len({tuple(h.pieces) for h in hypotheses}) == len(hypotheses) <= beam_size
         assert [h.score for h in hypotheses] == sorted((h.score for h in hypotheses), reverse=True)

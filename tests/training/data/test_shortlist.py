@@ -28,10 +28,13 @@ def test_pruning_and_int8_change_few_translations(en_de):
 
 
 def test_a_score_is_the_whole_models_shared_out_over_the_shortlist(en_de):
-    whole, lexicon = load_ensemble([Bundle.open("en-de")]).runtime, en_de.runtime.lexicon
-    jobs = en_de.jobs(en_de.read(SENTENCES, Options()))
+    whole, shortlist = load_ensemble([Bundle.open("en-de")]).runtime, en_de.runtime.shortlist
+    jobs = en_de.read(SENTENCES, Options()).jobs()[en_de]
     for job, [best] in zip(jobs, en_de.search(jobs, Options().search), strict=True):
-        listed, decoding = [*lexicon.common, *lexicon.own(job.source)], whole.encode([job])
+        listed, decoding = (
+            [*shortlist.frequent, *shortlist.for_sentence(job.source)],
+            whole.encode([job]),
+        )
         expected = []
         for position, (read, written) in enumerate(pairwise([BEGIN, *best.pieces])):
             [[log_probs]], _, _ = whole.step(decoding, np.array([[read]]), position)
@@ -43,14 +46,15 @@ def test_a_shortlist_has_the_new_translations_and_keeps_those_of_the_base(en_de)
     vocabulary, base = en_de.vocabulary, Bundle.open("en-de").shortlist()
     pairs = [(en, de.replace("Hund", "Kommission")) for en, de in toy.pairs(500)]
     examples = encode_pairs(zip(pairs, repeat(1.0)), CorpusOptions("en", "de"), vocabulary, {}, "")
-    lexicon = Shortlist(count_shortlist(examples, vocabulary, base))
+    shortlist = Shortlist(count_shortlist(examples, vocabulary, base))
     for source, target in (("dog", "Kommission"), ("teacher", "Lehrer")):
         [given], [wanted] = (vocabulary.encode(tokenize(word), {}) for word in (source, target))
-        assert {*wanted} <= {*lexicon.own(given), *lexicon.common}
-    assert not np.intersect1d(lexicon.own(given), lexicon.common).size
+        assert {*wanted} <= {*shortlist.for_sentence(given), *shortlist.frequent}
+    assert not np.intersect1d(shortlist.for_sentence(given), shortlist.frequent).size
 
 
 def test_the_shipped_models_are_pruned():
     assert all(
-        len(Translator.load(Bundle.open(m)).runtime.shared()) < 1000 for m in ("en-de", "de-en")
+        len(Translator.load(Bundle.open(m)).runtime.frequent_pieces()) < 1000
+        for m in ("en-de", "de-en")
     )

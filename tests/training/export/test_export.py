@@ -61,7 +61,7 @@ def outputs(runtime, lengths, beam):
 def searched(runtime, jobs):
     return [
         (best.pieces, best.log_prob, best.attention.tolist())
-        for best, *_ in beam_search(runtime, jobs, 3, trace=1)
+        for best, *_ in beam_search(runtime, jobs, 3, return_attention=1)
     ]
 
 
@@ -123,7 +123,7 @@ def test_pruned_int8_graphs_give_eager_torchs_scores_over_each_shortlist(tmp_pat
     tables = random_shortlist(rng)
     [pruned], whole = exported(network, tmp_path, {"onnx": "int8"}, tables), eager(network)
     batch, shortlist = [job for job in jobs() if len(job.source) < 20], Shortlist(tables)
-    listed = [[*shortlist.common, *shortlist.own(job.source)] for job in batch]
+    listed = [[*shortlist.frequent, *shortlist.for_sentence(job.source)] for job in batch]
     assert len({len(pieces) for pieces in listed} - {300}) == len(batch)
 
     ours, theirs = pruned.encode(batch), whole.encode(batch)

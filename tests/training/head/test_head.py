@@ -19,6 +19,7 @@ from model.network.graphs import EncoderGraph, HeadGraph, StepGraph
 from model.network.head import Head
 from model.network.network import Network
 from model.text.annotations.markers import MARKERS
+from model.text.pairs import read_pair
 from model.text.vocabulary import END
 from model.translator import Translator
 from tests import toy
@@ -71,7 +72,8 @@ def random_pairs():
 
 def test_words_are_told_apart_by_their_pieces(en_de):
     vocabulary = en_de.vocabulary
-    [pair] = en_de.read_pairs([("the (unbelievable) Łódź-based café, 東京!", "x")])
+    texts = "the (unbelievable) Łódź-based café, 東京!", "x"
+    pair = read_pair(texts, ("en", "de"), en_de.vocabulary, pretokenized=False)
     words = WordSplitter(vocabulary).words(pair.source.source[:-1])
     assert words == [
         "the",
@@ -166,7 +168,7 @@ def test_the_graphs_serve_what_training_computed_on_a_padded_batch(tmp_path, sha
         }
         bundle = Bundle(tmp_path, Manifest(architecture=SHAPES[shape], graphs=graphs, **fields))
         for runtime in graphs:
-            found = force(load_runtime(bundle, runtime), jobs, link=True)
+            found = force(load_runtime(bundle, runtime), jobs, return_links=True)
             for (source, target), hypothesis, links in zip(pairs, found, expected, strict=True):
                 wanted = links[: len(target), : len(source)]
                 np.testing.assert_allclose(hypothesis.links, wanted, atol=tolerance)

@@ -52,7 +52,7 @@ def solved(network, order):
     """The best hypothesis of each of 60 unseen sentences that it gets exactly right."""
     tests = sentences(60, seed=1)
     runtime = eager_runtime(network)
-    found = beam_search(runtime, [Job([*row, END], 12) for row in tests], 3, trace=True)
+    found = beam_search(runtime, [Job([*row, END], 12) for row in tests], 3, return_attention=True)
     return [
         best
         for row, (best, *_) in zip(tests, found, strict=True)

@@ -16,6 +16,7 @@ from training.data.hints.words import Side
 MAX_CELLS = 100_000_000
 """Pairs of words, over all sentence pairs; they take about 2 GB. The longest pairs are left out."""
 
+# The values below are set by judgement, near those that are usual for this model.
 _ROUNDS = 4
 _TENSION = 3.0
 """How strongly the diagonal is preferred."""
@@ -24,6 +25,7 @@ _NULL = 2e-4
 _SMOOTHING = 1.0
 """Added to each word's count, so that a rare word does not claim all that nothing else explains."""
 _SURE = 0.5
+"""A word has a partner only if that is likelier than all its other choices together."""
 
 
 class Links(NamedTuple):

@@ -25,6 +25,7 @@ MAX_BYTES = 8_000_000
 MAX_PAIRS = 1_500_000
 """A larger corpus is sampled, which bounds the time and the memory that learning takes."""
 
+# The values below are set by judgement, from reading English and German tables.
 _MAX_SOURCE_WORDS, _MAX_TARGET_WORDS = 2, 3
 _ENTRY_TOKENS = 4
 """A pair is a dictionary entry if neither side is longer and neither has punctuation."""
