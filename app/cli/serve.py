@@ -37,7 +37,7 @@ def declare(parser: ArgumentParser) -> None:
         "--workers", type=int, metavar="N", help="processes (default: as cores and memory allow)"
     )
     parser.add_argument(
-        "--threads", type=int, metavar="N", help="batches at once in each worker (default: 1)"
+        "--threads", type=int, metavar="N", help="searches at once in each worker (default: 1)"
     )
     parser.add_argument(
         "--queue-seconds",

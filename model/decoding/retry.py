@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from model.decoding.jobs import Hypothesis, Job
-from model.output.glossary_terms import has_term
 from model.text.annotations.formality import opposite, pronouns
 from model.text.annotations.markers import without_annotations
+from model.text.inflection import has_term
 from model.text.tokens import tokenize
 from model.text.vocabulary import Vocabulary
 

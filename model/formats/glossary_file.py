@@ -53,7 +53,7 @@ def _entries(path: Path, source: str, target: str, encoding: str) -> Iterator[tu
             found = "1 column" if len(row.cells) == 1 else f"{len(row.cells)} columns"
             raise DataError(
                 f"{path}, line {row.line}: expected a term and its translation, separated by a "
-                f"tab, comma or semicolon, and found {found}. A table with other columns or a "
+                f"tab, comma, semicolon or bar, and found {found}. A table with other columns or a "
                 f"title needs a header with {source} and {target}"
             )
 

@@ -4,29 +4,26 @@ from collections.abc import Sequence
 
 from model.output.copies import insert_copies
 from model.output.words import OutputWord
-from model.text.case import capitalise
+from model.text.inflection import form_at
 from model.text.tokens import Kind, Token, tokenize
 
-_MIN_STEM, _MAX_ENDING = 4, 3  # Letters.
-MAX_INFLECTION = 2
-"""The letters that a word of a term may gain, from a model that is shown the term."""
-
-
-def has_term(words: Sequence[Token], term: str) -> bool:
-    """Return whether the words include the term, or a form of it."""
-    return any(_form_at(words, index, tokenize(term)) for index in range(len(words)))
+_MIN_STEM, _MAX_ENDING = 4, 3
+"""A word is taken for a term of at least the first many letters if it has the second many more."""
 
 
 def place_terms(
     words: list[OutputWord], source: Sequence[Token], *, inflect: bool
 ) -> list[OutputWord]:
-    """The surest signs of where a term belongs are tried first, for all of the terms.
+    """Return the words with each term that the model was shown as words in its place, once.
 
-    With `inflect`, the model was shown the terms, and the endings that it gave them stay.
+    The surest signs of where a term belongs are tried first, for all of the terms. Each attempt
+    returns whether it found the place. With `inflect`, the model was shown the terms, and the
+    endings that it gave them stay.
     """
     terms = [i for i, token in enumerate(source) if token.replacement and token.kind is Kind.WORD]
     missing = terms
-    for attempt in [_as_form] * inflect + [_as_written, _inflected, _by_attention]:
+    exact = _as_written, _inflected, _by_attention
+    for attempt in (_as_form, *exact) if inflect else exact:
         missing = [origin for origin in missing if not attempt(words, source, origin)]
     insert_copies(words, [OutputWord.copy_of(source, origin) for origin in missing])
     for origin in terms:  # The model may have written it twice, or left it untranslated as well.
@@ -42,12 +39,12 @@ def place_terms(
 
 
 def _as_form(words: list[OutputWord], source: Sequence[Token], origin: int) -> bool:
-    """The model wrote the term, perhaps with endings or a capital, and these are kept."""
+    """Keep the term where the model wrote it, with any endings or capital that it gave it."""
     term = tokenize(source[origin].output)
     forms = {
         index: form
         for index in range(len(words))
-        if (form := _form_at(words, index, term))
+        if (form := form_at(words, index, term))
         and not any(word.copied for word in words[index : index + len(term)])
     }
     if forms:
@@ -57,26 +54,8 @@ def _as_form(words: list[OutputWord], source: Sequence[Token], origin: int) -> b
     return bool(forms)
 
 
-def _form_at(words: Sequence[Token], index: int, term: Sequence[Token]) -> str | None:
-    """Return the term as the words from `index` on inflect it, or None if they are other words.
-
-    Each word of the term keeps its own letters. It may gain a short ending, and its first word
-    may gain a capital, as a German verb does when it is used as a noun.
-    """
-    if len(words) - index < len(term):
-        return None
-    form = ""
-    for word, part in zip(words[index : index + len(term)], term, strict=True):
-        stem, ending = word.text[: len(part.text)], word.text[len(part.text) :]
-        longest = MAX_INFLECTION if len(stem) >= _MIN_STEM else 0
-        if stem.lower() != part.text.lower() or len(ending) > longest:
-            return None
-        form += " " * part.spaced + part.text + ending
-    return capitalise(form[1:]) if words[index].text[0].isupper() else form[1:]
-
-
 def _as_written(words: list[OutputWord], source: Sequence[Token], origin: int) -> bool:
-    """The model wrote the term itself, or else left the word as it was."""
+    """Put the term where the model wrote it, or else where it left the source word untranslated."""
     said = [None if word.copied else word.text.casefold() for word in words]
     for text in source[origin].output, source[origin].text:
         wanted = [token.text.casefold() for token in tokenize(text)]
@@ -88,7 +67,7 @@ def _as_written(words: list[OutputWord], source: Sequence[Token], origin: int) -
 
 
 def _inflected(words: list[OutputWord], source: Sequence[Token], origin: int) -> bool:
-    """It wrote the term with an ending."""
+    """Put the term in place of a word that is the term with an ending."""
     term = source[origin].output.casefold()
     found = [
         index
@@ -104,7 +83,7 @@ def _inflected(words: list[OutputWord], source: Sequence[Token], origin: int) ->
 
 
 def _by_attention(words: list[OutputWord], source: Sequence[Token], origin: int) -> bool:
-    """It chose another word: the longest that it wrote while attending to this one."""
+    """Put the term in place of the longest word that was written while attending to its source."""
     found = [
         index
         for index, word in enumerate(words)

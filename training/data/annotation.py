@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 
 import regex
 
-from model.output.glossary_terms import MAX_INFLECTION
 from model.text.annotations.formality import Formality
 from model.text.annotations.hints import Hint
 from model.text.annotations.markers import TERM
 from model.text.annotations.source import annotate
+from model.text.inflection import is_form
 from model.text.tokens import Kind, Token
 from model.text.vocabulary import Vocabulary
 from training.corpus.entries import Pair
@@ -85,7 +85,7 @@ class Annotator:
         for index, translations in offered:
             for translation in translations:
                 parts = _WORD.findall(translation.lower())
-                if all(any(_is_form(word, part) for word in words) for part in parts):
+                if all(any(is_form(word, part) for word in words) for part in parts):
                     yield index, translation
 
     def _marker(self, pair: Pair, rng: random.Random) -> Formality | None:
@@ -104,10 +104,3 @@ def _is_used(translation: str, target: str) -> bool:
     """Return whether the stem of the translation's longest word is in `target`, in lower case."""
     word = max(translation.lower().split(), key=len)
     return word[: max(_MIN_STEM, len(word) - _MAX_ENDING)] in target
-
-
-def _is_form(word: str, term: str) -> bool:
-    """Return whether `word` is `term`, perhaps with an ending added."""
-    return word.startswith(term) and len(word) <= len(term) + MAX_INFLECTION * (
-        len(term) >= _MIN_STEM
-    )

@@ -1,0 +1,39 @@
+"""Recognise a glossary's term in a translation, as it is or inflected."""
+
+from collections.abc import Sequence
+
+from model.text.case import capitalise
+from model.text.tokens import Token, tokenize
+
+_MIN_STEM, _MAX_ENDING = 4, 2
+"""A word of at least the first many letters may gain the second many.
+
+That covers German's case endings. A shorter word with an ending is too often another word.
+"""
+
+
+def is_form(word: str, term: str) -> bool:
+    """Return whether `word` is the one-word `term` in any case, perhaps with an ending added."""
+    longest = len(term) + (_MAX_ENDING if len(term) >= _MIN_STEM else 0)
+    return len(word) <= longest and word[: len(term)].lower() == term.lower()
+
+
+def has_term(words: Sequence[Token], term: str) -> bool:
+    """Return whether the words include the term, or a form of it."""
+    return any(form_at(words, index, tokenize(term)) for index in range(len(words)))
+
+
+def form_at(words: Sequence[Token], index: int, term: Sequence[Token]) -> str | None:
+    """Return the term as the words from `index` on inflect it, or None if they are other words.
+
+    Each word of the term keeps its own letters. It may gain a short ending, and its first word
+    may gain a capital, as a German verb does when it is used as a noun.
+    """
+    if len(words) - index < len(term):
+        return None
+    form = ""
+    for word, part in zip(words[index : index + len(term)], term, strict=True):
+        if not is_form(word.text, part.text):
+            return None
+        form += " " * part.spaced + part.text + word.text[len(part.text) :]
+    return capitalise(form[1:]) if words[index].text[0].isupper() else form[1:]
