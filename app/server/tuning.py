@@ -9,7 +9,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from model.system.malloc import ARENA_MAX, set_malloc
+from model.system.malloc import ARENA_MAX, release_free_pages, set_malloc
 
 _SWITCH_INTERVAL_SECONDS = 2e-4
 """Bounds the wait for the GIL. Beam search releases it at every step, and with the default would
@@ -22,6 +22,8 @@ def tuned_for_serving() -> Iterator[None]:
     # By default each thread has a heap of its own, and each heap stays at its peak size.
     set_malloc(ARENA_MAX, 1)
     yield
+    # Loading leaves holes in the heap, above all where the tables of hints were decompressed.
+    release_free_pages()
     # What has been loaded lives as long as the process, so the collector need not scan it again.
     gc.freeze()
     sys.setswitchinterval(_SWITCH_INTERVAL_SECONDS)
