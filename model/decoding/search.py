@@ -57,7 +57,7 @@ class Search:
 
     def _translate(self, jobs: list[Job]) -> list[list[Hypothesis]]:
         """Search for each job's translation. A job that is retried is replaced in `jobs`."""
-        found = self._find_best(jobs)
+        found = self._find_best(jobs, self.margin)
         for index, job in enumerate(jobs):
             jobs[index], found[index] = self._retry(job, found[index])
         if self.options.num_alternatives:
@@ -66,23 +66,30 @@ class Search:
                     ranked.extend(self._runners_up(job, ranked[0], others))
         return found
 
-    def _find_best(self, jobs: Sequence[Job]) -> list[list[Hypothesis]]:
+    def _find_best(self, jobs: Sequence[Job], margin: float) -> list[list[Hypothesis]]:
         return beam_search(
             self.runtime,
             jobs,
             self.options.beam_size,
-            margin=self.margin,
+            margin=margin,
             banned=self.vocabulary.unwritable,
             return_attention=self.options.return_attention,
             return_links=self.options.return_links,
         )
 
     def _retry(self, job: Job, ranked: list[Hypothesis]) -> tuple[Job, list[Hypothesis]]:
-        """Search again while the best breaks the glossary or the formality. Return the last try."""
+        """Search again while the best breaks the glossary or the formality. Return the last try.
+
+        With a pronoun banned, nothing is pruned. The verb that agrees with it comes earlier, and
+        the beam must still hold another form of that verb when the ban is met.
+        """
         for _ in range(MAX_RETRIES):
             if not ranked or not (retry := job_to_retry(job, ranked[0], self.vocabulary)):
                 break
-            job, [ranked] = retry, self._find_best([retry])
+            job, [ranked] = (
+                retry,
+                self._find_best([retry], math.inf if retry.banned else self.margin),
+            )
         return job, ranked
 
     def _find_many(self, jobs: Sequence[Job]) -> list[list[Hypothesis]]:
