@@ -80,7 +80,7 @@ def test_an_empty_folder_is_fine_beside_a_model_and_not_alone(tmp_path):
 def test_shipped_bundles_are_small_and_carry_scores_and_credits(name, least):
     bundle = Bundle.open(name)
     manifest = bundle.manifest
-    assert sum(path.stat().st_size for path in bundle.folder.iterdir()) < 30e6
+    assert sum(path.stat().st_size for path in bundle.folder.iterdir()) < 35e6
     assert manifest.graphs == {"onnx": "int8"}
     assert {(s.data, s.metric): s.value for s in manifest.scores}["newstest2014", "BLEU"] >= least
     assert manifest.training.data

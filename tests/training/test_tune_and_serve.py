@@ -32,6 +32,9 @@ def test_the_shipped_model_is_fine_tuned_and_served_from_pruned_int8_graphs(tmp_
     base, tuned = Bundle.open("en-de").manifest, Bundle.open(out)
     assert tuned.manifest.checksums[WEIGHTS_FILE] != base.checksums[WEIGHTS_FILE]
     assert tuned.manifest.training.steps == base.training.steps + STEPS
+    hints = tuned.vocabulary().hinter.table
+    assert hints.get("ticket").translations == ("Vorgang",)
+    assert hints.get("squirrel").translations == ("Eichhörnchen",)
     step = onnx.load(out / "step.onnx").graph
     assert {value.name: value.type.tensor_type.elem_type for value in step.input}["table"] == (
         onnx.TensorProto.INT8

@@ -29,6 +29,11 @@ _PRONOUNS: dict[Formality, regex.Pattern[str]] = {
         r"\b(?:[Dd](?:u|ich|ir|ein(?:e[mnrs]?|s)?)|[Ee]u(?:ch|er|re[mnrs]?))\b"
     ),
 }
+_FORMAL_FROM = 0.3
+"""The least chance at which a text gets formal address, since a wrong `du` is the worse mistake.
+
+Tuned by BLEU on everyday text.
+"""
 _FEATURE = regex.compile(r"\p{L}+|[!?]")
 
 
@@ -73,4 +78,4 @@ class FormalityClassifier:
         return 0.5 + 0.5 * math.tanh(log_odds / 2)
 
     def choose(self, text: str) -> Formality:
-        return "formal" if self.chance_of_formal(text) >= 0.5 else "informal"
+        return "formal" if self.chance_of_formal(text) >= _FORMAL_FROM else "informal"

@@ -121,6 +121,25 @@ def test_deepl_translates_and_detects(translator):
     assert [result.detected_source_lang for result in results] == ["EN", "EN", "DE"]
 
 
+def test_deepl_chooses_the_formality_where_a_model_has_it(translator):
+    for formality, pronoun in (
+        ("more", "Sie"),
+        ("prefer_more", "Sie"),
+        ("less", "du"),
+        ("prefer_less", "du"),
+    ):
+        result = translator.translate_text(
+            "Where do you live?", target_lang="DE", formality=formality
+        )
+        assert pronoun in result.text.rstrip("?").split()
+    assert (
+        translator.translate_text(GERMAN, target_lang="EN-GB", formality="prefer_more").text
+        == ENGLISH
+    )
+    offered = {each.code: each.supports_formality for each in translator.get_target_languages()}
+    assert offered == {"DE": True, "EN-GB": False, "EN-US": False}
+
+
 def test_deepl_lists_targets_that_it_will_take_and_finds_quota_left(translator):
     assert [(each.code, each.name) for each in translator.get_source_languages()] == [
         ("DE", "German"),
@@ -162,7 +181,11 @@ def test_deepl_sentence_splitting(translator):
 @pytest.mark.parametrize(
     ("options", "status", "said"),
     [
-        ({"formality": "more"}, 400, "formality: .*prefer_more"),
+        (
+            {"formality": "more", "text": [GERMAN], "target_lang": "EN-GB"},
+            400,
+            "de-en.*prefer_more",
+        ),
         ({"source_lang": "FR"}, 400, "source_lang: .*de-en, en-de"),
         ({"source_lang": "EN", "glossary": "mine"}, 404, "glossary_id: "),
         ({"custom_instructions": ["Be brief."]}, 400, "custom_instructions: "),

@@ -130,6 +130,21 @@ def test_a_sentence_gets_the_same_result_alone_in_a_list_and_under_load(client):
         assert [result for [result] in pool.map(ask, SENTENCES * 5)] == alone * 5
 
 
+def test_formality_is_obeyed_by_a_model_that_has_it_and_refused_by_one_that_has_not(client):
+    for formality, pronoun in ("formal", "Sie"), ("informal", "du"):
+        [result] = translate(client, text="Where do you live?", formality=formality)
+        assert pronoun in result["text"].rstrip("?").split()
+    body = {"text": "Wo wohnst du?", "source": "de", "formality": "formal"}
+    refusal = client.post("/translate", json=body)
+    assert (refusal.status_code, refusal.json()["field"]) == (422, "formality")
+    assert "de-en" in refusal.json()["detail"]
+    models = client.get("/models").json()["models"]
+    assert {model["name"]: model["formality"] for model in models} == {
+        "de-en": False,
+        "en-de": True,
+    }
+
+
 def test_models_health_and_readiness(client):
     models = client.get("/models").json()["models"]
     assert [(m["name"], m["source"], m["target"], m["default"]) for m in models] == [

@@ -10,6 +10,7 @@ import pytest
 from model.formats.po.file import PoFile
 from model.formats.po.filling import fill
 from model.formats.po.mnemonics import with_mnemonic, without_mnemonic
+from model.text.annotations.formality import forms_of_address
 from tests.commands import luong, refusal
 
 HEADER = r"""# Ours.
@@ -128,3 +129,25 @@ def test_what_cannot_be_filled_is_refused(tmp_path):
     assert "no PO catalogue" in message("Good morning.\n")
     assert "the catalogue's is de" in message(HEADER, "--target", "en")
     assert "--json" in message(HEADER, "--json")
+
+
+def test_a_catalogue_keeps_to_one_form_of_address(tmp_path):
+    texts = [
+        "Hey, where are you?",
+        "Thank you for your order.",
+        "I love you.",
+        "Is this your file?",
+    ]
+    (path := tmp_path / "de.po").write_text(
+        HEADER + "".join(f'\nmsgid "{text}"\nmsgstr ""\n' for text in texts)
+    )
+
+    def forms(*flags):
+        filled = polib.pofile(luong("translate", path, *flags).stdout.decode())
+        return {form for entry in filled for form in forms_of_address(entry.msgstr)}
+
+    assert len(forms()) == 1
+    assert [forms("--formality", each) for each in ("formal", "informal")] == [
+        {"formal"},
+        {"informal"},
+    ]

@@ -139,8 +139,9 @@ def test_utf16_offsets_index_utf16(en_de, format):
 
 def test_joined_alignments_are_those_of_one_text(en_de):
     lines = ["The dog sleeps.", "We have a house."]
-    [whole] = en_de.translate(["\n".join(lines)], LINKS)
-    assert joined(result.alignment for result in en_de.translate(lines, LINKS)) == whole.alignment
+    options = Options(alignment=True, formality="formal")  # Or else each text chooses its own.
+    [whole] = en_de.translate(["\n".join(lines)], options)
+    assert joined(result.alignment for result in en_de.translate(lines, options)) == whole.alignment
 
 
 def test_a_model_without_a_head_links_by_attention(toy_translator):

@@ -1,5 +1,7 @@
 """What becomes of a model's mistakes, with the model's part written out by hand."""
 
+import copy
+
 import pytest
 
 from model.decoding.jobs import Hypothesis
@@ -93,13 +95,21 @@ def test_an_overlooked_number_goes_beside_its_neighbours_and_its_span_follows(en
         ("der@0 Plan@0 gilt@2", "der Plan gilt"),
         ("der@0 Entwurf@1 gilt@2", "der Plan gilt"),
         ("der@0 gilt@2", "der Plan gilt"),
-        ("des@0 Planes@2 gilt@2", "des Plan gilt"),
+        ("des@0 Planes@2 gilt@2", "des Planes gilt"),
+        ("der@0 Planung@2 gilt@2", "der Plan gilt"),
         ("der@0 Plan@1 gilt@2 Plan@1", "der Plan gilt"),
     ],
 )
 def test_a_term_for_a_known_word_takes_the_place_of_its_translation(en_de, writes, expected):
     glossary = Glossary({"plan": "Plan"})
     assert rendered(en_de.vocabulary, "the plan holds", writes, glossary=glossary).text == expected
+
+
+def test_a_model_that_is_not_shown_a_term_does_not_inflect_it(en_de):
+    vocabulary, glossary = copy.copy(en_de.vocabulary), Glossary({"plan": "Plan"})
+    vocabulary.hinter = None
+    rendering = rendered(vocabulary, "the plan holds", "des@0 Planes@2 gilt@2", glossary=glossary)
+    assert rendering.text == "des Plan gilt"
 
 
 def test_a_title_comes_back_in_english(en_de):
