@@ -1,6 +1,6 @@
 """What hints add to a source and to BLEU, and how well a model obeys `formality`.
 
-python benchmarks/hints.py everyday.tsv.xz newstest2013.tsv.xz    # English<TAB>German
+python -m benchmarks.hints everyday.tsv.xz newstest2013.tsv.xz    # English<TAB>German
 """
 
 import argparse

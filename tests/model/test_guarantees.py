@@ -196,8 +196,10 @@ def test_capitals_and_titles_translate_as_the_ordinary_form(request, model):
 
 def test_sentences_are_translated_one_by_one(translator):
     sentences = ["A man runs.", "A dog barks.", "A girl sings."]
-    apart = [translate(translator, sentence) for sentence in sentences]
-    assert translate(translator, " ".join(sentences)) == " ".join(apart)
+    # Unasked, formality is the one thing that the sentences of a text share.
+    formal = {"formality": "formal", "formality_optional": True}
+    apart = [translate(translator, sentence, **formal) for sentence in sentences]
+    assert translate(translator, " ".join(sentences), **formal) == " ".join(apart)
 
 
 def test_text_gains_no_entity(translator):

@@ -129,7 +129,7 @@ def test_deepl_chooses_the_formality_where_a_model_has_it(translator):
         ("prefer_less", "du"),
     ):
         result = translator.translate_text(
-            "Where do you live?", target_lang="DE", formality=formality
+            "Are you a doctor?", target_lang="DE", formality=formality
         )
         assert pronoun in result.text.rstrip("?").split()
     assert (

@@ -132,7 +132,7 @@ def test_a_sentence_gets_the_same_result_alone_in_a_list_and_under_load(client):
 
 def test_formality_is_obeyed_by_a_model_that_has_it_and_refused_by_one_that_has_not(client):
     for formality, pronoun in ("formal", "Sie"), ("informal", "du"):
-        [result] = translate(client, text="Where do you live?", formality=formality)
+        [result] = translate(client, text="Are you a doctor?", formality=formality)
         assert pronoun in result["text"].rstrip("?").split()
     body = {"text": "Wo wohnst du?", "source": "de", "formality": "formal"}
     refusal = client.post("/translate", json=body)
