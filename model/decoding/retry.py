@@ -1,7 +1,7 @@
 """Check a sentence's best hypothesis against what was asked for, and say how to search again.
 
-The model nearly always obeys a formality marker and a glossary's hints. This covers the rest, and
-costs time only for those few sentences.
+The model does not always obey a formality marker or a glossary's hints. A second search covers
+that, and costs time only for the sentences that need it.
 """
 
 from collections.abc import Sequence

@@ -20,7 +20,8 @@ def is_form(word: str, term: str) -> bool:
 
 def has_term(words: Sequence[Token], term: str) -> bool:
     """Return whether the words include the term, or a form of it."""
-    return any(form_at(words, index, tokenize(term)) for index in range(len(words)))
+    parts = tokenize(term)
+    return any(form_at(words, index, parts) for index in range(len(words)))
 
 
 def form_at(words: Sequence[Token], index: int, term: Sequence[Token]) -> str | None:
