@@ -20,10 +20,10 @@ import torch
 
 from model.arrays import Floats
 from model.bundle import Bundle
+from model.corpus.entries import CorpusOptions, Pair
+from model.corpus.find import find_corpora
 from model.formats.pharaoh import Gold, Links, read_links
 from model.translator import Translator
-from training.corpus.entries import CorpusOptions, Pair
-from training.corpus.find import find_corpora
 from training.evaluation.aer import accuracy, find_links
 from training.head import hmm
 from training.head.fit import THRESHOLD

@@ -7,9 +7,9 @@ import argparse
 from pathlib import Path
 
 from model.bundle import open_all, shipped
+from model.corpus.entries import CorpusOptions
+from model.corpus.find import Corpus
 from model.routing.detection import Detector
-from training.corpus.entries import CorpusOptions
-from training.corpus.find import Corpus
 
 LANGUAGES = "en", "de"
 

@@ -12,11 +12,11 @@ from typing import get_args
 from sacrebleu.metrics.bleu import BLEU
 
 from model.bundle import Bundle
+from model.corpus.entries import CorpusOptions, Pair
 from model.options import Options
 from model.text.annotations.formality import Formality, forms_of_address
 from model.text.annotations.markers import without_annotations
 from model.translator import Translator
-from training.corpus.entries import CorpusOptions, Pair
 from training.data.encoding import encode_pairs
 from training.data.formality import Labeller
 

@@ -16,8 +16,8 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from training.corpus.entries import CorpusOptions
-from training.corpus.find import find_corpora
+from model.corpus.entries import CorpusOptions
+from model.corpus.find import find_corpora
 
 
 def write_corpus(files: Sequence[Path], count: int, path: Path) -> None:

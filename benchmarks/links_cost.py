@@ -14,11 +14,11 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from model.bundle import Bundle
+from model.corpus.entries import CorpusOptions
+from model.corpus.find import Corpus
 from model.options import Options
 from model.results import Result
 from model.translator import Translator
-from training.corpus.entries import CorpusOptions
-from training.corpus.find import Corpus
 
 _REPLY = TypeAdapter(list[Result])
 

@@ -22,10 +22,10 @@ from joeynmt.vocabulary import Vocabulary as JoeyVocabulary
 
 from model.architecture import Architecture
 from model.bundle import Bundle
+from model.corpus.entries import CorpusOptions
+from model.corpus.find import Corpus
 from model.network.network import Network
 from model.text.vocabulary import BEGIN, END, PAD
-from training.corpus.entries import CorpusOptions
-from training.corpus.find import Corpus
 from training.data.batching import Batch
 from training.data.encoding import encode_pairs
 from training.device import has_bfloat16, precision, prepare_machine

@@ -12,7 +12,7 @@ from model.text.glossary import Glossary
 MAX_BEAM_SIZE = 12
 """Set by judgement. It bounds the time and the memory that one sentence can take."""
 
-Format = Literal["text", "html", "xml"]
+Format = Literal["text", "html", "xml", "markdown"]
 Numbers = Literal["keep", "localize"]
 OffsetUnit = Literal["codepoint", "utf16"]
 
@@ -30,7 +30,8 @@ class Options:
     format: Format = "text"
     tags: TagRules = field(default_factory=TagRules)
     """Which elements of the markup to leave untranslated, and which end a sentence."""
-    numbers: Numbers = "keep"
+    numbers: Numbers | None = None
+    """If None, numbers are localised where the separators of both languages are known."""
     glossary: Glossary | None = None
     formality: Formality | None = None
     """The form of address. If None, a model that knows the two chooses one for each text."""
@@ -38,6 +39,8 @@ class Options:
     """Whether a model that does not know them ignores `formality` instead of refusing it."""
     split_sentences: bool = True
     """If False, only line breaks and the limits on length end a sentence."""
+    join_lines: bool = True
+    """Whether hard-wrapped lines are read as whole sentences. If False, each line stands alone."""
 
     def __post_init__(self) -> None:
         if not 1 <= self.beam_size <= MAX_BEAM_SIZE:

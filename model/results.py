@@ -3,7 +3,23 @@
 These classes are also the schemas of the service's reply, so their names and fields are public.
 """
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Annotated, Literal
+
+from pydantic import Field
+from pydantic.json_schema import SkipJsonSchema
+
+DOUBTFUL_BELOW = 0.5
+"""A sentence with less confidence is more likely wrong than right."""
+
+Origin = Literal["model", "memory", "mixed", "copy"]
+WarningKind = Literal[
+    "unknown_language", "untranslated", "negation", "placed", "cut", "omitted", "added", "mismatch"
+]
+
+_INTERNAL = Field(exclude=True)
+"""Marks a field that is no part of a reply."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +42,24 @@ class Link:
 class SentencePair:
     source_span: tuple[int, int]
     target_span: tuple[int, int]
+    confidence: float = 1.0
+    origin: Origin = "model"
+    warned: Annotated[SkipJsonSchema[bool], _INTERNAL] = False
+    """Whether any warning is about this sentence."""
+
+    @property
+    def doubtful(self) -> bool:
+        """Whether someone should check this sentence."""
+        return self.warned or self.confidence < DOUBTFUL_BELOW
+
+
+@dataclass(frozen=True, slots=True)
+class ResultWarning:
+    """A reason to distrust some words. A span is None if that side has no words to show."""
+
+    kind: WarningKind
+    source_span: tuple[int, int] | None = None
+    target_span: tuple[int, int] | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,8 +97,16 @@ class Result:
     model_version: str
     score: float
     """The mean log-probability of the pieces. It is 0 if every sentence was copied."""
+    confidence: float = 1.0
+    """The probability that the meaning came through."""
+    warnings: list[ResultWarning] = field(default_factory=list)
+    origin: Origin = "model"
     alignment: Alignment | None = None
     attention: list[Attention] | None = None
     alternatives: list[Alternative] | None = None
     source_confidence: float | None = None
     """The detector's confidence, if the source was `auto` or the text decided the model."""
+    target_spans: list[tuple[int, int] | None] | None = None
+    """For each span of the source that the caller gave, its counterpart, or None if it has none."""
+    sentences: Annotated[SkipJsonSchema[Sequence[SentencePair]], _INTERNAL] = ()
+    """What `alignment.sentences` has, for callers that did not ask for links."""

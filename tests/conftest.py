@@ -18,7 +18,7 @@ QUICK = (
     "app/api/test_routes.py",
     "app/test_logs.py",
     "app/test_settings.py",
-    "training/corpus",
+    "model/corpus",
     "training/data",
     "test_dependencies.py",
 )

@@ -14,8 +14,8 @@ from pathlib import Path
 
 import polib
 
-from training.corpus.entries import Pair
-from training.corpus.po import plain_pair
+from model.corpus.entries import Pair
+from model.corpus.po import plain_pair
 
 MAX_WORDS = 10
 """A longer message is a sentence, which other corpora provide."""

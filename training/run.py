@@ -16,11 +16,12 @@ import torch
 from tqdm import tqdm
 
 from model.bundle import History, Manifest
+from model.corpus.entries import CorpusOptions
+from model.corpus.find import Corpus, find_corpora
 from model.errors import DataError
 from model.network.network import Network
 from model.text.vocabulary import Vocabulary
-from training.corpus.entries import CorpusOptions
-from training.corpus.find import Corpus, find_corpora, with_nonzero_weight
+from training.corpus.selection import with_nonzero_weight
 from training.data.batching import Examples
 from training.data.encoding import encode_pairs
 from training.data.preparation import make_annotator, prepare_vocabulary

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from model.bundle import Bundle
+from model.corpus.entries import CorpusOptions
 from model.errors import DataError
-from training.corpus.entries import CorpusOptions
 from training.data.training_text import TrainingText
 from training.recipe import Recipe, load_recipe, recipe_for
 

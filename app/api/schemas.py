@@ -60,7 +60,7 @@ class TranslateRequest(_Request):
         1, ge=1, le=MAX_BEAM_SIZE, description="Counts the best. At most `beam_size`."
     )
     format: Format = Field(Options.format, description="Markup is kept, and only text translated.")
-    numbers: Numbers = Field(
+    numbers: Numbers | None = Field(
         Options.numbers, description="`localize` turns `1,500.25` into `1.500,25`."
     )
     formality: Formality | None = Field(

@@ -20,9 +20,10 @@ def declare(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     check_languages(arguments)
     require_training("luong corpus", "python_calamine")
+    from model.corpus.entries import CorpusOptions
+    from model.corpus.find import find_corpora
     from training.corpus.cleaning import Cleaner
-    from training.corpus.entries import CorpusOptions
-    from training.corpus.find import find_corpora, with_nonzero_weight
+    from training.corpus.selection import with_nonzero_weight
     from training.recipe import load_recipe
 
     options = CorpusOptions(

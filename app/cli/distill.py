@@ -60,7 +60,7 @@ def run(arguments: Namespace) -> None:
         raise RequestError("beam_size", f"must be from 1 to {MAX_BEAM_SIZE}")
     if arguments.drop_unknown_words and not arguments.target_text:
         raise RequestError("drop_unknown_words", "needs --target-text, to know the words from")
-    from training.corpus.entries import CorpusOptions
+    from model.corpus.entries import CorpusOptions
     from training.distill.run import Distillation, distill
 
     distill(

@@ -36,8 +36,8 @@ def run(arguments: Namespace) -> None:
     options = Options(arguments.beam_size)
     bundle, *others = map(Bundle.open, arguments.model)
     require_training("luong evaluate", "sacrebleu")
-    from training.corpus.entries import CorpusOptions
-    from training.corpus.find import find_corpora
+    from model.corpus.entries import CorpusOptions
+    from model.corpus.find import find_corpora
     from training.evaluation.scores import evaluate_corpora
 
     manifest, runtime = bundle.manifest, arguments.runtime

@@ -41,7 +41,7 @@ def run(arguments: Namespace) -> None:
     if bert:
         require_training("--teacher bert", "transformers", extra="bert")
     require_training("luong head")
-    from training.corpus.entries import CorpusOptions
+    from model.corpus.entries import CorpusOptions
     from training.head.refit import refit_head
     from training.recipe import load_recipe
 

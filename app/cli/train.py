@@ -78,7 +78,7 @@ def run(arguments: Namespace) -> None:
     if not re.fullmatch(NAME_PATTERN, name):
         raise RequestError("name", "must be 1 to 64 letters, digits, dots, dashes or underscores")
     require_training("luong train")
-    from training.corpus.entries import CorpusOptions
+    from model.corpus.entries import CorpusOptions
     from training.run import Run, train
 
     flags = vars(arguments)

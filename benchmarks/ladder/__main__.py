@@ -22,13 +22,13 @@ from benchmarks.ladder.heat_maps import draw_heat_maps
 from benchmarks.ladder.rungs import EN_DE, MEMBERS, RUNGS, Rung
 from benchmarks.ladder.window import print_window_costs
 from model.bundle import Bundle
+from model.corpus.entries import Pair
+from model.corpus.find import find_corpora
 from model.decoding.forced import force
 from model.decoding.jobs import Job
 from model.options import Options
 from model.system.cores import usable_cores
 from model.translator import Translator
-from training.corpus.entries import Pair
-from training.corpus.find import find_corpora
 from training.data.encoding import encode_pairs
 from training.evaluation.ensemble import load_ensemble
 from training.evaluation.scores import score_texts, translate_all

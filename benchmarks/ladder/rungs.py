@@ -8,7 +8,7 @@ from typing import Any
 
 import torch
 
-from training.corpus.entries import CorpusOptions
+from model.corpus.entries import CorpusOptions
 from training.run import Run, train
 
 EN_DE = CorpusOptions("en", "de")

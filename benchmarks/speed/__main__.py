@@ -28,10 +28,10 @@ from benchmarks.speed.load import OVERLOAD, overload
 from benchmarks.speed.peer import Peer, Sentence
 from benchmarks.speed.shares import shares
 from model.bundle import Bundle, shipped
+from model.corpus.entries import CorpusOptions
+from model.corpus.find import Corpus
 from model.options import Options
 from model.translator import Translator
-from training.corpus.entries import CorpusOptions
-from training.corpus.find import Corpus
 from training.evaluation.scores import score_texts, translate_all
 from training.export.graphs import export
 

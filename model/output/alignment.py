@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -34,9 +35,8 @@ def align(draft: Draft) -> Alignment:
         )
         source_words += (Word(token.text, token.start, token.end) for token in sentence.tokens)
         target_words += (Word(t.text, offset + t.start, offset + t.end) for t in rendering.tokens)
-        if sentence.tokens and rendering.tokens:
-            written = offset + rendering.tokens[0].start, offset + rendering.tokens[-1].end
-            pairs.append(SentencePair((sentence.start, sentence.end), written))
+        if spans := translated.spans:
+            pairs.append(SentencePair(*spans))
     return Alignment(source_words, target_words, links, _pharaoh(links), pairs)
 
 
@@ -52,8 +52,9 @@ def joined(alignments: Iterable[Alignment]) -> Alignment:
         links += (Link(i + x.source_index, j + x.target_index, x.weight) for x in each.links)
         sources += (Word(word.text, s + word.start, s + word.end) for word in each.source_words)
         targets += (Word(word.text, t + word.start, t + word.end) for word in each.target_words)
-        for (a, b), (c, d) in ((pair.source_span, pair.target_span) for pair in each.sentences):
-            pairs.append(SentencePair((s + a, s + b), (t + c, t + d)))
+        for pair in each.sentences:
+            (a, b), (c, d) = pair.source_span, pair.target_span
+            pairs.append(replace(pair, source_span=(s + a, s + b), target_span=(t + c, t + d)))
     return Alignment(sources, targets, links, _pharaoh(links), pairs)
 
 

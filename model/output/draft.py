@@ -6,9 +6,11 @@ from dataclasses import dataclass, replace
 from model.decoding.jobs import Hypothesis
 from model.output.render import copy, render
 from model.output.unspaced import needs_space
+from model.results import Origin
 from model.text.document import Document, Sentence
 from model.text.pairs import GivenPair
 from model.text.rendering import Rendering
+from model.text.spans import Span
 from model.text.vocabulary import Vocabulary
 
 
@@ -22,6 +24,23 @@ class TranslatedSentence:
     """Where the rendering starts in the whole translation."""
     hypotheses: Sequence[Hypothesis]
     """The hypothesis that was rendered, then the runners-up. Empty if the sentence was copied."""
+    from_memory: bool = False
+    """Whether the rendering is an approved translation. Any hypothesis is then a forced one."""
+
+    @property
+    def origin(self) -> Origin:
+        if self.from_memory:
+            return "memory"
+        return "model" if self.hypotheses else "copy"
+
+    @property
+    def spans(self) -> tuple[Span, Span] | None:
+        """Where the sentence stands in the source and in the translation, if it is in both."""
+        written = self.rendering.tokens
+        if not (self.sentence.tokens and written):
+            return None
+        target = self.offset + written[0].start, self.offset + written[-1].end
+        return (self.sentence.start, self.sentence.end), target
 
     @property
     def end(self) -> int:
@@ -39,6 +58,8 @@ class Draft:
     vocabulary: Vocabulary
     pretokenized: bool = False
     """Whether the words are the caller's own, and so may not be split further."""
+    given: bool = False
+    """Whether the translation is the caller's own."""
 
     @classmethod
     def of_document(
@@ -72,7 +93,15 @@ class Draft:
         """Wrap the caller's own translation as a draft of one sentence."""
         sentences = [TranslatedSentence(pair.source, pair.rendering, 0, forced)]
         score = _mean(*_totals(sentences))
-        return cls(pair.text, pair.rendering.text, sentences, score, vocabulary, pair.pretokenized)
+        return cls(
+            pair.text,
+            pair.rendering.text,
+            sentences,
+            score,
+            vocabulary,
+            pair.pretokenized,
+            given=True,
+        )
 
     def alternatives(self, count: int) -> Iterator["Draft"]:
         """Yield up to `count` distinct drafts that differ from this in one sentence, best first."""

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import regex
 
-from model.results import Result, SentencePair, Word
+from model.results import Result, ResultWarning, SentencePair, Word
 
 Move = Callable[[Word], Word]
 
@@ -40,16 +40,28 @@ def move_offsets(result: Result, source: Move, target: Move) -> Result:
         word = move(Word("", *span))
         return word.start, word.end
 
+    def moved_pair(pair: SentencePair) -> SentencePair:
+        return replace(
+            pair,
+            source_span=span(source, pair.source_span),
+            target_span=span(target, pair.target_span),
+        )
+
+    def moved_warning(warning: ResultWarning) -> ResultWarning:
+        return ResultWarning(
+            warning.kind,
+            warning.source_span and span(source, warning.source_span),
+            warning.target_span and span(target, warning.target_span),
+        )
+
+    sentences = [*map(moved_pair, result.sentences)]
     alignment, attention = result.alignment, result.attention
     if alignment:
         alignment = replace(
             alignment,
             source_words=[*map(source, alignment.source_words)],
             target_words=[*map(target, alignment.target_words)],
-            sentences=[
-                SentencePair(span(source, pair.source_span), span(target, pair.target_span))
-                for pair in alignment.sentences
-            ],
+            sentences=sentences,
         )
     if attention:
         attention = [
@@ -60,4 +72,10 @@ def move_offsets(result: Result, source: Move, target: Move) -> Result:
             )
             for each in attention
         ]
-    return replace(result, alignment=alignment, attention=attention)
+    return replace(
+        result,
+        warnings=[*map(moved_warning, result.warnings)],
+        sentences=sentences,
+        alignment=alignment,
+        attention=attention,
+    )

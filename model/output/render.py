@@ -4,6 +4,7 @@ The repairs check the hypothesis against its source, so what they guarantee hold
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from model.decoding.jobs import Hypothesis
 from model.output.capitals import capitalise_terms, restore_case, restore_names
@@ -26,6 +27,12 @@ from model.text.tokens import Kind, Token
 from model.text.vocabulary import Vocabulary
 
 
+class _Repaired(NamedTuple):
+    words: list[OutputWord]
+    placed: list[int]
+    cut: bool
+
+
 def render(hypothesis: Hypothesis, sentence: Sentence, vocabulary: Vocabulary) -> Rendering | None:
     """Return the repaired translation of a sentence, or None if the model wrote no word for it."""
     spelled, spans = spell(hypothesis.pieces, sentence, vocabulary)
@@ -33,10 +40,11 @@ def render(hypothesis: Hypothesis, sentence: Sentence, vocabulary: Vocabulary) -
     repaired = _repair(words, hypothesis.forced_slots, sentence, vocabulary)
     if repaired is None:
         return None
-    text, tokens = join_words(repaired)
+    text, tokens = join_words(repaired.words)
     # Often the first letter's case is all that has changed, and then the spans still hold.
     unmoved = not sentence.slots and text[1:] == spelled[1:]
-    return Rendering(text, tokens, spans if unmoved else move_spans(spans, repaired, tokens))
+    spans = spans if unmoved else move_spans(spans, repaired.words, tokens)
+    return Rendering(text, tokens, spans, repaired.placed, repaired.cut)
 
 
 def copy(text: str, sentence: Sentence) -> Rendering:
@@ -54,23 +62,24 @@ def copy(text: str, sentence: Sentence) -> Rendering:
 
 def _repair(
     words: list[OutputWord], forced_slots: int, sentence: Sentence, vocabulary: Vocabulary
-) -> list[OutputWord] | None:
+) -> _Repaired | None:
     """Run the repairs in order. Return None if the model's words are no translation at all.
 
     Steps 1 to 6 settle which words there are, 7 to 9 the punctuation and the spacing, and the last
     two the case. So no step undoes what an earlier one has guaranteed.
     """
-    source = sentence.tokens
+    source, written = sentence.tokens, len(words)
 
     # 1. Move the slots that search forced in at the end to where they belong. Loops are cut while
     #    they are out, since a copy that landed inside a loop would hide it.
-    if forced_slots:
-        overlooked = [word for word in words if word.copied][-forced_slots:]
+    overlooked = [word for word in words if word.copied][-forced_slots:] if forced_slots else []
+    if overlooked:
         words = cut_loops([word for word in words if word not in overlooked], source)
         insert_copies(words, overlooked)
 
     # 2. Cut loops, before a term can be placed in one and before they use up the length limit.
     words = cut_loops(words, source)
+    cut = len(words) < written
 
     # 3. Give up if no word is the model's own. Step 4 would replace some of those by copies.
     if all(word.copied or word.kind is not Kind.WORD for word in words) and _has_words(source):
@@ -81,11 +90,13 @@ def _repair(
     words = place_terms(words, source, inflect=bool(vocabulary.hinter))
 
     # 5. Cut echoes of copies, and words beyond the length limit. Both depend on all the copies.
+    before_cutting = len(words)
     words = cut_excess(words, source)
 
     # 6. Cut loops again if steps 4 and 5 may have brought equal words together.
     if len(words) != count or any(token.replacement for token in source):
         words = cut_loops(words, source)
+    cut |= len(words) < before_cutting
 
     # 7. End in the source's stop, now that nothing more can be cut from the end.
     words = restore_final_stop(words, source)
@@ -106,7 +117,7 @@ def _repair(
 
     # 11. Restore the sentence's case, now that it is known which word comes first.
     restore_case(words, sentence)
-    return words
+    return _Repaired(words, [word.origin or 0 for word in overlooked], cut)
 
 
 def _has_words(source: Sequence[Token]) -> bool:

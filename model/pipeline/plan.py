@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import NamedTuple
 
 from model.decoding.jobs import Hypothesis, Job
@@ -14,6 +15,7 @@ from model.pipeline.tasks import PairTask, Task, TextTask
 from model.pipeline.writing import write_result
 from model.results import Result
 from model.routing.route import Route
+from model.text.spans import Span
 
 _TEXT_FIELDS = "text", "source_text", "target_text"
 
@@ -32,8 +34,10 @@ class Plan:
     Give each model its `jobs()`, and pass what they find to `finish`. `run` does both.
     """
 
-    def __init__(self, tasks: Sequence[Task], options: Options) -> None:
-        self._tasks, self._options = tasks, options
+    def __init__(
+        self, tasks: Sequence[Task], options: Options, spans: Sequence[Span] | None = None
+    ) -> None:
+        self._tasks, self._options, self._spans = tasks, options, spans
         self._assignments: dict[LoadedModel, list[_Assignment]] = defaultdict(list)
         for task_index, task in enumerate(tasks):
             for index, job in task.jobs().items():
@@ -72,13 +76,21 @@ class Plan:
         route: Callable[[tuple[str, str]], Route],
         options: Options,
         pretokenized: bool = False,
+        spans: Sequence[Span] | None = None,
     ) -> "Plan":
-        """Route and read texts that come with their translations."""
+        """Parse, route and read texts that come with their plain translations.
+
+        `spans` are ranges of the source whose counterparts are wanted. They go with a single pair.
+        """
+        if spans is not None and len(pairs) != 1:
+            raise RequestError("spans", "go with a single source_text")
         tasks = []
-        for index, pair in enumerate(pairs):
+        for index, (text, target) in enumerate(pairs):
             with _errors_at(index if len(pairs) > 1 else None):
-                tasks.append(PairTask.read(pair, route(pair), pretokenized))
-        return cls(tasks, options)
+                source = SourceText.parse(text, replace(options, join_lines=False))
+                chosen = route((source.plain, target))
+                tasks.append(PairTask.read(source, target, chosen, pretokenized))
+        return cls(tasks, options, spans)
 
     def jobs(self) -> dict[LoadedModel, list[Job]]:
         """Return the jobs for each model that has any."""
@@ -94,7 +106,9 @@ class Plan:
             for assignment, hypotheses in zip(assignments, found[model], strict=True):
                 by_task[assignment.task_index][assignment.sentence_index] = hypotheses
         return [
-            write_result(task.draft(by_sentence), task.source, task.route, self._options)
+            write_result(
+                task.draft(by_sentence), task.source, task.route, self._options, self._spans
+            )
             for task, by_sentence in zip(self._tasks, by_task, strict=True)
         ]
 

@@ -12,20 +12,15 @@ from model.decoding.jobs import Hypothesis, Job
 from model.errors import RequestError
 from model.options import Options
 from model.output.draft import Draft
+from model.pipeline.jobs import sentence_job
 from model.pipeline.source import SourceText
 from model.routing.route import Route
 from model.text.annotations.formality import Formality
 from model.text.annotations.markers import plain_positions
-from model.text.annotations.source import annotate, annotate_pair
+from model.text.annotations.source import annotate_pair
 from model.text.document import Document, Sentence, read_sentences
+from model.text.numbers import can_localize
 from model.text.pairs import GivenPair, read_pair
-from model.text.vocabulary import Vocabulary
-
-_MAX_LENGTH_RATIO, _MAX_LENGTH_EXTRA = 2, 8
-"""A translation may have this many times its source's pieces, and this many more.
-
-Set by judgement. They bound the time that a hypothesis which never ends can take.
-"""
 
 HypothesesBySentence = Mapping[int, Sequence[Hypothesis]]
 
@@ -46,25 +41,29 @@ class TextTask:
         if route.copies:
             options = replace(options, numbers="keep", glossary=None, formality=None)
         formality = _choose_formality(source.plain, route, options)
+        language = route.target if route.copies else route.source
+        numbers = options.numbers or (
+            "localize" if can_localize(language, route.target) else "keep"
+        )
         sentences = read_sentences(
             source.plain,
-            route.source,
+            language,
             route.model.vocabulary,
             target=route.target,
             glossary=options.glossary,
-            localize=options.numbers == "localize",
+            localize=numbers == "localize",
             split=options.split_sentences,
         )
+        if route.passages:
+            sentences = (_as_sent(s) if route.copies_at(s.start) else s for s in sentences)
         document = Document(source.plain, [*islice(sentences, stop_after)], formality)
         return cls(source, route, document)
 
     def jobs(self) -> dict[int, Job]:
-        if self.route.copies:
-            return {}
         return {
-            index: _sentence_job(sentence, self.document.formality, self.route.model.vocabulary)
+            index: sentence_job(sentence, self.document.formality, self.route)
             for index, sentence in enumerate(self.document.sentences)
-            if sentence.has_words
+            if sentence.has_words and not self.route.copies_at(sentence.start)
         }
 
     def draft(self, found: HypothesesBySentence) -> Draft:
@@ -80,9 +79,10 @@ class PairTask:
     pair: GivenPair
 
     @classmethod
-    def read(cls, texts: tuple[str, str], route: Route, pretokenized: bool) -> "PairTask":
+    def read(cls, source: SourceText, target: str, route: Route, pretokenized: bool) -> "PairTask":
+        texts = source.plain, target
         pair = read_pair(texts, (route.source, route.target), route.model.vocabulary, pretokenized)
-        return cls(SourceText(pair.text), route, pair)
+        return cls(source, route, pair)
 
     def jobs(self) -> dict[int, Job]:
         pair, vocabulary = self.pair, self.route.model.vocabulary
@@ -111,19 +111,6 @@ def _choose_formality(text: str, route: Route, options: Options) -> Formality | 
     return None
 
 
-def _sentence_job(sentence: Sentence, formality: Formality | None, vocabulary: Vocabulary) -> Job:
-    """Return the job for a sentence, with its hints and its formality marker added.
-
-    If glossary terms are shown as hints, the job has a fallback that has slots for them instead.
-    """
-    hints = vocabulary.hinter.find(sentence.tokens) if vocabulary.hinter else ()
-    source = annotate(sentence.pieces, hints, formality, vocabulary)
-    plain = plain_positions(source)
-    max_length = _MAX_LENGTH_RATIO * len(plain) + _MAX_LENGTH_EXTRA
-    job = Job(source, max_length, plain=plain, formality=formality)
-    if not sentence.fallback:
-        return job
-    tokens = zip(sentence.tokens, sentence.fallback.tokens, strict=True)
-    terms = [token.output for token, slotted in tokens if token.kind is not slotted.kind]
-    fallback = replace(_sentence_job(sentence.fallback, formality, vocabulary), is_fallback=True)
-    return replace(job, terms=terms, fallback=fallback)
+def _as_sent(sentence: Sentence) -> Sentence:
+    """Return a sentence whose copy has no number localised, no quote changed and no term put in."""
+    return replace(sentence, tokens=[replace(token, replacement=None) for token in sentence.tokens])

@@ -1,13 +1,14 @@
 """Choose each text's route: by the languages that the request names, or else by detection."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import product
 
 from model.bundle import Bundle, RuntimeName
 from model.languages import language_of
 from model.loaded import LoadedModel
+from model.memory import Approved
 from model.routing.detection import Detector
 from model.routing.models import AUTO, ModelSet
 from model.routing.route import Route
@@ -24,11 +25,25 @@ class LanguageRequest:
     """Whether a source equal to the target returns the text. Otherwise it is an unknown pair."""
 
 
+@dataclass(frozen=True)
+class FileRouter:
+    """Routes the texts of one file."""
+
+    direction: Route
+    """The route of the file as a whole."""
+
+    def __call__(self, text: str) -> Route:
+        return self.direction
+
+
 class Router:
     """Loads a set of models, and says which of them each text goes to."""
 
-    def __init__(self, models: ModelSet, runtime: RuntimeName = "onnx") -> None:
+    def __init__(
+        self, models: ModelSet, runtime: RuntimeName = "onnx", approved: Approved | None = None
+    ) -> None:
         self.models = models
+        self._approved = approved
         self._loaded = {b.folder: LoadedModel.load(b, runtime) for b in models.bundles}
 
     @cached_property
@@ -40,6 +55,18 @@ class Router:
         return self._loaded[bundle.folder]
 
     def for_texts(self, languages: LanguageRequest) -> Callable[[str], Route]:
+        """Return the function that routes each plain text of a request."""
+        route = self._for_texts(languages)
+        return lambda text: replace(route(text), approved=self._approved)
+
+    def for_file(self, languages: LanguageRequest, texts: Sequence[str]) -> "FileRouter":
+        """Return the function that routes each plain text of a file, all in one direction.
+
+        `texts` are the file's own, or the first of them, and settle the direction.
+        """
+        return FileRouter(self.for_texts(languages)("\n".join(texts)))
+
+    def _for_texts(self, languages: LanguageRequest) -> Callable[[str], Route]:
         """Return the function that routes each plain text of a request.
 
         A request that no model fits is refused here, before any text is looked at.

@@ -16,6 +16,11 @@ _HEADING = regex.compile(r"\.?[ \t]+\p{Lu}")
 _TIME = regex.compile(rf"[01]?\d\.[0-5]\d ?(?:{SHARED_PATTERNS.after_time})", regex.IGNORECASE)
 
 
+def can_localize(*languages: str) -> bool:
+    """Return whether the separators of all these languages are known."""
+    return all(map(_separators, languages))
+
+
 def check_localizable(*languages: str) -> None:
     """Raise a `RequestError` unless the separators of all these languages are known."""
     for language in languages:

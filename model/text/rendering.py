@@ -1,6 +1,7 @@
 """Find where in a text each of its pieces stands."""
 
 from bisect import bisect_right
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from model.text.document import Sentence
@@ -17,6 +18,10 @@ class Rendering:
     tokens: list[Token]
     spans: list[Span]
     """The span of each piece. It is empty for one that writes nothing, such as the end piece."""
+    placed: Sequence[int] = ()
+    """The indices of the source's tokens that were put in by force, not by the model's choice."""
+    cut: bool = False
+    """Whether a loop or an excess was cut."""
 
 
 def source_spans(sentence: Sentence, vocabulary: Vocabulary) -> list[Span]:

@@ -70,7 +70,7 @@ SPANS = [
 @pytest.mark.parametrize("model", ["en_de", "toy_translator"])
 def test_protected_spans_come_out_exactly_once_and_no_digit_is_invented(request, model, words):
     source = " ".join(words)
-    [result] = request.getfixturevalue(model).translate([source], Options(n_best=4))
+    [result] = request.getfixturevalue(model).translate([source], Options(n_best=4, numbers="keep"))
     for text in [result.text, *(alternative.text for alternative in result.alternatives)]:
         assert [text.count(span) for span in SPANS] == [source.count(span) for span in SPANS]
         assert Counter(re.findall(r"\d", text)) == Counter(re.findall(r"\d", source))

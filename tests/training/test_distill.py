@@ -16,11 +16,11 @@ import torch
 import transformers
 
 from app.cli import main
+from model.corpus.entries import CorpusOptions
+from model.corpus.find import Corpus
 from model.errors import DataError, RequestError
 from tests import toy
 from tests.commands import environment
-from training.corpus.entries import CorpusOptions
-from training.corpus.find import Corpus
 from training.distill import run, sentences
 from training.distill.checks import check_translations
 from training.distill.output import format_rows, open_output

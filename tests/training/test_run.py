@@ -12,12 +12,12 @@ from dataclasses import replace
 import pytest
 
 from model.bundle import WEIGHTS_FILE, Bundle
+from model.corpus.entries import CorpusOptions
 from model.errors import DataError
 from model.options import Options
 from model.translator import Translator
 from tests import toy
 from tests.commands import environment, luong
-from training.corpus.entries import CorpusOptions
 from training.run import Run, train
 from training.trainer import step
 from training.trainer.run_folder import RunFolder

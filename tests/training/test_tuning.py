@@ -9,10 +9,10 @@ import pytest
 import torch
 
 from model.bundle import WEIGHTS_FILE, Bundle
+from model.corpus.entries import CorpusOptions
 from model.options import Options
 from model.translator import Translator
 from tests import toy
-from training.corpus.entries import CorpusOptions
 from training.run import Run, train
 from training.weights import load_network
 

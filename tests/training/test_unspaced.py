@@ -5,10 +5,10 @@ import time
 import pytest
 
 from model.bundle import Bundle
+from model.corpus.entries import CorpusOptions
 from model.options import Options
 from model.translator import Translator
 from tests import toy
-from training.corpus.entries import CorpusOptions
 from training.run import Run, train
 
 SIGNS = dict(zip(toy.LEXICON.values(), "犬猫鳥家木赤古小見寝下と", strict=True))

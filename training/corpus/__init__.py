@@ -1,1 +1,1 @@
-"""Read parallel text from the files that people have, and clean it."""
+"""Choose the corpora to train on, check their direction, and clean their pairs."""

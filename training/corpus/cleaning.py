@@ -5,8 +5,8 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from training.corpus.entries import Entry, Pair
-from training.corpus.find import Corpus
+from model.corpus.entries import Entry, Pair
+from model.corpus.find import Corpus
 
 CHARACTERS_PER_WORD = 15
 """Turns the limit on words into one on characters, for languages written without spaces."""

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from model.corpus.entries import Pair
+from model.corpus.find import Corpus
 from model.errors import DataError
 from model.text.vocabulary import Vocabulary
-from training.corpus.entries import Pair
-from training.corpus.find import Corpus
 
 DIRECTION_PAIRS = 200
 """Only this many pairs at the start of a corpus are checked."""

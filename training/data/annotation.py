@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import regex
 
+from model.corpus.entries import Pair
 from model.text.annotations.formality import Formality
 from model.text.annotations.hints import Hint
 from model.text.annotations.markers import TERM
@@ -12,7 +13,6 @@ from model.text.annotations.source import annotate
 from model.text.inflection import is_form
 from model.text.tokens import Kind, Token
 from model.text.vocabulary import Vocabulary
-from training.corpus.entries import Pair
 from training.data.formality import Labeller
 from training.data.slots import Dictionary
 

@@ -12,13 +12,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from model.corpus.entries import CorpusOptions, Pair
 from model.errors import DataError
 from model.text.annotations.markers import plain_positions
 from model.text.annotations.source import annotate_pair
 from model.text.document import MAX_PIECES
 from model.text.tokens import Kind, Token, tokenize
 from model.text.vocabulary import END, Vocabulary
-from training.corpus.entries import CorpusOptions, Pair
 from training.data.annotation import Annotator
 from training.data.batching import Examples, Ragged
 from training.data.parallel import map_chunks

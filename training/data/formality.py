@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import regex
 
+from model.corpus.entries import Pair
 from model.text.annotations.formality import (
     BIAS,
     OPENING,
@@ -18,7 +19,6 @@ from model.text.annotations.formality import (
     forms_of_address,
 )
 from model.text.case import TrueCaser
-from training.corpus.entries import Pair
 
 MIN_PAIRS = 200
 """Of each form. With fewer, a new model would not learn to obey the markers."""

@@ -3,7 +3,7 @@
 import tempfile
 from collections.abc import Iterator, Sequence
 
-from training.corpus.entries import Pair
+from model.corpus.entries import Pair
 
 
 class PairFile:

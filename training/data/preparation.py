@@ -3,10 +3,10 @@
 import logging
 
 from model.bundle import Bundle
+from model.corpus.entries import CorpusOptions
 from model.text.annotations import formality
 from model.text.annotations.hints import Hinter
 from model.text.vocabulary import Vocabulary
-from training.corpus.entries import CorpusOptions
 from training.data.annotation import Annotator
 from training.data.formality import Labeller, learn_formality
 from training.data.hints.learn import learn_hints

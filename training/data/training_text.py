@@ -13,12 +13,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from model.bundle import Credit
+from model.corpus.entries import Entry, Pair
+from model.corpus.find import Corpus
 from model.errors import DataError
 from model.text.vocabulary import Vocabulary
 from training.corpus.cleaning import Cleaner
 from training.corpus.direction import DIRECTION_PAIRS, check_direction
-from training.corpus.entries import Entry, Pair
-from training.corpus.find import Corpus
 from training.data.batching import weighted_order
 from training.data.pair_file import PairFile
 from training.data.slots import Dictionary

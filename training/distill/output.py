@@ -18,9 +18,9 @@ from typing import BinaryIO
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from model.corpus.entries import Pair
 from model.errors import DataError, RequestError
 from model.system.files import atomically
-from training.corpus.entries import Pair
 
 _BLOCK_BYTES = 2**20
 

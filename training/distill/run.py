@@ -11,10 +11,10 @@ from datetime import timedelta
 from pathlib import Path
 
 from model.bundle import shipped
+from model.corpus.entries import CorpusOptions
 from model.errors import DataError, RequestError
 from model.system.cores import usable_cores
 from model.system.extras import require_training
-from training.corpus.entries import CorpusOptions
 from training.distill.checks import check_translations
 from training.distill.output import Output, open_output
 from training.distill.sentences import Sentences, describe_counts, read_sentences

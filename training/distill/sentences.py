@@ -13,10 +13,10 @@ from typing import IO
 
 import regex
 
+from model.corpus.entries import CorpusOptions, lines_of
 from model.errors import DataError
 from model.text.case import TrueCaser
 from model.text.sentences import split_lines, split_sentences
-from training.corpus.entries import CorpusOptions, lines_of
 
 MAX_SENTENCES = 10_000_000
 """Finding duplicates takes about 100 bytes of memory for each sentence."""

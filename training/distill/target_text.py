@@ -8,8 +8,8 @@ from pathlib import Path
 
 import regex
 
+from model.corpus.entries import CorpusOptions
 from model.errors import DataError
-from training.corpus.entries import CorpusOptions
 from training.distill.sentences import read_plain_lines
 from training.distill.teacher import UNKNOWN
 

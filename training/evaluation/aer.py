@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from model.corpus.entries import Pair
 from model.formats.pharaoh import Gold, Links, read_links
 from model.options import Options
 from model.translator import Translator
-from training.corpus.entries import Pair
 
 
 class Accuracy(NamedTuple):

@@ -6,14 +6,14 @@ from sacrebleu.metrics.bleu import BLEU
 from sacrebleu.metrics.chrf import CHRF
 
 from model.bundle import Score
+from model.corpus.entries import Pair
+from model.corpus.find import Corpus
 from model.errors import DataError, SizeError
 from model.options import Options
 from model.system.cores import usable_cores
 from model.text.pairs import GIVEN_WORD
 from model.translator import Translator
 from training.corpus.direction import check_direction
-from training.corpus.entries import Pair
-from training.corpus.find import Corpus
 from training.evaluation.aer import accuracy, find_links
 
 _UNSPACED = ("ja", "zh", "th")

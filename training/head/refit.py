@@ -5,8 +5,9 @@ from itertools import repeat
 from pathlib import Path
 
 from model.bundle import Bundle
-from training.corpus.entries import CorpusOptions
-from training.corpus.find import find_corpora, with_nonzero_weight
+from model.corpus.entries import CorpusOptions
+from model.corpus.find import find_corpora
+from training.corpus.selection import with_nonzero_weight
 from training.data.encoding import encode_pairs
 from training.data.training_text import read_training_text
 from training.device import prepare_machine

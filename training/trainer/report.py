@@ -6,7 +6,7 @@ from importlib.util import find_spec
 from itertools import islice
 from pathlib import Path
 
-from training.corpus.entries import Pair
+from model.corpus.entries import Pair
 from training.trainer.schedule import Point
 
 PLOT_FILE = "training.svg"

@@ -7,6 +7,7 @@ import numpy as np
 import torch
 
 from model.bundle import Bundle, Manifest, Score
+from model.corpus.entries import CorpusOptions
 from model.decoding.jobs import Job
 from model.decoding.runtimes.base import Decoding, Runtime, pad_and_stack, start_decoding
 from model.decoding.runtimes.torchscript import eager_runtime
@@ -14,7 +15,6 @@ from model.network.network import Network
 from model.options import Options
 from model.text.vocabulary import Vocabulary
 from model.translator import Translator
-from training.corpus.entries import CorpusOptions
 from training.data.encoding import encode_pairs
 from training.data.training_text import TrainingText
 from training.evaluation.scores import score_texts, translate_all

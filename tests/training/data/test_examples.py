@@ -9,11 +9,11 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
+from model.corpus.entries import CorpusOptions
+from model.corpus.find import find_corpora
 from model.text.tokens import Kind, tokenize
 from model.text.vocabulary import BEGIN, PAD, SLOTS
 from tests import toy
-from training.corpus.entries import CorpusOptions
-from training.corpus.find import find_corpora
 from training.data.batching import Examples, Ragged
 from training.data.embeddings import counted_embeddings
 from training.data.encoding import PairEncoder, encode_pairs

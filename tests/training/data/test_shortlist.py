@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from model.bundle import Bundle
+from model.corpus.entries import CorpusOptions
 from model.options import Options
 from model.shortlist import Shortlist
 from model.text.tokens import tokenize
@@ -15,7 +16,6 @@ from model.text.vocabulary import BEGIN
 from model.translator import Translator
 from tests import toy
 from tests.prose import SENTENCES
-from training.corpus.entries import CorpusOptions
 from training.data.encoding import encode_pairs
 from training.data.shortlist import count_shortlist
 from training.evaluation.ensemble import load_ensemble

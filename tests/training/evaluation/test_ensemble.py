@@ -7,13 +7,13 @@ import sacrebleu
 import torch
 
 from model.bundle import Bundle
+from model.corpus.entries import CorpusOptions
 from model.decoding.jobs import Job
 from model.errors import DataError
 from model.options import Options
 from model.text.vocabulary import BEGIN, END
 from tests import toy
 from tests.commands import luong
-from training.corpus.entries import CorpusOptions
 from training.evaluation.ensemble import load_ensemble
 from training.run import Run, train
 

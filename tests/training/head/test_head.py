@@ -10,6 +10,7 @@ import pytest
 import torch
 
 from model.bundle import Bundle, HeadRecord, Manifest
+from model.corpus.entries import CorpusOptions
 from model.decoding.forced import force
 from model.decoding.jobs import Job
 from model.decoding.runtimes import load_runtime
@@ -24,7 +25,6 @@ from model.text.vocabulary import END
 from model.translator import Translator
 from tests import toy
 from tests.commands import luong, refusal
-from training.corpus.entries import CorpusOptions
 from training.data.encoding import encode_pairs
 from training.export.graphs import export, write_graphs, write_head
 from training.head import hmm, lattice

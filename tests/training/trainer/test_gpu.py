@@ -9,10 +9,10 @@ import pytest
 import torch
 
 from model.bundle import Bundle
+from model.corpus.entries import CorpusOptions
 from model.network.network import Network
 from tests import toy
 from tests.commands import environment
-from training.corpus.entries import CorpusOptions
 from training.data import parallel
 from training.data.batching import Examples, Ragged
 from training.data.encoding import encode_pairs

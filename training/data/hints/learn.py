@@ -13,10 +13,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from model.corpus.entries import Pair
 from model.text.annotations.hint_table import Entry, HintTable
 from model.text.annotations.hints import SELDOM
 from model.text.case import TrueCaser
-from training.corpus.entries import Pair
 from training.data.hints.aligner import align
 from training.data.hints.words import Side, SideBuilder
 

@@ -3,9 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from model.formats.po.file import CREDITS, MAX_BYTES, PoFile
-from model.formats.po.mnemonics import without_mnemonic
-from training.corpus.entries import (
+from model.corpus.entries import (
     FUZZY,
     UNTRANSLATED,
     CorpusOptions,
@@ -14,6 +12,8 @@ from training.corpus.entries import (
     Pair,
     opened,
 )
+from model.formats.po.file import CREDITS, MAX_BYTES, PoFile
+from model.formats.po.mnemonics import without_mnemonic
 
 
 def read_po(path: Path, options: CorpusOptions) -> Iterator[Entry]:

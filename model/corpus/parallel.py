@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from itertools import zip_longest
 from pathlib import Path
 
+from model.corpus.entries import CorpusOptions, Entry, lines_of
 from model.errors import DataError
-from training.corpus.entries import CorpusOptions, Entry, lines_of
 
 
 def read_parallel(source: Path, target: Path, options: CorpusOptions) -> Iterator[Entry]:

@@ -5,11 +5,11 @@ import logging
 import openpyxl
 import pytest
 
+from model.corpus.entries import CorpusOptions
+from model.corpus.find import find_corpora
 from model.errors import DataError
 from tests.commands import luong, refusal
 from training.corpus.cleaning import Cleaner
-from training.corpus.entries import CorpusOptions
-from training.corpus.find import find_corpora
 
 PAIRS = [("Open the door.", "Öffne die Tür."), ("Two dogs", "Zwei Hunde")]
 

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
+from model.corpus.entries import CorpusOptions, Entry, opened
+from model.corpus.table import read_table
 from model.errors import DataError
 from model.formats.table.header import Headings
 from model.formats.table.rows import Row
-from training.corpus.entries import CorpusOptions, Entry, opened
-from training.corpus.table import read_table
 
 MAX_BYTES = 256 * 2**20
 """Bounds the memory that is used, since a workbook is read whole."""

@@ -5,12 +5,12 @@ from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 
+from model.corpus.entries import CorpusOptions, Entry, LanguageError, lines_of, uncompressed
 from model.errors import DataError
 from model.formats.pharaoh import is_links, read_links
 from model.formats.table.delimited import DelimitedReader
 from model.formats.table.header import MAX_HEADER_ROW, Header, Headings
 from model.formats.table.rows import Columns, Row
-from training.corpus.entries import CorpusOptions, Entry, LanguageError, lines_of, uncompressed
 
 
 def read_delimited(path: Path, options: CorpusOptions) -> Iterator[Entry]:

@@ -5,9 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
-from model.errors import DataError
-from model.languages import language_of
-from training.corpus.entries import (
+from model.corpus.entries import (
     FOREIGN,
     FUZZY,
     UNTRANSLATED,
@@ -15,7 +13,9 @@ from training.corpus.entries import (
     Entry,
     LanguageError,
 )
-from training.corpus.xml_stream import read_units
+from model.corpus.xml_stream import read_units
+from model.errors import DataError
+from model.languages import language_of
 
 _LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 _CODES = frozenset(["bpt", "ept", "it", "ph", "ut", "x", "bx", "ex", "sc", "ec"])

@@ -4,11 +4,11 @@ import lzma
 
 import pytest
 
+from model.corpus.entries import CorpusOptions
+from model.corpus.find import find_corpora
 from model.errors import DataError
 from model.formats.lines import MAX_LINE
 from training.corpus.direction import check_direction
-from training.corpus.entries import CorpusOptions
-from training.corpus.find import find_corpora
 
 PAIRS = [("The dog sleeps.", "Der Hund schläft."), ('"Yes," he said.', "Ja, sagte er.")]
 TABLE = "".join(f"{en}\t{de}\n" for en, de in PAIRS)

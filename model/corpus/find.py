@@ -7,11 +7,10 @@ from functools import cached_property
 from pathlib import Path
 from pkgutil import resolve_name
 
+from model.corpus.entries import CorpusOptions, Entry, LanguageError, Pair, uncompressed
+from model.corpus.parallel import read_parallel
 from model.errors import DataError
 from model.languages import language_of
-from training.corpus.entries import CorpusOptions, Entry, LanguageError, Pair, uncompressed
-from training.corpus.parallel import read_parallel
-from training.recipe import Recipe
 
 _READERS = {
     **dict.fromkeys((".tsv", ".tab", ".csv", ".txt"), "table:read_delimited"),
@@ -51,7 +50,7 @@ class Corpus:
                 yield from read_parallel(self.paths[0], self.paths[1], self.options)
             else:
                 suffix = uncompressed(self.paths[0]).suffix.lower()
-                read = resolve_name(f"training.corpus.{_READERS.get(suffix, _READERS['.tsv'])}")
+                read = resolve_name(f"model.corpus.{_READERS.get(suffix, _READERS['.tsv'])}")
                 yield from read(self.paths[0], self.options)
         except LanguageError as error:
             if self.named:
@@ -87,17 +86,6 @@ def find_corpora(paths: Iterable[Path], options: CorpusOptions) -> list[Corpus]:
             other = options.target if language == options.source else options.source
             raise DataError(f"{path} has no partner: list the file that ends in .{other} as well")
     return corpora
-
-
-def with_nonzero_weight(corpora: Iterable[Corpus], recipe: Recipe) -> list[Corpus]:
-    """Return the corpora that the recipe gives a weight. The others are never read."""
-    kept = []
-    for corpus in corpora:
-        if recipe.rule(corpus.paths[0])[1].weight:
-            kept.append(corpus)
-        else:
-            log.info("%s: left out, since the recipe gives it no weight", corpus)
-    return kept
 
 
 def _side(path: Path, options: CorpusOptions) -> tuple[str | None, Path]:

@@ -8,9 +8,9 @@ from xml.etree.ElementTree import Element
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import ParseError, iterparse
 
+from model.corpus.entries import opened
 from model.errors import DataError
 from model.formats.lines import codec_named
-from training.corpus.entries import opened
 
 MAX_DEPTH = 200
 """Keeps code that recurses over a unit well within Python's recursion limit."""

@@ -1,0 +1,1 @@
+"""Say which sentences of a translation to distrust, and why."""
