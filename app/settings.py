@@ -2,6 +2,7 @@
 
 import re
 import socket
+from pathlib import Path
 from typing import Annotated, Any
 
 import proclimits
@@ -48,6 +49,8 @@ class Settings(BaseSettings):
     models: Annotated[list[str], NoDecode] = Field(
         default_factory=lambda: [*map(str, shipped())], min_length=1
     )
+    memory: Annotated[list[Path], NoDecode] = []
+    glossary: Annotated[list[Path], NoDecode] = []
     host: str = "127.0.0.1"
     port: int = Field(default=8000, ge=0, le=65535)
     root_path: str = ""
@@ -61,7 +64,7 @@ class Settings(BaseSettings):
     max_texts: int = Field(default=1_000, ge=1)
     max_characters: int = Field(default=200_000, ge=1)
 
-    @field_validator("models", "cors_origin", mode="before")
+    @field_validator("models", "memory", "glossary", "cors_origin", mode="before")
     @classmethod
     def _split_at_commas(cls, value: Any) -> Any:
         if isinstance(value, str):

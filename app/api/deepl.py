@@ -74,7 +74,7 @@ class _Translate(ForeignRequest):
     text: Texts
     target_lang: LanguageCode
     source_lang: LanguageCode | None = None
-    split_sentences: Annotated[Literal["0", "1", "nonewlines"], BeforeValidator(str)] = "1"
+    split_sentences: Annotated[Literal["0", "1", "nonewlines"], BeforeValidator(str)] | None = None
     formality: Literal["default", "more", "less", "prefer_more", "prefer_less"] = "default"
     tag_handling: Literal["xml", "html"] | None = None
     ignore_tags: _Tags
@@ -82,11 +82,8 @@ class _Translate(ForeignRequest):
     non_splitting_tags: _Tags
 
     def texts(self) -> list[str]:
-        """Return the texts, with wrapped lines joined if line breaks must not end sentences.
-
-        In our plain text, a line break always ends one.
-        """
-        if self.tag_handling or self.split_sentences == "1":
+        """Return the texts, with their lines joined if no line break may end a sentence."""
+        if self.tag_handling or self.split_sentences in (None, "1"):
             return self.text
         return [_LINE_WRAP.sub(" ", text) for text in self.text]
 
@@ -96,6 +93,7 @@ class _Translate(ForeignRequest):
             format=self.tag_handling or "text",
             tags=TagRules(*map(frozenset, tags)),
             split_sentences=self.split_sentences != "0",
+            join_lines=self.split_sentences != "1",
             formality=_FORMALITIES.get(self.formality.removeprefix("prefer_")),
             formality_optional=self.formality.startswith("prefer_"),
         )

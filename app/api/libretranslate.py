@@ -17,6 +17,7 @@ from model.languages import name_of
 from model.options import MAX_BEAM_SIZE, Options
 from model.results import Result
 from model.routing.models import AUTO
+from model.routing.route import UNKNOWN
 from model.routing.router import LanguageRequest
 
 _PREFIX = "/libretranslate"
@@ -71,7 +72,7 @@ def make_router(service: Service, keys: Keys) -> APIRouter:
     async def translate(request: Request) -> JSONResponse:
         fields = await read(request)
         body = validate(fields, _Translate)
-        language_request = LanguageRequest(body.source.lower(), body.target, same_is_copy=True)
+        language_request = _language_request(body.source, body.target)
         results = await service.translate(body.q, language_request, body.options())
         columns: dict[str, list[Any]] = {"translatedText": [result.text for result in results]}
         if language_request.source == AUTO:
@@ -120,6 +121,12 @@ def make_router(service: Service, keys: Keys) -> APIRouter:
         raise HTTPException(403, "this service takes neither suggestions nor files")
 
     return router
+
+
+def _language_request(source: str, target: str) -> LanguageRequest:
+    """Return the languages. Clients send back what `detect` found, so the source may be `und`."""
+    source = source.lower()
+    return LanguageRequest(AUTO if source == UNKNOWN else source, target, same_is_copy=True)
 
 
 def _language(code: str) -> dict[str, Any]:

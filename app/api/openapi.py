@@ -39,20 +39,23 @@ def json_body(*shapes: type[BaseModel]) -> dict[str, Any]:
     return {"requestBody": {"required": True, "content": {"application/json": {"schema": schema}}}}
 
 
-def query(*shapes: type[BaseModel]) -> dict[str, Any]:
+def query(*shapes: type[BaseModel], example: dict[str, str]) -> dict[str, Any]:
     """Describe the fields of all the shapes as query parameters, each with its simplest type.
 
     None is required and none has a default, or Swagger UI would send those of every shape at once.
+    It fills in the `example`, which is a whole request.
     """
     parameters = {}
     for shape in shapes:
         for name, field in shape.model_json_schema()["properties"].items():
             schema = field.get("anyOf", [field])[0]
-            if schema["type"] != "object":
+            if schema["type"] not in ("object", "array"):
                 parameters[name] = {
                     "name": name,
                     "in": "query",
                     "description": field.get("description", ""),
                     "schema": {key: value for key, value in schema.items() if key != "default"},
                 }
+    for name, value in example.items():
+        parameters[name]["example"] = value
     return {"parameters": list(parameters.values())}

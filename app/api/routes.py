@@ -67,7 +67,9 @@ def make_router(service: Service, keys: Keys) -> APIRouter:
         body = validate(await read_json(request), AlignRequest)
         return await _reply(await _answer(service, body))
 
-    @router.get("/alignment.svg", dependencies=keyed, openapi_extra=query(*either), **drawn)
+    as_query = query(*either, example={"text": "The dog sleeps."})
+
+    @router.get("/alignment.svg", dependencies=keyed, openapi_extra=as_query, **drawn)
     async def draw_from_query(request: Request) -> Response:
         """Draw the links of one `text`, translated, or of `source_text` and `target_text`."""
         return await _draw(service, await read_any(request, max_texts=1), strict=False)
@@ -105,8 +107,10 @@ def make_router(service: Service, keys: Keys) -> APIRouter:
 
 async def _answer(service: Service, body: TranslateRequest | AlignRequest) -> list[Result]:
     if isinstance(body, AlignRequest):
+        body.check_spans()
+        sides = body.source_text, body.target_text
         return await service.align(
-            body.source_text, body.target_text, body.languages, body.options(), body.pretokenized
+            *sides, body.languages, body.options(), body.pretokenized, body.spans
         )
     if body.glossary:
         options = await service.index_glossary(len(body.glossary), body.options)
@@ -126,6 +130,8 @@ async def _draw(service: Service, fields: Fields, *, strict: bool) -> Response:
     """Translate or align one text, by which fields are given, and draw its links."""
     body: TranslateRequest | AlignRequest
     if "source_text" in fields or "target_text" in fields:
+        if "text" in fields:
+            raise RequestError("text", "must be left empty if source_text or target_text is given")
         body = validate(fields, AlignRequest, strict=strict)
         sides = {"source_text": body.source_text, "target_text": body.target_text}
     else:

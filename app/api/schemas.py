@@ -7,6 +7,7 @@ from pydantic_core import PydanticCustomError
 
 from model.architecture import AttentionScore, AttentionType
 from model.bundle import Score
+from model.errors import RequestError
 from model.options import MAX_BEAM_SIZE, Format, Numbers, OffsetUnit, Options
 from model.results import Result
 from model.routing.router import LanguageRequest
@@ -20,7 +21,12 @@ def _as_list(value: Any) -> Any:
     return [value] if isinstance(value, str) else value
 
 
+MAX_SPANS = 5_000
+"""In a request to `/align`. Set by judgement, to bound the time that projecting them takes."""
+
 _Tag = Annotated[str, Field(max_length=64)]
+_Offset = Annotated[int, Field(ge=0, strict=True)]
+_Span = Annotated[tuple[_Offset, _Offset], Field(strict=False)]  # JSON has lists, and no tuples.
 Texts = Annotated[
     list[str],
     Field(fail_fast=True),
@@ -61,7 +67,13 @@ class TranslateRequest(_Request):
     )
     format: Format = Field(Options.format, description="Markup is kept, and only text translated.")
     numbers: Numbers | None = Field(
-        Options.numbers, description="`localize` turns `1,500.25` into `1.500,25`."
+        Options.numbers,
+        description="`localize` turns `1,500.25` into `1.500,25`. Absent: it does so wherever the "
+        "separators of both languages are known.",
+    )
+    join_lines: bool = Field(
+        Options.join_lines,
+        description="Read hard-wrapped lines as whole sentences. If false, each line stands alone.",
     )
     formality: Formality | None = Field(
         None, description="`Sie` or `du`. Absent: the model chooses one for each text."
@@ -81,6 +93,7 @@ class TranslateRequest(_Request):
             offset_unit=self.offset_unit,
             format=self.format,
             numbers=self.numbers,
+            join_lines=self.join_lines,
             formality=self.formality,
             glossary=Glossary(self.glossary) if self.glossary else None,
         )
@@ -96,9 +109,35 @@ class AlignRequest(_Request):
     source_text: Texts
     target_text: Texts = Field(description="A translation of each `source_text`.")
     pretokenized: bool = Field(False, description="The words are what lies between spaces.")
+    format: Format = Field(
+        Options.format,
+        description="Of `source_text`. Its markup is put on the plain `target_text`.",
+    )
+    spans: list[_Span] | None = Field(
+        None,
+        max_length=MAX_SPANS,
+        fail_fast=True,
+        description="`[start, end]` ranges of a single `source_text`, answered by `target_spans`.",
+    )
 
     def options(self) -> Options:
-        return Options(alignment=True, attention=self.attention, offset_unit=self.offset_unit)
+        return Options(
+            alignment=True,
+            attention=self.attention,
+            offset_unit=self.offset_unit,
+            format=self.format,
+        )
+
+    def check_spans(self) -> None:
+        """Refuse a span that is no range of the source."""
+        if not self.spans or len(self.source_text) != 1:
+            return
+        [text] = self.source_text
+        length = len(text.encode("utf-16-le")) // 2 if self.offset_unit == "utf16" else len(text)
+        for index, (start, end) in enumerate(self.spans):
+            if not start <= end <= length:
+                message = f"must be [start, end] within source_text, whose length is {length}"
+                raise RequestError("spans", message, index=index)
 
 
 class TranslateReply(BaseModel):

@@ -17,6 +17,18 @@ def declare(parser: ArgumentParser) -> None:
         metavar="MODEL",
         help=f"{MODEL}, or a folder of bundles; replaces the shipped set",
     )
+    parser.add_argument(
+        "--memory",
+        action="append",
+        metavar="FILE",
+        help="approved translations, which are used where a sentence matches; may be repeated",
+    )
+    parser.add_argument(
+        "--glossary",
+        action="append",
+        metavar="FILE",
+        help="terms that apply to every request, in every protocol; may be repeated",
+    )
     parser.add_argument("--host", help="default: 127.0.0.1")
     parser.add_argument("--port", type=int, help="default: 8000")
     parser.add_argument("--root-path", metavar="PATH", help="a proxy's prefix, such as /mt")

@@ -18,6 +18,7 @@ from model.decoding.jobs import Hypothesis, Job
 from model.decoding.options import SearchOptions
 from model.errors import RequestError
 from model.loaded import LoadedModel
+from model.memory import Approved
 from model.options import Options
 from model.pipeline.plan import Plan
 from model.results import Result
@@ -26,6 +27,7 @@ from model.routing.models import ModelSet
 from model.routing.route import Route
 from model.routing.router import LanguageRequest, Router
 from model.text.glossary import MAX_TERMS
+from model.text.spans import Span
 
 _INITIAL_PACE = 6e-5
 """A first guess at the seconds that a unit of work takes. Measurements soon replace it."""
@@ -69,7 +71,8 @@ class Service:
         self.models = ModelSet(open_all(settings.models))
         for bundle in self.models.bundles:
             log.info("loading %s (%s) from %s", bundle.manifest.name, bundle.version, bundle.folder)
-        self._router = Router(self.models, settings.runtime)
+        approved = Approved.read(settings.memory, settings.glossary, self.models.pairs)
+        self._router = Router(self.models, settings.runtime, approved)
         self._detector = self._router.detector  # Built now, so that no request waits for it.
         for bundle in self.models.bundles:
             _warm_up(self._router.loaded(bundle))
@@ -103,6 +106,7 @@ class Service:
         languages: LanguageRequest,
         options: Options,
         pretokenized: bool = False,
+        spans: Sequence[Span] | None = None,
     ) -> list[Result]:
         fields = {"source_text": sources, "target_text": targets}
         characters = count_characters(fields, self.settings, attention=options.attention)
@@ -114,7 +118,8 @@ class Service:
 
         def read() -> Plan:
             pairs = list(zip(sources, targets, strict=True))
-            return Plan.for_pairs(pairs, self._router.for_pairs(languages), options, pretokenized)
+            route = self._router.for_pairs(languages)
+            return Plan.for_pairs(pairs, route, options, pretokenized, spans)
 
         # Work is counted in source pieces, and about half of these characters are the targets'.
         work = estimate_work(characters, len(sources), relative_cost(options.search)) // 2

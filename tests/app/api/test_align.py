@@ -91,6 +91,22 @@ def test_a_refusal_names_the_side_at_fault(client, fields, status, field, limit)
     assert (answer["field"], answer.get("limit")) == (field, limit)
 
 
+def test_the_sources_markup_is_put_on_the_callers_translation(client):
+    [result] = align(client, source_text="The dog has <b>12</b> bones.", format="html")
+    assert result["text"] == "Der Hund hat <b>12</b> Knochen."
+
+
+@pytest.mark.parametrize(("unit", "shift"), [("codepoint", 2), ("utf16", 3)])
+def test_spans_get_their_counterparts_in_the_unit_asked_for(client, unit, shift):
+    fields = {side: f"😀 {text}" for side, text in PAIR.items()} | {"offset_unit": unit}
+    end = shift + len(PAIR["source_text"])
+    [result] = align(client, **fields, spans=[[shift + 12, shift + 14], [end, end]])
+    assert result["target_spans"] == [[shift + 13, shift + 15], None]
+    for span in ([0, end + 1], [5, 4], [-1, 4], [1], ["1", 2]):
+        reply = client.post("/align", json=fields | {"spans": [[0, 1], span]})
+        assert problem(reply, 422)["field"].startswith("spans[1]")
+
+
 def test_a_drawing_from_the_fields_of_either_route_by_either_method(client):
     for fields, word in (({"text": "Good morning", "beam_size": 2}, "Morgen"), (PAIR, "Knochen")):
         reply = client.get("/alignment.svg", params=fields)
@@ -124,4 +140,6 @@ def test_the_openapi_document_has_the_drawings_fields(client):
     operations = client.get("/openapi.json").json()["paths"]["/alignment.svg"]
     kinds = {each["name"]: each["schema"]["type"] for each in operations["get"]["parameters"]}
     assert kinds.items() >= {"text": "string", "target_text": "string", "target": "string"}.items()
+    offered = {p["name"]: p["example"] for p in operations["get"]["parameters"] if "example" in p}
+    assert "dog" in drawn(client.get("/alignment.svg", params=offered))
     assert [*operations["post"]["responses"]["200"]["content"]] == ["image/svg+xml"]

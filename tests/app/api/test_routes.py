@@ -45,7 +45,10 @@ def test_both_directions(client):
         "Die Regierung hat ein Problem.",
         "The government has a problem.",
     )
-    assert german.keys() == {"text", "source", "target", "model", "model_version", "score"}
+    assert german.keys() == {
+        *("text", "source", "target", "model", "model_version"),
+        *("score", "confidence", "warnings", "origin"),
+    }
     assert (german["source"], german["target"], german["model"], english["model"]) == (
         "en",
         "de",
@@ -70,6 +73,19 @@ def test_a_short_text_gets_a_source_that_has_a_model_for_the_target(client):
     confidences = english["source_confidence"], german["source_confidence"]
     assert all(0 < confidence < 0.99 for confidence in confidences)
     assert 0.9 < sum(confidences) <= 1.0001
+
+
+def test_numbers_are_localised_unless_they_are_to_be_kept(client):
+    text = "The fine is 1,500 euros."
+    assert "1.500" in translate(client, text=text)[0]["text"]
+    assert "1,500" in translate(client, text=text, numbers="keep")[0]["text"]
+
+
+def test_without_join_lines_each_line_stands_alone(client):
+    lines = ["I am sorry for the delay, but I do not", "want to cancel the order."]
+    [whole] = translate(client, text="\n".join(lines), source="en", join_lines=False)
+    apart = translate(client, text=lines, source="en")
+    assert whole["text"].split("\n") == [each["text"] for each in apart]
 
 
 def test_markup_numbers_and_a_glossary_together(client):
@@ -108,7 +124,12 @@ def test_the_shape_of_all_that_can_be_asked_for(client):
     alignment, [attention] = result["alignment"], result["attention"]
     assert alignment["source_words"][1] == {"text": "house", "start": 4, "end": 9}
     assert alignment["sentences"] == [
-        {"source_span": [0, 17], "target_span": [0, len(result["text"])]}
+        {
+            "source_span": [0, 17],
+            "target_span": [0, len(result["text"])],
+            "confidence": result["confidence"],
+            "origin": "model",
+        }
     ]
     assert alignment["pharaoh"].split() == [
         "{source_index}-{target_index}".format(**link) for link in alignment["links"]
