@@ -1,0 +1,195 @@
+"""Take a file's segments through the pipeline in portions, and merge their results.
+
+The caller runs each portion's `Plan`. So the service can put a large file on its scheduler bit by
+bit, between other requests, and only one portion's tokens and hypotheses are held at a time:
+
+    translation = FileTranslation(extract(file, format), router, languages, options)
+    for portion in translation.portions():
+        translation.accept(portion, portion.plan().run())
+    data = translation.merge()
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from model.errors import RequestError, SizeError
+from model.files.base import MAX_BYTES, MAX_CHARACTERS, MAX_SEGMENTS, Extraction, InputFile, Segment
+from model.files.registry import FileFormat
+from model.files.report import Report
+from model.languages import language_of
+from model.options import Options
+from model.pipeline.plan import Plan
+from model.results import Result
+from model.routing.models import AUTO, ModelSet
+from model.routing.router import FileRouter, LanguageRequest, Router
+
+PORTION_CHARACTERS = 10_000
+"""About a hundred sentences: enough to fill the batches, and about a second of one core."""
+_CHARACTERS_PER_SEGMENT = 20
+"""What a segment is charged beside its text, so that a portion of tiny ones is bounded too."""
+_SAMPLE_CHARACTERS = 50_000
+"""About how much of a file settles its direction and its formality. Set by judgement."""
+
+
+@dataclass(frozen=True, slots=True)
+class Limits:
+    """How large a file may be."""
+
+    bytes: int = MAX_BYTES
+    characters: int = MAX_CHARACTERS
+    segments: int = MAX_SEGMENTS
+    segment_characters: int = 200_000
+    """Of one segment with its markup, which is read whole. A request may have as many."""
+
+
+LIMITS = Limits()
+
+
+def extract(file: InputFile, format: FileFormat, limits: Limits = LIMITS) -> Extraction:
+    """Read a file's segments. Refuse a file that is over a limit, before anything is translated."""
+    if len(file.data) > limits.bytes:
+        raise SizeError("file", limits.bytes, "bytes")
+    extraction = format.extract(file)
+    if len(extraction.segments) > limits.segments:
+        raise SizeError("file", limits.segments, "paragraphs or strings")
+    if extraction.characters > limits.characters:
+        raise SizeError("file", limits.characters, "characters")
+    for segment in extraction.segments:
+        if len(segment.text) > limits.segment_characters:
+            unit = f"characters in one paragraph or string ({segment.location})"
+            raise SizeError("file", limits.segment_characters, unit)
+    return extraction
+
+
+def languages_of(
+    extraction: Extraction, asked: LanguageRequest, models: ModelSet
+) -> LanguageRequest:
+    """Complete the languages that the user named with those that the file declares.
+
+    A target that contradicts the file's is refused, since the file would then mix two languages.
+    """
+    if asked.target and extraction.target not in (None, language_of(asked.target)):
+        raise RequestError("target", f"is {asked.target}, but the file's is {extraction.target}")
+    source = extraction.source if asked.source in (None, AUTO) else None
+    target = asked.target or extraction.target or extraction.likely_target
+    languages = replace(asked, source=source or asked.source, target=target)
+    if languages != asked:
+        try:
+            models.fitting(languages.source, languages.target, languages.model)
+        except RequestError as error:
+            raise RequestError("file", f"names its own languages, but {error}") from error
+    return languages
+
+
+@dataclass(frozen=True, slots=True)
+class Style:
+    """What all the segments of a file share: one direction, and options with one formality."""
+
+    route: FileRouter
+    options: Options
+
+    @classmethod
+    def choose(
+        cls,
+        segments: Sequence[Segment],
+        router: Router,
+        languages: LanguageRequest,
+        options: Options,
+    ) -> "Style":
+        """Settle what the user left open, by a sample that is spread evenly over the segments."""
+        step = sum(len(segment.text) for segment in segments) // _SAMPLE_CHARACTERS + 1
+        worded = [segment for segment in segments if any(map(str.isalpha, segment.text))]
+        sample = [segment.without_tags(segment.text) for segment in worded[::step]]
+        route = router.for_file(languages, sample)
+        classifier = route.direction.model.vocabulary.formality
+        if classifier and not options.formality:
+            options = replace(options, formality=classifier.choose(" ".join(sample)))
+        return cls(route, options)
+
+
+@dataclass(frozen=True, slots=True)
+class Portion:
+    """Texts that are translated together, with the same options."""
+
+    texts: list[str]
+    indices: list[list[int]]
+    """For each text, the segments that have it. A text that repeats is translated once."""
+    route: FileRouter
+    options: Options
+
+    @property
+    def characters(self) -> int:
+        return sum(map(len, self.texts))
+
+    def plan(self, max_sentences: int | None = None) -> Plan:
+        try:
+            return Plan.for_texts(self.texts, self.route, self.options, max_sentences)
+        except RequestError as error:
+            if error.field == "text":
+                error.field, error.index = "file", None
+            raise
+
+
+class FileTranslation:
+    """A file on its way through the pipeline."""
+
+    def __init__(
+        self, extraction: Extraction, router: Router, languages: LanguageRequest, options: Options
+    ) -> None:
+        languages = languages_of(extraction, languages, router.models)
+        self._extraction = extraction
+        self._style = Style.choose(extraction.segments, router, languages, options)
+        self._results: dict[int, Result] = {}
+        self.direction = self._style.route.direction
+        self.characters = extraction.characters
+        """How much text there is to translate, without its markup."""
+        self.characters_done = 0
+
+    def portions(self, size: int = PORTION_CHARACTERS) -> Iterator[Portion]:
+        return portions_of(self._extraction.segments, self._style, size)
+
+    def accept(self, portion: Portion, results: Sequence[Result]) -> None:
+        """Take the results of a portion's plan."""
+        for indices, result in zip(portion.indices, results, strict=True):
+            self._results |= dict.fromkeys(indices, result)
+            self.characters_done += len(indices) * self._extraction.segments[indices[0]].characters
+
+    def merge(self) -> bytes:
+        """Return the translated file, once the results of all portions have been accepted."""
+        results = [self._results[index] for index in range(len(self._extraction.segments))]
+        return self._extraction.merge(results, self.direction.target)
+
+    def report(self, report: Report) -> Report:
+        """Add the file's sentences to a report, and return it."""
+        for index, segment in enumerate(self._extraction.segments):
+            report.add(segment, self._results[index])
+        return report
+
+
+def portions_of(segments: Sequence[Segment], style: Style, size: int) -> Iterator[Portion]:
+    """Group segments by the options that they need, into portions of about `size` characters."""
+    groups: dict[Segment, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+    for index, segment in enumerate(segments):
+        groups[replace(segment, text="", location="")][segment.text].append(index)
+    for kind, indices_by_text in groups.items():
+        options = replace(
+            style.options,
+            format=kind.format,
+            tags=kind.tags,
+            join_lines=style.options.join_lines and kind.join_lines,
+            alignment=kind.needs_links,
+            attention=False,
+            n_best=1,
+            offset_unit="codepoint",
+        )
+        portion, room = Portion([], [], style.route, options), size
+        for text, indices in indices_by_text.items():
+            cost = len(text) + _CHARACTERS_PER_SEGMENT
+            if cost > room and portion.texts:
+                yield portion
+                portion, room = Portion([], [], style.route, options), size
+            portion.texts.append(text)
+            portion.indices.append(indices)
+            room -= cost
+        yield portion
