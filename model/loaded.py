@@ -11,6 +11,7 @@ from model.decoding.options import SearchOptions
 from model.decoding.runtimes import load_runtime
 from model.decoding.runtimes.base import Runtime
 from model.decoding.search import Search
+from model.shortlist import ShortlistTables
 from model.text.vocabulary import Vocabulary
 
 
@@ -24,11 +25,14 @@ class LoadedModel:
     runtime: Runtime
     margin: float = MARGIN
     """The beam's pruning threshold, as a log-probability."""
+    shortlist: ShortlistTables | None = None
+    """The tables of which pieces translate which, if the bundle has them."""
 
     @classmethod
     def load(cls, bundle: Bundle, runtime: RuntimeName = "onnx") -> Self:
+        graphs = load_runtime(bundle, runtime)
         return cls(
-            bundle.manifest, bundle.version, bundle.vocabulary(), load_runtime(bundle, runtime)
+            bundle.manifest, bundle.version, bundle.vocabulary(), graphs, MARGIN, bundle.shortlist()
         )
 
     def search(

@@ -10,6 +10,8 @@ from typing import Annotated, Literal
 from pydantic import Field
 from pydantic.json_schema import SkipJsonSchema
 
+from model.text.annotations.formality import Formality
+
 DOUBTFUL_BELOW = 0.5
 """A sentence with less confidence is more likely wrong than right."""
 
@@ -106,6 +108,8 @@ class Result:
     alternatives: list[Alternative] | None = None
     source_confidence: float | None = None
     """The detector's confidence, if the source was `auto` or the text decided the model."""
+    formality: Formality | None = None
+    """The form of address that was asked for or chosen, if the model knows the two."""
     target_spans: list[tuple[int, int] | None] | None = None
     """For each span of the source that the caller gave, its counterpart, or None if it has none."""
     sentences: Annotated[SkipJsonSchema[Sequence[SentencePair]], _INTERNAL] = ()

@@ -34,6 +34,8 @@ def _review_sentence(
     translated: TranslatedSentence, route: Route, spans: tuple[tuple[int, int], tuple[int, int]]
 ) -> tuple[float, list[ResultWarning]]:
     language = route.language_at(spans[0][0])
+    if language == UNKNOWN and not translated.from_memory:
+        return 0.0, [ResultWarning("unknown_language", *spans)]
     if translated.from_memory or language == route.target or not translated.sentence.has_words:
         return 1.0, []
     if not translated.hypotheses:

@@ -27,3 +27,6 @@ class Approved:
                 for direction in directions
             }
         )
+
+    def knows(self, text: str, source: str, target: str) -> bool:
+        return False

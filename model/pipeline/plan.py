@@ -11,10 +11,11 @@ from model.errors import RequestError, SizeError
 from model.loaded import LoadedModel
 from model.options import Options
 from model.pipeline.source import SourceText
-from model.pipeline.tasks import PairTask, Task, TextTask
+from model.pipeline.tasks import HypothesesBySentence, PairTask, Task, TextTask
 from model.pipeline.writing import write_result
 from model.results import Result
 from model.routing.route import Route
+from model.text.document import Sentence
 from model.text.spans import Span
 
 _TEXT_FIELDS = "text", "source_text", "target_text"
@@ -92,6 +93,12 @@ class Plan:
                 tasks.append(PairTask.read(source, target, chosen, pretokenized))
         return cls(tasks, options, spans)
 
+    def sentences(self) -> Iterator[Sentence]:
+        """Yield the sentences that were read from the texts to translate."""
+        for task in self._tasks:
+            if isinstance(task, TextTask):
+                yield from task.document.sentences
+
     def jobs(self) -> dict[LoadedModel, list[Job]]:
         """Return the jobs for each model that has any."""
         return {
@@ -105,12 +112,12 @@ class Plan:
         for model, assignments in self._assignments.items():
             for assignment, hypotheses in zip(assignments, found[model], strict=True):
                 by_task[assignment.task_index][assignment.sentence_index] = hypotheses
-        return [
-            write_result(
-                task.draft(by_sentence), task.source, task.route, self._options, self._spans
-            )
-            for task, by_sentence in zip(self._tasks, by_task, strict=True)
-        ]
+        return [*map(self._result, self._tasks, by_task)]
+
+    def _result(self, task: Task, found: HypothesesBySentence) -> Result:
+        formality = task.document.formality if isinstance(task, TextTask) else None
+        draft = task.draft(found)
+        return write_result(draft, task.source, task.route, self._options, formality, self._spans)
 
     def run(self, threads: int = 1) -> list[Result]:
         """Run the jobs here and finish, for a caller that has the models to itself."""

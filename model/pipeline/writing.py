@@ -13,6 +13,7 @@ from model.output.offsets import move_offsets, to_utf16
 from model.pipeline.source import SourceText
 from model.results import Alternative, Result
 from model.routing.route import Route
+from model.text.annotations.formality import Formality
 from model.text.spans import Span
 
 
@@ -21,6 +22,7 @@ def write_result(
     source: SourceText,
     route: Route,
     options: Options,
+    formality: Formality | None = None,
     spans: Sequence[Span] | None = None,
 ) -> Result:
     """Build the result on plain text, put the markup back by the links, and convert the offsets.
@@ -44,6 +46,7 @@ def write_result(
         attention=attention_maps(draft, manifest.architecture) if options.attention else None,
         alternatives=_alternatives(draft, source, options.n_best - 1),
         source_confidence=route.confidence,
+        formality=formality,
     )
     if restored := source.restore(draft.text, links):
         result = replace(result, text=restored.text)

@@ -1,40 +1,46 @@
-"""Detect a text's language, from the list of each language's commonest words that bundles have.
+"""Detect a text's language: one that a bundle has, or else none of them.
 
-The method is naive Bayes over words. A listed word has the probability that Zipf's law gives its
-rank, and a word in no list is scored by a byte n-gram model of each list. Neither depends on a
-bundle's pieces, so languages from different bundles, with lists of any length, can be compared.
+The method is naive Bayes over words. Each bundle lists the commonest words of its languages, and
+`other_languages.toml` a few words of others, which all count as the one language `UNKNOWN`.
 
-Where a constant gives no reason, it was set by judgement. `benchmarks/detection.py` measures what
-they come to together.
+The constants were tuned on newstest2013, everyday texts and labels in English and German, against
+the French of Europarl. `benchmarks/detection.py` measures what they come to together.
 """
 
 import math
 import re
+import tomllib
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
+from model.routing.route import UNKNOWN
+from model.routing.word_model import Doubles, WordModel, zipf
+from model.text.annotations.hint_table import HintTable
 from model.text.tokens import Kind, tokenize
 from model.text.vocabulary import Vocabulary
 
-_ZIPF = 0.095
-"""Rank r has the probability `_ZIPF / (r + 2)`; 30,000 words then cover nine tenths of a text."""
+_OTHER_LANGUAGES = Path(__file__).with_name("other_languages.toml")
+
 _UNLISTED = 0.1
-"""The probability of a word that is not listed, which is the remaining tenth."""
-_ORDER = 4
-"""The bytes in the longest n-gram."""
-_NGRAM_WORDS = 10_000
-"""How many of a language's commonest words the n-grams are counted in."""
-_PRIOR_COUNT = 4
-"""How many sightings of a context it takes to trust it as much as the shorter one."""
+"""The probability of a word that a bundle does not list."""
+_DICTIONARY_WORD = 5e-7
+"""The probability of each such word that its hint table can translate."""
+_OTHER_UNLISTED, _OTHER_BYTE = 0.5, math.log(1 / 12)
+"""In another language, the probability of an unlisted word, and the log-probability of a byte."""
+_COGNATES = 0.05
+"""The share of another language's words that are spelled like those of a bundle's."""
 _BORROWED = 0.03
 """The share of names and quotations, which bounds what a single word can prove."""
-_UNKNOWN = 0.1
-"""The odds, before reading, that a text is in a language that no bundle has."""
-_UNKNOWN_BYTE = math.log(1 / 12)
-"""The log-probability of each byte in that language."""
+_OTHER_ODDS = 0.02
+"""The odds, before reading, of each other language against one that a bundle has."""
+_LONG_WORD, _LONG_WORD_PENALTY = 12, 0.5
+"""Each letter beyond so many counts this much against other languages: it may be a compound."""
+_ENOUGH_WORDS = 2_000
+"""A list of fewer comes from so little text that much of its language looks foreign."""
 _SAMPLE = 400
 """About how many words are looked at. In a longer text they are spread evenly."""
 _MAX_CHUNK = 100
@@ -42,102 +48,126 @@ _MAX_CHUNK = 100
 _PLAIN_CONFIDENCE, _PLAIN_SHARE = 0.99, 0.75
 """The confidence, and the share of its words, from which a text is plainly in a language.
 
-No single word gets there, so `Gift` and `Die` are translated, whichever the target.
+No single word gets there.
 """
 _TAG = re.compile(r"</?[A-Za-z][^<>]*+>")
-
-_Keys = NDArray[np.int64]
-_Floats = NDArray[np.float64]
+_ELISION = re.compile(r"(?:[cdjlmnst]|qu|dell)'(?=[^\W\d]{2})", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
 class Guess:
     language: str
+    """A language of the bundles, or `UNKNOWN`."""
     confidence: float
-    """From 0 to 1. Low for every language if the text is in none of them, and 0 without words."""
+    """From 0 to 1. It is 0 for a text without words."""
     share: float
-    """The share of the words that are likelier in this language than in any other."""
+    """The share of the words that are no likelier in another of the bundles' languages."""
+    familiar: float = 0.0
+    """The share of the words that the bundles know in this language."""
 
-    def is_plainly(self, language: str) -> bool:
-        """Return whether the text is so clearly in `language` that it may be left as it is."""
-        is_clear = self.confidence >= _PLAIN_CONFIDENCE and self.share >= _PLAIN_SHARE
-        return self.language == language and is_clear
+    @property
+    def is_plain(self) -> bool:
+        """Whether the text is so clearly in this language that nothing else need be asked."""
+        return self.confidence >= _PLAIN_CONFIDENCE and self.share >= _PLAIN_SHARE
 
 
 class Detector:
-    def __init__(self, vocabularies: Iterable[Vocabulary]) -> None:
-        """Build a model of each language, from the longest word list that any vocabulary has."""
+    def __init__(self, vocabularies: Iterable[tuple[str, Vocabulary]]) -> None:
+        """Build a model of each language, from the longest word list that any vocabulary has.
+
+        Each vocabulary comes with its source language, whose words its hint table has.
+        """
         lists: dict[str, list[str]] = {}
-        for vocabulary in vocabularies:
+        self._dictionaries: dict[str, HintTable] = {}
+        for source, vocabulary in vocabularies:
             for name, caser in vocabulary.cases.items():
                 lists[name] = max(lists.get(name, []), caser.forms, key=len)
+            if vocabulary.hinter:
+                self._dictionaries.setdefault(source, vocabulary.hinter.table)
         # With nothing to go by, English is the best guess.
         self._names = sorted(lists, key=lambda name: name != "en")
-        self._languages = [_Language([w.lower() for w in lists[name]]) for name in self._names]
+        self._models = [WordModel([w.lower() for w in lists[name]]) for name in self._names]
+        self._others = _OtherLanguages(without=self._names)
+        self.well_known = {name for name in lists if len(lists[name]) >= _ENOUGH_WORDS}
+        """The languages whose lists are so long that a text with other words is not in them."""
 
     def rank(self, text: str) -> list[Guess]:
-        """Return a guess for every language, the likeliest first."""
-        if not (words := _sample(text)):
+        """Return a guess for each language, the best first. `UNKNOWN` is one if there are words."""
+        if not (forms := _sample(text)):
             return [Guess(name, 0.0, 0.0) for name in self._names]
-        scores = self._score(words)
-        odds = np.exp(scores - scores.max(axis=0))
-        totals = np.log(odds + odds.sum(axis=0) * (_BORROWED / len(odds))).sum(axis=1)
-        totals[-1] += math.log(_UNKNOWN)
-        confidences = np.exp(totals - np.logaddexp.reduce(totals)).tolist()
-        winners = scores[:-1].argmax(axis=0).tolist()
-        return [
-            Guess(self._names[n], round(confidences[n], 4), winners.count(n) / len(words))
-            for n in np.argsort(-totals[:-1], kind="stable")
-        ]
+        words = [form.lower() for form in forms]
+        listed = self._listed(words)
+        known, others = self._score(words, listed), self._others.score(words, listed)
 
-    def _score(self, words: Sequence[str]) -> _Floats:
-        """Return log-probabilities (languages + 1, words). The last row is the unknown language."""
-        hashes = _hashes(words)
-        listed = np.array([language.words[hashes] for language in self._languages])
-        unknown = np.array([(len(word.encode()) + 1) * _UNKNOWN_BYTE for word in words])
+        # A name says nothing for a language that no bundle has.
+        names = _may_be_names(forms) & ~listed.any(axis=0)
+        if not names.all():
+            others[:, names] = np.minimum(others[:, names], known[:, names].max(axis=0))
+
+        borrowed = math.log(_BORROWED / 2) + np.maximum(known.max(axis=0), others.max(axis=0))
+        totals = np.logaddexp(np.vstack([known, others]), borrowed).sum(axis=1)
+        unknown = np.logaddexp.reduce(totals[len(known) :]) + math.log(_OTHER_ODDS)
+        totals = np.append(totals[: len(known)], unknown)
+        confidences = np.exp(totals - np.logaddexp.reduce(totals)).round(4).tolist()
+        shares = (known == known.max(axis=0)).mean(axis=1).tolist()
+        familiar = (listed > 0).mean(axis=1).tolist()
+        guesses = [*map(Guess, self._names, confidences, shares, familiar)]
+        guesses.append(Guess(UNKNOWN, confidences[-1], share=1.0))
+        return [guesses[index] for index in np.argsort(-totals, kind="stable")]
+
+    def _listed(self, words: Sequence[str]) -> Doubles:
+        """Return each word's probability in each language's lists (languages, words), or 0."""
+        listed = np.array([model.listed(words) for model in self._models], float)
+        for row, name in zip(listed, self._names, strict=True):
+            if table := self._dictionaries.get(name):
+                for index in np.flatnonzero(row == 0).tolist():
+                    entry = table.get(words[index]) or table.get(words[index].capitalize())
+                    row[index] = _DICTIONARY_WORD if entry and entry.translations else 0
+        return listed
+
+    def _score(self, words: Sequence[str], listed: Doubles) -> Doubles:
+        """Return the log-probabilities (languages, words) in the bundles' languages."""
         # The clip keeps `exp` from underflowing to 0, which has no logarithm.
-        scores = np.log(listed + _UNLISTED * np.exp(unknown.clip(min=-700)))
+        scores = np.log(listed + _UNLISTED * np.exp(_any_spelling(words).clip(min=-700)))
         if len(unlisted := np.flatnonzero(~listed.any(axis=0))):
-            keys, starts = _ngrams([words[n] for n in unlisted.tolist()])
-            scores[:, unlisted] = [
-                np.add.reduceat(language.byte_log_probs(keys), starts) + math.log(_UNLISTED)
-                for language in self._languages
-            ]
-        return np.vstack([scores, unknown])
+            spelled = [model.spelled([words[n] for n in unlisted]) for model in self._models]
+            scores[:, unlisted] = np.array(spelled) + math.log(_UNLISTED)
+        return scores
 
 
-class _Language:
-    def __init__(self, words: Sequence[str]) -> None:
-        """`words` has the commonest first."""
-        self.words = _Table(_hashes(words), _ZIPF / (np.arange(1, len(words) + 1) + 2))
-        keys, _ = _ngrams(words[:_NGRAM_WORDS])
-        # A row at a time, which halves the memory that this takes.
-        counted = [np.unique(row, return_counts=True) for rows in keys for row in rows]
-        self._counts = _Table(*map(np.concatenate, zip(*counted, strict=True)))
+class _OtherLanguages:
+    """The languages of `other_languages.toml` that no bundle has, and last one with no list."""
 
-    def byte_log_probs(self, keys: _Keys) -> _Floats:
-        """Return each byte's log-probability given those before it.
+    def __init__(self, without: Sequence[str]) -> None:
+        table = tomllib.loads(_OTHER_LANGUAGES.read_text(encoding="utf-8"))
+        lists = [words.split() for name, words in table.items() if name not in without]
+        self._unlisted = np.zeros(len(lists) + 1)
+        self._probabilities: dict[str, Doubles] = defaultdict(self._unlisted.copy)
+        for row, words in enumerate(lists):
+            for word, probability in zip(words, zipf(len(words)), strict=True):
+                self._probabilities[word][row] = probability
 
-        The estimate of each order is interpolated with that of the order below.
-        """
-        probabilities: _Floats = np.full(keys.shape[-1], 1 / 256)
-        for seen, followed in self._counts[keys]:
-            probabilities = (followed + _PRIOR_COUNT * probabilities) / (seen + _PRIOR_COUNT)
-        return np.log(probabilities)
+    def score(self, words: Sequence[str], in_bundles: Doubles) -> Doubles:
+        """Return the log-probabilities (languages, words). `in_bundles` is for the cognates."""
+        listed = np.array([self._probabilities.get(word, self._unlisted) for word in words]).T
+        excess = np.array([max(0, len(word) - _LONG_WORD) for word in words])
+        spelling = _any_spelling(words) - _LONG_WORD_PENALTY * excess
+        spelled = _OTHER_UNLISTED * np.exp(spelling.clip(min=-700))
+        return np.log(listed + _COGNATES * in_bundles.mean(axis=0) + spelled)
 
 
-class _Table:
-    """Maps keys to numbers, and any other key to 0, in a tenth of the memory of a dict."""
+def _any_spelling(words: Sequence[str]) -> Doubles:
+    """Return the log-probability of each word's spelling in a language that we know nothing of."""
+    return np.array([(len(word.encode()) + 1) * _OTHER_BYTE for word in words])
 
-    def __init__(self, keys: _Keys, values: _Floats | _Keys) -> None:
-        order = np.argsort(keys)
-        # A last key above all others, so that every search ends on one.
-        self._keys = np.append(keys[order], np.iinfo(np.int64).max)
-        self._values = np.append(values[order], 0).astype(np.float32)
 
-    def __getitem__(self, keys: _Keys) -> NDArray[np.float32]:
-        indices = self._keys.searchsorted(keys)
-        return np.where(self._keys[indices] == keys, self._values[indices], 0)
+def _may_be_names(forms: Sequence[str]) -> np.typing.NDArray[np.bool_]:
+    """Return which words have a capital that neither capitals nor the text's start explain."""
+    capitalised = np.array([form[0].isupper() for form in forms])
+    if all(form.isupper() for form in forms):
+        return ~capitalised
+    capitalised[0] &= capitalised[1:2].any()
+    return capitalised
 
 
 def _sample(text: str) -> list[str]:
@@ -146,27 +176,9 @@ def _sample(text: str) -> list[str]:
     if len(chunks) > _SAMPLE:
         chunks = [chunk for chunk in chunks if any(map(str.isalpha, chunk))]
         chunks = chunks[:: len(chunks) // _SAMPLE + 1]
-    tokens = tokenize(" ".join(chunk[:_MAX_CHUNK] for chunk in chunks))
-    return [token.form.lower() for token in tokens if token.kind is Kind.WORD][: 2 * _SAMPLE]
-
-
-def _hashes(words: Sequence[str]) -> _Keys:
-    return np.fromiter(map(hash, words), np.int64, len(words))
-
-
-def _ngrams(words: Sequence[str]) -> tuple[_Keys, NDArray[np.intp]]:
-    """Return the n-grams of `words` as keys (order, 2, bytes), and the index of each word's start.
-
-    Each byte, a word's closing space included, has two keys for each order: its context, and its
-    context followed by itself.
-    """
-    spelled = np.frombuffer(" ".join([*words, ""]).encode(), np.uint8)
-    first = np.roll(spelled == ord(" "), 1)
-    keys = np.zeros((_ORDER, 2, len(spelled)), np.int64)
-    for order, (contexts, grams) in enumerate(keys):
-        if order:
-            contexts[1:] = keys[order - 1, 1, :-1]
-            contexts[first] = ord(" ")
-        grams[:] = contexts << 8 | spelled
-    keys += np.arange(2 * _ORDER).reshape(-1, 2, 1) << 8 * _ORDER  # Each row has keys of its own.
-    return keys, np.flatnonzero(first)
+    words = []
+    for token in tokenize(" ".join(chunk[:_MAX_CHUNK] for chunk in chunks)):
+        if token.kind is Kind.WORD:
+            elided = _ELISION.match(token.form)
+            words += [elided[0], token.form[elided.end() :]] if elided else [token.form]
+    return words[: 2 * _SAMPLE]

@@ -49,6 +49,10 @@ class Route:
         """
         return self.source in (self.target, UNKNOWN)
 
+    def is_approved(self, text: str) -> bool:
+        """Return whether the translation memory has this text, in this direction."""
+        return bool(self.approved and self.approved.knows(text, self.source, self.target))
+
     def language_at(self, offset: int) -> str:
         """Return the language of the text at an offset."""
         index = bisect_right(self.passages, offset, key=attrgetter("start"))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 from itertools import product
 
 from model.bundle import Bundle, RuntimeName
@@ -11,7 +11,8 @@ from model.loaded import LoadedModel
 from model.memory import Approved
 from model.routing.detection import Detector
 from model.routing.models import AUTO, ModelSet
-from model.routing.route import Route
+from model.routing.passages import PassageFinder, is_all_unknown
+from model.routing.route import UNKNOWN, Route
 
 
 @dataclass(frozen=True)
@@ -27,13 +28,26 @@ class LanguageRequest:
 
 @dataclass(frozen=True)
 class FileRouter:
-    """Routes the texts of one file."""
+    """Routes the texts of one file, or the lines of one text, all in one direction."""
 
     direction: Route
-    """The route of the file as a whole."""
+    """The route of the whole. It copies if no line was seen that needs translating."""
+    finder: PassageFinder
 
     def __call__(self, text: str) -> Route:
-        return self.direction
+        route = self.direction
+        if route.copies:
+            manifest = route.model.manifest
+            translating = replace(route, source=manifest.source, confidence=None)
+            if route.target != manifest.target or not (
+                translating.is_approved(text) or self.finder.lines_in(text, {manifest.source})
+            ):
+                return route
+            route = translating
+        passages = self.finder.find(text, route)
+        if is_all_unknown(text, passages):
+            return replace(route, source=UNKNOWN)
+        return replace(route, passages=passages)
 
 
 class Router:
@@ -45,41 +59,30 @@ class Router:
         self.models = models
         self._approved = approved
         self._loaded = {b.folder: LoadedModel.load(b, runtime) for b in models.bundles}
-
-    @cached_property
-    def detector(self) -> Detector:
-        """The language detector. It is built on first use, since many callers need none."""
-        return Detector(model.vocabulary for model in self._loaded.values())
+        self.detector = Detector((m.manifest.source, m.vocabulary) for m in self._loaded.values())
+        self._finder = PassageFinder(self.detector)
 
     def loaded(self, bundle: Bundle) -> LoadedModel:
         return self._loaded[bundle.folder]
 
     def for_texts(self, languages: LanguageRequest) -> Callable[[str], Route]:
-        """Return the function that routes each plain text of a request."""
-        route = self._for_texts(languages)
-        return lambda text: replace(route(text), approved=self._approved)
-
-    def for_file(self, languages: LanguageRequest, texts: Sequence[str]) -> "FileRouter":
-        """Return the function that routes each plain text of a file, all in one direction.
-
-        `texts` are the file's own, or the first of them, and settle the direction.
-        """
-        return FileRouter(self.for_texts(languages)("\n".join(texts)))
-
-    def _for_texts(self, languages: LanguageRequest) -> Callable[[str], Route]:
-        """Return the function that routes each plain text of a request.
+        """Return the function that routes each plain text of a request, each on its own.
 
         A request that no model fits is refused here, before any text is looked at.
         """
         if copy := self._requested_copy(languages):
             return lambda _: copy
-        source, target, name = languages.source, languages.target, languages.model
-        fitting = self.models.fitting(source, target, name)
-        model_settles_it = source is None and name is not None and len(fitting) == 1
-        if source not in (None, AUTO) or model_settles_it:
-            route = Route.through(self.loaded(self.models.choose(source, target, name)))
-            return lambda _: route
-        return partial(self._detect, languages, {bundle.manifest.source for bundle in fitting})
+        if named := self._named_route(languages):
+            return FileRouter(named, self._finder)
+        return lambda text: self._with_passages(self._detect(languages, text), text)
+
+    def for_file(self, languages: LanguageRequest, texts: Sequence[str]) -> FileRouter:
+        """Return the function that routes each plain text of a file, all in one direction.
+
+        `texts` are the file's own, or the first of them, and settle the direction.
+        """
+        named = self._requested_copy(languages) or self._named_route(languages)
+        return FileRouter(named or self._detect(languages, "\n".join(texts)), self._finder)
 
     def for_pairs(self, languages: LanguageRequest) -> Callable[[tuple[str, str]], Route]:
         """Return the function that routes each pair of a text and its translation."""
@@ -88,6 +91,9 @@ class Router:
             route = Route.through(self.loaded(fitting[0]))
             return lambda _: route
         return partial(self._detect_pair, fitting)
+
+    def _route(self, bundle: Bundle) -> Route:
+        return replace(Route.through(self.loaded(bundle)), approved=self._approved)
 
     def _requested_copy(self, languages: LanguageRequest) -> Route | None:
         """Return a copying route, if the request may name one language twice and does so."""
@@ -98,16 +104,38 @@ class Router:
                     return Route(model, source, source)
         return None
 
-    def _detect(self, languages: LanguageRequest, sources: set[str], text: str) -> Route:
-        """Route a text by the likeliest of `sources`, or copy it if it is plainly in the target."""
+    def _named_route(self, languages: LanguageRequest) -> Route | None:
+        """Return the route, if the request names the source language or a model that has one."""
+        source, target, name = languages.source, languages.target, languages.model
+        fitting = self.models.fitting(source, target, name)
+        model_settles_it = source is None and name is not None and len(fitting) == 1
+        if source not in (None, AUTO) or model_settles_it:
+            return self._route(self.models.choose(source, target, name))
+        return None
+
+    def _with_passages(self, route: Route, text: str) -> Route:
+        """Add the lines that are in another language. A single line has been detected already."""
+        if route.copies or len(text.strip().splitlines()) < 2:
+            return route
+        return replace(route, passages=self._finder.find(text, route))
+
+    def _detect(self, languages: LanguageRequest, text: str) -> Route:
+        """Route a text by its likeliest language that has a model, or copy it if it is in another.
+
+        A memory that has the text settles the matter. So do a few lines that need translating.
+        """
+        fitting = self.models.fitting(languages.source, languages.target, languages.model)
+        sources = {bundle.manifest.source for bundle in fitting}
+        approved = {b.manifest.source for b in fitting if self._route(b).is_approved(text)}
         guesses = self.detector.rank(text)
-        guess = next(guess for guess in guesses if guess.language in sources)
-        model = self.loaded(self.models.choose(guess.language, languages.target, languages.model))
-        target = model.manifest.target
-        if guesses[0].is_plainly(target):
-            return Route(model, target, target, guesses[0].confidence)
+        guess = next(guess for guess in guesses if guess.language in (approved or sources))
+        route = self._route(self.models.choose(guess.language, languages.target, languages.model))
+        if not approved and (other := self._finder.other_language(guesses, route)):
+            if not (readable := self._finder.lines_in(text, sources)):
+                return replace(route, source=other, confidence=guesses[0].confidence)
+            return self._detect(languages, max(readable, key=len))
         report_confidence = len(sources) > 1 or languages.source == AUTO
-        return Route.through(model, guess.confidence if report_confidence else None)
+        return replace(route, confidence=guess.confidence if report_confidence else None)
 
     def _detect_pair(self, fitting: Sequence[Bundle], pair: tuple[str, str]) -> Route:
         """Route a pair to the direction whose two sides have the highest sum of confidences.

@@ -16,12 +16,14 @@ GERMAN = "Der Hund schläft vor der Tür, und die Kinder spielen im Garten."
 
 
 def vocabulary(**words):
-    return SimpleNamespace(cases={name: TrueCaser(each.split()) for name, each in words.items()})
+    return SimpleNamespace(
+        hinter=None, cases={name: TrueCaser(each.split()) for name, each in words.items()}
+    )
 
 
 @pytest.fixture(scope="module")
 def detector():
-    return Detector(bundle.vocabulary() for bundle in open_all(shipped()))
+    return Detector((bundle.manifest.source, bundle.vocabulary()) for bundle in open_all(shipped()))
 
 
 @pytest.mark.parametrize(
@@ -41,7 +43,7 @@ def detector():
     ids=range(10),
 )
 def test_the_language_is_found(detector, text, language):
-    best, other = detector.rank(text)
+    best, other, _ = detector.rank(text)
     assert (best.language, best.confidence > 0.6, other.confidence < 0.4) == (language, True, True)
 
 
@@ -53,18 +55,19 @@ def test_without_words_it_is_english_with_no_confidence(detector, text):
 
 
 @pytest.mark.parametrize("text", ["Собака спит.", "Koira nukkuu pöydän alla koko yön.", "犬が寝る"])
-def test_a_language_that_is_not_loaded_gives_little_confidence(detector, text):
-    assert detector.rank(text)[0].confidence < 0.5
+def test_a_language_that_is_not_loaded_is_unknown(detector, text):
+    assert detector.rank(text)[0].language == "und"
 
 
 def test_vocabularies_may_differ_in_languages_and_in_size(en_de):
     small = vocabulary(en="the of", fr=FRENCH, ru="и в не на собака", xx="")
-    detector = Detector([small, en_de.vocabulary])
+    detector = Detector([("fr", small), ("en", en_de.vocabulary)])
     texts = ["Le chien dort dans la maison.", "Собака спит.", GERMAN, *SENTENCES[:3]]
     assert [detector.rank(t)[0].language for t in texts] == ["fr", "ru", "de", "en", "en", "en"]
 
 
 @given(text=st.text())
 def test_any_text_gets_ranked_confidences(detector, text):
-    first, second = detector.rank(text)
-    assert 0 <= second.confidence <= first.confidence <= 1.0001 - second.confidence
+    confidences = [guess.confidence for guess in detector.rank(text)]
+    assert confidences == sorted(confidences, reverse=True)
+    assert sum(confidences) in (0, pytest.approx(1, abs=1e-3))

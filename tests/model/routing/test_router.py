@@ -61,3 +61,72 @@ def test_a_source_with_several_targets_needs_one_named():
     with pytest.raises(RequestError, match="en-fr, en-de") as refusal:
         run(router, [GERMAN, "Good morning"])
     assert refusal.value.field == "target"
+
+
+FOREIGN = [
+    "Le produit est arrivé cassé.",
+    "Merci",
+    "Livraison gratuite",
+    "¿Dónde está la estación de tren?",
+    "Ik wil graag mijn bestelling annuleren.",
+    "Собака спит под столом, 1,500 раз.",
+    "犬が寝る",
+]
+ENGLISH = "We will not charge your card until the order has left our warehouse."
+
+
+@pytest.mark.parametrize("languages", [{}, {"target": "en"}, {"source": "auto", "target": "de"}])
+def test_a_language_that_no_model_reads_comes_back_and_says_so(router, languages):
+    for text, result in zip(FOREIGN, run(router, FOREIGN, **languages), strict=True):
+        assert (result.text, result.source, result.origin) == (text, "und", "copy")
+        assert result.confidence == 0
+        assert [(w.kind, w.source_span) for w in result.warnings] == [
+            ("unknown_language", (0, len(text)))
+        ]
+
+
+def test_a_named_source_does_not_make_french_english(router):
+    [result] = run(router, FOREIGN[:1], source="en")
+    assert (result.text, result.source) == (FOREIGN[0], "und")
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["I live in Łódź.", "Jean Dubois", "Ask Giovanni Esposito.", "OK", "Quinoa", "Rührschüssel"],
+)
+def test_names_and_rare_words_are_no_unknown_language(router, text):
+    assert run(router, [text])[0].source != "und"
+
+
+@pytest.mark.parametrize(("text", "target"), [("Hello", "en"), ("Cancel", "en"), ("Danke", "de")])
+def test_a_word_that_only_the_target_language_has_is_left(router, text, target):
+    [result] = run(router, [text], source="auto", target=target)
+    assert (result.text, result.confidence, result.warnings) == (text, 1, [])
+
+
+@pytest.mark.parametrize("source", [None, "de"])
+@pytest.mark.parametrize("repeats", [1, 9])
+def test_a_quoted_paragraph_in_the_target_language_is_left(router, source, repeats):
+    quote = "Hello,\n\n" + " ".join([ENGLISH, 'It costs "only" 1.500 euros.'] * repeats)
+    [result] = run(router, [f"{GERMAN}\n\n{quote}"], source=source, target="en")
+    [alone] = run(router, [GERMAN], source="de")
+    assert (result.text, result.source) == (f"{alone.text}\n\n{quote}", "de")
+
+
+def test_a_paragraph_in_a_third_language_is_left_with_a_warning(router):
+    text = f"{ENGLISH}\n\n{FOREIGN[0]}"
+    [result] = run(router, [text], source="en")
+    assert result.text == f"{run(router, [ENGLISH])[0].text}\n\n{FOREIGN[0]}"
+    [span] = [w.source_span for w in result.warnings if w.kind == "unknown_language"]
+    assert (text[slice(*span)], result.confidence) == (FOREIGN[0], 0)
+
+
+def test_a_file_has_one_direction(router):
+    lines = ["Open the door", "Hat", "War", "Kind", "Save the file and close the window"]
+    route = router.for_file(LanguageRequest(), lines)
+    assert {(route(line).source, route(line).copies_at(0)) for line in lines} == {("en", False)}
+
+
+def test_a_file_that_begins_in_the_target_language_may_still_need_translating(router):
+    route = router.for_file(LanguageRequest(target="de"), [GERMAN])
+    assert [route(text).copies for text in (GERMAN, "Kind", ENGLISH)] == [True, True, False]
