@@ -56,7 +56,11 @@ class Sentence:
     case: Case = Case.ORDINARY
     """The case that its translation is to have."""
     fallback: "Sentence | None" = None
-    """The same sentence with slots for a glossary's terms, if this one has hints for them."""
+    """The same sentence with slots for `terms` and `names`, for when the model leaves one out."""
+    terms: Sequence[str] = ()
+    """The glossary's terms that the model is shown as hints."""
+    names: Sequence[str] = ()
+    """The names that the model is shown as words, and must copy."""
 
     @property
     def start(self) -> int:
@@ -244,7 +248,9 @@ def _with_terms_as_hints(sentence: Sentence, vocabulary: Vocabulary) -> Sentence
     if tokens == sentence.tokens or sum(_piece_counts(tokens, vocabulary)) >= MAX_PIECES:
         return sentence
     hinted = _encode(tokens, vocabulary, sentence.capitalised, sentence.case)
-    return replace(hinted, fallback=sentence)
+    pairs = zip(tokens, sentence.tokens, strict=True)
+    terms = [token.output for token, slotted in pairs if token.kind is not slotted.kind]
+    return replace(hinted, fallback=sentence, terms=terms)
 
 
 def _can_inflect(token: Token, vocabulary: Vocabulary) -> bool:

@@ -1,4 +1,4 @@
-"""Recognise a glossary's term in a translation, as it is or inflected."""
+"""Recognise a glossary's term or a name in a translation, as it is or inflected."""
 
 from collections.abc import Sequence
 
@@ -10,6 +10,8 @@ _MIN_STEM, _MAX_ENDING = 4, 2
 
 That covers German's case endings. A shorter word with an ending is too often another word.
 """
+_MIN_PART = 5
+"""A name of this many letters is recognised inside a longer word. Set by judgement."""
 
 
 def is_form(word: str, term: str) -> bool:
@@ -22,6 +24,20 @@ def has_term(words: Sequence[Token], term: str) -> bool:
     """Return whether the words include the term, or a form of it."""
     parts = tokenize(term)
     return any(form_at(words, index, parts) for index in range(len(words)))
+
+
+def has_name(words: Sequence[Token], name: str) -> bool:
+    """Return whether the words include a one-word name: as it is, possessive or in a longer word.
+
+    So `Korea` is in `Koreas`, `Nordkorea` and `koreanisch`, but `Anna` is not in `Annahme`.
+    """
+    stem = name.removesuffix("s") if len(name) > _MIN_STEM else name  # `Annas` becomes `Anna's`.
+    forms = {name, f"{name}s", f"{name}'s", f"{stem}'s"}
+    return any(
+        word.form in forms
+        or (_MIN_PART <= len(name) < len(word.form) - 1 and name.lower() in word.form.lower())
+        for word in words
+    )
 
 
 def form_at(words: Sequence[Token], index: int, term: Sequence[Token]) -> str | None:

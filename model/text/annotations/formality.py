@@ -29,6 +29,10 @@ _PRONOUNS: dict[Formality, regex.Pattern[str]] = {
         r"\b(?:[Dd](?:u|ich|ir|ein(?:e[mnrs]?|s)?)|[Ee]u(?:ch|er|re[mnrs]?))\b"
     ),
 }
+_OPENING_PRONOUN = regex.compile(rf"{POLITE_PRONOUN}|^(?:sie|ihre[mnrs]?)\b")
+_SECOND_PERSON = frozenset(["you", "your", "yours"])
+_THIRD_PERSON = frozenset(["she", "her", "they", "their", "them", "it", "its", "these", "those"])
+"""The English words for which German may have `Sie` or `Ihr` without addressing anybody."""
 _FORMAL_FROM = 0.3
 """The least chance at which a text gets formal address, since a wrong `du` is the worse mistake.
 
@@ -40,6 +44,20 @@ _FEATURE = regex.compile(r"\p{L}+|[!?]")
 def pronouns(german: str, formality: Formality) -> list[str]:
     """Find the words that address the reader in this way, and can mean nothing else."""
     return _PRONOUNS[formality].findall(german)
+
+
+def wrong_pronouns(german: str, source: str, formality: Formality) -> set[str]:
+    """Return the words of a translation that address the reader in the other way than `formality`.
+
+    An opening `Sie` counts if an English source has `you`, and nothing else that it could stand
+    for. A word that the source has too is no pronoun, as in `Cirque du Soleil`.
+    """
+    found = set(pronouns(german, opposite(formality)))
+    words = set(_FEATURE.findall(source))
+    lower = {word.lower() for word in words}
+    if formality == "informal" and lower & _SECOND_PERSON and not lower & _THIRD_PERSON:
+        found.update(_OPENING_PRONOUN.findall(german))
+    return found - words
 
 
 def forms_of_address(german: str) -> list[Formality]:
