@@ -1,10 +1,11 @@
 """Flags and value types that several subcommands share."""
 
 import math
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import Action, ArgumentError, ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Any, TypeVar
 
+from model.corpus import CorpusOptions
 from model.decoding.runtimes import RUNTIMES
 from model.errors import RequestError
 from model.languages import language_of
@@ -23,6 +24,19 @@ def language(tag: str) -> str:
     raise ArgumentTypeError(f"{tag!r} is no language tag, such as en or de-AT")
 
 
+class _StoreLanguage(Action):
+    """Stores a flag's language as `source`, and its whole tag, such as `zh-TW`, as `source_tag`."""
+
+    def __call__(
+        self, parser: ArgumentParser, namespace: Namespace, tag: Any, flag: str | None = None
+    ) -> None:
+        try:
+            setattr(namespace, self.dest, language(tag))
+        except ArgumentTypeError as error:
+            raise ArgumentError(self, str(error)) from error
+        setattr(namespace, f"{self.dest}_tag", tag)
+
+
 def positive(kind: Callable[[str], Number]) -> Callable[[str], Number]:
     """Return a parser of a flag's value that takes only finite numbers above zero."""
 
@@ -35,8 +49,8 @@ def positive(kind: Callable[[str], Number]) -> Callable[[str], Number]:
 
 
 def add_languages(parser: ArgumentParser) -> None:
-    parser.add_argument("--source", type=language, required=True, metavar="LANGUAGE")
-    parser.add_argument("--target", type=language, required=True, metavar="LANGUAGE")
+    parser.add_argument("--source", action=_StoreLanguage, required=True, metavar="LANGUAGE")
+    parser.add_argument("--target", action=_StoreLanguage, required=True, metavar="LANGUAGE")
 
 
 def check_languages(arguments: Namespace) -> None:
@@ -71,3 +85,9 @@ def add_corpus_options(parser: ArgumentParser) -> None:
         help="a table's columns, as in id,de,en (default: by its header, or the source first)",
     )
     add_encoding(parser)
+
+
+def corpus_options(arguments: Namespace) -> CorpusOptions:
+    """Return how to read corpora, by the flags of `add_languages` and `add_corpus_options`."""
+    tags = arguments.source_tag, arguments.target_tag
+    return CorpusOptions.for_tags(*tags, arguments.columns, arguments.encoding)

@@ -4,8 +4,15 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from app.cli.arguments import CORPUS, add_corpus_options, add_languages, check_languages
-from model.system.extras import require_training
+from app.cli.arguments import (
+    CORPUS,
+    add_corpus_options,
+    add_languages,
+    check_languages,
+    corpus_options,
+)
+from model.corpus.find import find_corpora
+from model.errors import DataError
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -19,19 +26,18 @@ def declare(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     check_languages(arguments)
-    require_training("luong corpus", "python_calamine")
-    from model.corpus.entries import CorpusOptions
-    from model.corpus.find import find_corpora
     from training.corpus.cleaning import Cleaner
     from training.corpus.selection import with_nonzero_weight
     from training.recipe import load_recipe
 
-    options = CorpusOptions(
-        arguments.source, arguments.target, arguments.columns, arguments.encoding
-    )
     recipe = load_recipe(arguments.recipe)
-    cleaner = Cleaner(recipe.training.max_words)
-    for corpus in with_nonzero_weight(find_corpora(arguments.files, options), recipe):
+    corpora = with_nonzero_weight(find_corpora(arguments.files, corpus_options(arguments)), recipe)
+    cleaner, has_pairs = Cleaner(recipe.training.max_words), False
+    for corpus in corpora:
         for source, target in cleaner.clean(corpus):
+            has_pairs = True
             sys.stdout.buffer.write(f"{source}\t{target}\n".encode())
     sys.stdout.buffer.flush()
+    if not has_pairs:
+        names = ", ".join(map(str, arguments.files))
+        raise DataError(f"no usable pair in {arguments.source} and {arguments.target}: {names}")

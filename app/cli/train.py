@@ -13,6 +13,7 @@ from app.cli.arguments import (
     add_corpus_options,
     add_languages,
     check_languages,
+    corpus_options,
     positive,
 )
 from model.architecture import AttentionScore, AttentionType
@@ -78,15 +79,12 @@ def run(arguments: Namespace) -> None:
     if not re.fullmatch(NAME_PATTERN, name):
         raise RequestError("name", "must be 1 to 64 letters, digits, dots, dashes or underscores")
     require_training("luong train")
-    from model.corpus.entries import CorpusOptions
     from training.run import Run, train
 
     flags = vars(arguments)
     train(
         Run(
-            corpus_options=CorpusOptions(
-                arguments.source, arguments.target, arguments.columns, arguments.encoding
-            ),
+            corpus_options=corpus_options(arguments),
             name=name,
             model={
                 key: flags[key]

@@ -1,43 +1,61 @@
-"""Read the finished translations of a gettext catalogue."""
+"""Read the translations of a gettext catalogue."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import repeat
 from pathlib import Path
 
-from model.corpus.entries import (
-    FUZZY,
-    UNTRANSLATED,
-    CorpusOptions,
-    Entry,
-    LanguageError,
-    Pair,
-    opened,
-)
-from model.formats.po.file import CREDITS, MAX_BYTES, PoFile
+from model.corpus.entries import FUZZY, UNTRANSLATED, CorpusOptions, Entry, Pair
+from model.formats.compression import opened, uncompressed
+from model.formats.po.catalogue import ENGLISH_PLURALS, MAX_BYTES, Catalogue, Message
 from model.formats.po.mnemonics import without_mnemonic
+from model.formats.varieties import LanguageError
 
 
-def read_po(path: Path, options: CorpusOptions) -> Iterator[Entry]:
-    with opened(path) as file:
-        po_file = PoFile.read(file.read(MAX_BYTES + 1), str(path), options.encoding)
-    languages = po_file.source, po_file.target or po_file.language_in(path)
-    if not options.oriented(languages, ("", "")):
-        raise LanguageError(path, [*filter(None, languages)], options)
-    for message in po_file.messages:
-        if message.obsolete or message.msgid in CREDITS:
-            yield Entry(flaw="obsolete" if message.obsolete else "of credits")
-        elif not (message.msgstr or any(message.msgstr_plural.values())):
-            yield UNTRANSLATED
-        elif message.fuzzy:
-            yield FUZZY
+def read_entries(path: Path, options: CorpusOptions) -> Iterator[Entry]:
+    """Yield an entry for each message, and two for one that has a plural."""
+    catalogue = _read(path, options.encoding)
+    tags = catalogue.source, catalogue.target or catalogue.named_for
+    if not options.oriented(tags, ("", "")):
+        raise LanguageError(path, filter(None, tags), options.wanted)
+    for message in catalogue.messages:
+        if message.asks_for_credits:
+            yield Entry(flaw="of credits")
+        elif not any(message.translations):
+            yield Entry(flaw=UNTRANSLATED)
         else:
-            for source, target in po_file.pairs(message):
+            flaw, context = FUZZY if message.is_fuzzy else None, message.context or ""
+            for source, target in _pairs(message, catalogue):
                 pair = plain_pair(source, target)
-                yield Entry(options.oriented(languages, pair) or pair, line=message.linenum or 0)
+                yield Entry(options.oriented(tags, pair) or pair, flaw, message.line, context)
+    yield from repeat(Entry(flaw="obsolete"), catalogue.count_obsolete())
+
+
+def read_tags(path: Path, known: Sequence[str], encoding: str | None) -> list[str]:
+    """Return a catalogue's two language tags. As for gettext, the source is English by default."""
+    catalogue = _read(path, encoding)
+    target = catalogue.target or catalogue.named_for
+    source = catalogue.source or (None if not target or target.startswith("en") else "en")
+    return [tag for tag in (source, target) if tag]
 
 
 def plain_pair(source: str, target: str) -> Pair:
     """Return the pair without its mnemonics, such as the `_` of `_Open`."""
     return _plain(source, target), _plain(target, source)
+
+
+def _read(path: Path, encoding: str | None) -> Catalogue:
+    with opened(path) as file:
+        return Catalogue.read(file.read(MAX_BYTES + 1), str(uncompressed(path)), encoding)
+
+
+def _pairs(message: Message, catalogue: Catalogue) -> Iterator[Pair]:
+    """Yield a message's source and translation, for the numbers 1 and 5 if it has a plural."""
+    if message.plural is None:
+        yield message.source, message.translations[0]
+        return
+    forms, rule = dict(enumerate(message.translations)), catalogue.plural_rule or ENGLISH_PLURALS
+    yield message.source, forms.get(rule.form_of(1), "")
+    yield message.plural, forms.get(rule.form_of(5), "")
 
 
 def _plain(text: str, other: str) -> str:

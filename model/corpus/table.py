@@ -1,27 +1,41 @@
 """Read a corpus from a table, which may have a header and a third column of gold links."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain, combinations, islice
 from pathlib import Path
 
-from model.corpus.entries import CorpusOptions, Entry, LanguageError, lines_of, uncompressed
+from model.corpus.entries import CorpusOptions, Entry, lines_of
 from model.errors import DataError
+from model.formats.compression import suffix_of
 from model.formats.pharaoh import is_links, read_links
 from model.formats.table.delimited import DelimitedReader
-from model.formats.table.header import MAX_HEADER_ROW, Header, Headings
+from model.formats.table.header import MAX_HEADER_ROW, Header, Headings, named_languages
 from model.formats.table.rows import Columns, Row
+from model.formats.varieties import LanguageError
 
 
-def read_delimited(path: Path, options: CorpusOptions) -> Iterator[Entry]:
+def read_entries(path: Path, options: CorpusOptions) -> Iterator[Entry]:
     """Yield the entries of a CSV or TSV file."""
     reader = DelimitedReader(
         str(path),
-        Headings(options.source, options.target),
+        Headings(*options.wanted),
         width=len(_column_names(options)),
-        is_csv=uncompressed(path).suffix.lower() == ".csv",
+        is_csv=suffix_of(path) == ".csv",
     )
     return read_table(reader.rows(lines_of(path, options)), path, options)
+
+
+def read_tags(path: Path, known: Sequence[str], encoding: str | None) -> list[str]:
+    """Return those of the `known` languages that the header of a CSV or TSV file names."""
+    for source, target in combinations(known, 2):
+        reader = DelimitedReader(str(path), Headings(source, target))
+        rows = reader.rows(lines_of(path, CorpusOptions(source, target, encoding=encoding)))
+        with suppress(DataError):  # If it is not the guess that is at fault, reading will say so.
+            if languages := named_languages([*islice(rows, MAX_HEADER_ROW)], known):
+                return languages
+    return []
 
 
 def read_table(rows: Iterator[Row], path: Path, options: CorpusOptions) -> Iterator[Entry]:
@@ -55,7 +69,7 @@ def _find_columns(top: Sequence[Row], path: Path, options: CorpusOptions) -> Col
     if not {source, target} <= set(names):
         raise DataError(f"--columns must name both {source} and {target}")
     given = Columns(names.index(source), names.index(target), len(names), len(names))
-    headings = Headings(source, target)
+    headings = Headings(*options.wanted)
     if header := headings.find_header(top):
         tied = _tied_headings(header)
         if options.columns and (tied or headings.names_only_roles(header)):
@@ -69,7 +83,7 @@ def _find_columns(top: Sequence[Row], path: Path, options: CorpusOptions) -> Col
             )
         return Columns.under(header.row, header.sources[0], header.targets[0])
     if top and (languages := headings.other_languages(top[0])):
-        raise LanguageError(path, languages, options)
+        raise LanguageError(path, languages, options.wanted)
     if top and not options.columns and (named := headings.lone_language(top[0])):
         raise DataError(
             f"{path}, line {top[0].line}: the header names {named!r} but not the other language. "

@@ -1,47 +1,28 @@
-"""Read a corpus from a spreadsheet: xlsx, xls or ods."""
+"""Read a corpus from a spreadsheet."""
 
-import io
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
-
-from model.corpus.entries import CorpusOptions, Entry, opened
+from model.corpus.entries import CorpusOptions, Entry
 from model.corpus.table import read_table
-from model.errors import DataError
-from model.formats.table.header import Headings
-from model.formats.table.rows import Row
-
-MAX_BYTES = 256 * 2**20
-"""Bounds the memory that is used, since a workbook is read whole."""
+from model.formats.table.header import MAX_HEADER_ROW, Headings, named_languages
+from model.formats.table.workbook import read_sheets
 
 
-def read_workbook(path: Path, options: CorpusOptions) -> Iterator[Entry]:
+def read_entries(path: Path, options: CorpusOptions) -> Iterator[Entry]:
     """Yield the entries of every sheet that has a header or, if none has, of every sheet."""
-    with opened(path) as file:
-        data = file.read(MAX_BYTES + 1)
-    if len(data) > MAX_BYTES:
-        raise DataError(f"{path} is over the limit of {MAX_BYTES:,} bytes; save it as CSV")
-    try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheets = [book.get_sheet_by_name(name) for name in book.sheet_names]
-    except CalamineError as error:
-        raise DataError(f"{path} is no workbook, or has a password: {error}") from error
-    headings = Headings(options.source, options.target)
-    headed = [sheet for sheet in sheets if headings.find_header(_rows(sheet))]
+    sheets, headings = read_sheets(path), Headings(*options.wanted)
+    headed = [sheet for sheet in sheets if headings.find_header(sheet.rows())]
     for sheet in sheets:
         if sheet in headed or not headed:
-            yield from read_table(_rows(sheet), path, options)
+            entries = read_table(sheet.rows(), path, options)
+            yield from (entry._replace(unit=sheet.name) for entry in entries)
         else:
-            yield from (Entry(flaw="on a sheet with no header") for _ in _rows(sheet))
+            yield from (Entry(flaw="on a sheet with no header") for _ in sheet.rows())
 
 
-def _rows(sheet: CalamineSheet) -> Iterator[Row]:
-    for number, values in enumerate(sheet.to_python(), (sheet.start or (0, 0))[0] + 1):
-        if any(cells := [*map(_text, values)]):
-            yield Row(number, cells)
-
-
-def _text(value: object) -> str:
-    """Return a cell's text. A sheet stores 17 as 17.0."""
-    return f"{value:.15g}" if isinstance(value, float) else str(value).strip()
+def read_tags(path: Path, known: Sequence[str], encoding: str | None) -> list[str]:
+    """Return those of the `known` languages that the sheets' headers name."""
+    tops = ([*islice(sheet.rows(), MAX_HEADER_ROW)] for sheet in read_sheets(path))
+    return [language for rows in tops for language in named_languages(rows, known)]

@@ -1,12 +1,12 @@
 """Leave out the pairs that would teach a model nothing, or the wrong thing, and count them."""
 
-import logging
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from model.corpus.entries import Entry, Pair
 from model.corpus.find import Corpus
+from model.corpus.pairs import log_counts
 
 CHARACTERS_PER_WORD = 15
 """Turns the limit on words into one on characters, for languages written without spaces."""
@@ -14,8 +14,6 @@ _MAX_RATIO, _LENGTH_SLACK = 3, 20
 """One side may be this many times the other's length, plus the slack that short pairs need."""
 
 _SPACES = re.compile(r"[\0- \x7f\x85\u2028\u2029]+")
-
-log = logging.getLogger(__name__)
 
 
 class Cleaner:
@@ -27,15 +25,15 @@ class Cleaner:
 
     def clean(self, corpus: Corpus, entries: Iterable[Entry] | None = None) -> Iterator[Pair]:
         """Yield the usable pairs, with each side on one line, and then log the skips by reason."""
-        counts: Counter[str | None] = Counter()
+        kept, skipped = 0, Counter[str]()
         for entry in corpus.read() if entries is None else entries:
             pair = _one_line(entry.pair[0]), _one_line(entry.pair[1])
-            counts[flaw := entry.flaw or self._flaw(pair)] += 1
-            if not flaw:
+            if flaw := entry.flaw or self._flaw(pair):
+                skipped[flaw] += 1
+            else:
+                kept += 1
                 yield pair
-        kept = counts.pop(None, 0)
-        skips = ", ".join(f"{count:,} {flaw}" for flaw, count in counts.most_common())
-        log.info("%s: %s pairs%s", corpus, f"{kept:,}", skips and f"; skipped {skips}")
+        log_counts(corpus, kept, skipped)
 
     def _flaw(self, pair: Pair) -> str | None:
         """Return the reason to skip a pair, if there is one."""

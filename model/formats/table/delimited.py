@@ -32,7 +32,8 @@ class DelimitedReader:
     """Reads the rows of one file.
 
     The sentences of a corpus have commas and quotes of their own, so those count as syntax only
-    on good evidence. In a glossary they always do, and a row may be a comment.
+    on good evidence. In a glossary a row may be a comment, and quotes around whole cells are
+    always syntax, since few terms are quotations.
     """
 
     name: str
@@ -71,10 +72,7 @@ class DelimitedReader:
         return best if self.is_csv or fitting[best] == with_text else "\t"
 
     def _split(self, lines: Iterator[str], separator: str) -> Iterator[Row]:
-        if separator == "\t" and not self.headings.is_glossary:
-            split = self._split_tsv(lines)
-        else:
-            split = self._split_csv(lines, separator)
+        split = self._split_tsv(lines) if separator == "\t" else self._split_csv(lines, separator)
         comments = _GLOSSARY_COMMENTS if self.headings.is_glossary else ()
         for line, written in split:
             cells = [cell.strip() for cell in written]
@@ -90,7 +88,7 @@ class DelimitedReader:
         else:
             return
         sample = [line, *islice(lines, _QUOTING_SAMPLE)]
-        if _is_quoted_by_spreadsheet("".join(sample)):
+        if _quotes_are_syntax("".join(sample), self.headings.is_glossary):
             yield from self._split_csv(chain(sample, lines), "\t", first_line=number)
         else:
             yield from enumerate((line.split("\t") for line in chain(sample, lines)), number)
@@ -112,10 +110,12 @@ class DelimitedReader:
             ) from error
 
 
-def _is_quoted_by_spreadsheet(text: str) -> bool:
-    """Return whether all quotes wrap cells: either every cell of text, or those that need it."""
+def _quotes_are_syntax(text: str, is_glossary: bool) -> bool:
+    """Return whether all quotes wrap cells: in a corpus, all cells or those that need it."""
     cells = _TSV_CELL.findall(text)
     quoted = [cell for cell in cells if '"' in cell]
+    if is_glossary:
+        return all(_QUOTED_CELL.fullmatch(cell.strip()) for cell in quoted)
     if not all(map(_QUOTED_CELL.fullmatch, quoted)):
         return False
     all_are_quoted = len(quoted) == sum(not cell.strip().isdigit() for cell in cells)

@@ -1,17 +1,18 @@
 """Find the header of a table, and the columns that it gives to the source and the target."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cache
 from importlib.util import find_spec
-from itertools import islice
+from itertools import combinations, islice
 from typing import NamedTuple
 
 import langcodes
 
 from model.formats.table.rows import Row
+from model.formats.varieties import serves
 from model.languages import language_of, name_of
 
 MAX_HEADER_ROW = 30
@@ -59,6 +60,7 @@ class Headings:
     """Recognises the headings of a table from `source` to `target`."""
 
     source: str
+    """A language tag. Among columns in several varieties of its language, the closest is chosen."""
     target: str
     is_glossary: bool = False
     """If set, `Term` and its like name the source too."""
@@ -85,23 +87,28 @@ class Headings:
         return names[0] if len(names) == 1 else None
 
     def other_languages(self, row: Row) -> list[str]:
-        """Return the headings of a row that has one of our languages and others, as `en`, `fr`."""
+        """Return the headings of a row that is a header for other languages, as `en`, `fr` is."""
         headings, ours = [cell for cell in row.cells if cell], self.lone_language(row)
         others = [cell for cell in headings if cell != ours]
-        return headings if ours and others and all(map(_is_language, others)) else []
+        has_other_variety = Headings(*self._languages)._as_header(row) is not None
+        has_other_language = ours and others and all(map(_is_language, others))
+        return headings if has_other_variety or has_other_language else []
+
+    @property
+    def _languages(self) -> tuple[str, str]:
+        return language_of(self.source) or self.source, language_of(self.target) or self.target
 
     def _as_header(self, row: Row) -> Header | None:
         roles = [self._role(cell) for cell in row.cells]
         has_both_roles = {_SOURCE, _TARGET} <= set(roles)
-        columns: tuple[list[int], list[int]] = [], []
-        best = [_Certainty.ROLE, _Certainty.ROLE]
+        named: tuple[dict[int, _Certainty], dict[int, _Certainty]] = {}, {}
         for column, (cell, role) in enumerate(zip(row.cells, roles, strict=True)):
             side, certainty = self._side(cell, role, has_both_roles)
-            if certainty > best[side]:
-                best[side], columns[side][:] = certainty, []
-            if certainty == best[side]:
-                columns[side].append(column)
-        return Header(row, *columns) if all(columns) else None
+            if certainty:
+                named[side][column] = certainty
+        sources = _best_columns(row, named[_SOURCE], self.source)
+        targets = _best_columns(row, named[_TARGET], self.target)
+        return Header(row, sources, targets) if sources and targets else None
 
     def _side(self, cell: str, role: int | None, has_both_roles: bool) -> tuple[int, _Certainty]:
         """Return the side that a heading names, and how clearly it does."""
@@ -129,9 +136,39 @@ class Headings:
         return next((side for side in (_SOURCE, _TARGET) if words in roles[side]), None)
 
     def _names_language(self, name: str, side: int) -> bool:
-        pair = self.source, self.target
+        pair = self._languages
         is_its_tag = language_of(name.replace(" ", "-")) == pair[side]
         return is_its_tag or name in _language_names(pair[side], pair)
+
+
+def named_languages(rows: Sequence[Row], known: Sequence[str]) -> list[str]:
+    """Return those of the `known` languages that a table's header names, from left to right."""
+    columns: dict[str, int] = {}
+    for source, target in combinations(known, 2):
+        headings = Headings(source, target)
+        if (header := headings.find_header(rows)) and not headings.names_only_roles(header):
+            columns |= {source: header.sources[0], target: header.targets[0]}
+    return sorted(columns, key=columns.__getitem__)
+
+
+def _best_columns(row: Row, named: dict[int, _Certainty], wanted: str) -> list[int]:
+    """Return those of a side's columns that have the wanted variety, and say so most clearly."""
+    tags = {
+        column: _tag_in(row.cells[column], wanted)
+        for column, certainty in named.items()
+        if certainty > _Certainty.ROLE
+    }
+    offered = frozenset(tags.values())
+    fitting = [c for c, tag in tags.items() if serves(tag, wanted, offered)] if tags else [*named]
+    clearest = max((named[column] for column in fitting), default=None)
+    return [column for column in fitting if named[column] == clearest]
+
+
+def _tag_in(cell: str, wanted: str) -> str:
+    """Return the tag that a heading gives for a language, or the bare language if it has none."""
+    language, (heading, bracketed) = language_of(wanted) or wanted, _split(cell)
+    tags = [heading.replace(" ", "-"), *bracketed, *heading.split()]
+    return next((tag for tag in tags if language_of(tag) == language), language)
 
 
 def _split(cell: str) -> tuple[str, list[str]]:

@@ -146,3 +146,8 @@ def test_luong_corpus_prints_the_pairs_and_counts_the_skips(tmp_path):
     skips = b"3 pairs; skipped 1 duplicate, 1 copied, 1 empty, 1 overlong, 1 ill-matched"
     assert skips in result.stderr
     assert "cannot read" in refusal("corpus", "--source", "en", "--target", "de", tmp_path / "no")
+
+
+def test_luong_corpus_fails_if_there_is_no_pair(tmp_path):
+    (path := tmp_path / "empty.tsv").touch()
+    assert "no usable pair" in refusal("corpus", "--source", "en", "--target", "de", path)

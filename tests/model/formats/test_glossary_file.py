@@ -42,11 +42,11 @@ def test_files_as_people_save_them(en_de, tmp_path, monkeypatch, content, instal
         (b"bench\tWerkbank\nnut\n", "line 2.*found 1 column"),
         (b"bench,Werkbank\nnut,Mutter, gross\n", "line 2.*found 3 columns"),
         (b"en,de\nnut,Mutter, gross\n", "line 2.*more columns"),
-        (b"en,de\nnut,\n", "line 2.*empty term"),
+        (b"en,de\nnut,\n", "no terms with a translation"),
         (b"nut,Mutter\nnut,Nuss\n", "line 2.*already translated as 'Mutter'"),
         (b'nut,"Mutter\nbench,Werkbank\n', "line 1.*U.000A"),
         (b"bench,Werkbank,x\nnut,Mutter,y\n", "line 1.*found 3 columns"),
-        (b"en,fr\nnut,noix\n", "line 1.*en and fr, not en and de"),
+        (b"en,fr\nnut,noix\n", "no pair in en and de; it has en, fr"),
         (b"big,gro\xdf\n", "--encoding"),
     ],
 )
