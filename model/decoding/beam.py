@@ -30,10 +30,10 @@ import numpy as np
 
 from model.arrays import Floats, Ints
 from model.decoding.constraints import SlotConstraints
-from model.decoding.jobs import Hypothesis, Job
+from model.decoding.jobs import Hypothesis, Job, Trace
 from model.decoding.runtimes.base import Runtime, compact_rows
 from model.text.annotations.markers import fold_attention, fold_centers
-from model.text.vocabulary import BEGIN, END, PAD
+from model.text.vocabulary import ALL_SLOTS, BEGIN, END, PAD
 
 MARGIN = 1.0
 """The pruning threshold: a hypothesis is dropped when its log-probability is this far behind.
@@ -52,6 +52,8 @@ class _Step(NamedTuple):
     """(S, K): the piece that each hypothesis fed to the decoder."""
     parents: Ints
     """(S, K): the back-pointers, which are beam indices of the step before."""
+    totals: Floats
+    """(S, K): the running score of each hypothesis, with that piece."""
     attention: Floats
     """(S * K, L)"""
     centers: Floats | None
@@ -145,13 +147,10 @@ class _Beams:
         runtime, decoding, pieces = self.runtime, self.decoding, self.pieces
         scores, attention, centers = runtime.step(decoding, pieces, position)
         attention = attention.reshape(pieces.size, -1)
+        kept: tuple[Floats, Floats] | tuple[None, None] = None, None
         if self.return_attention or self.return_links:
-            head_inputs = decoding.attentional_states()
-            self.history.append(
-                _Step(pieces, self.parents, attention, centers.ravel(), head_inputs)
-            )
-        else:
-            self.history.append(_Step(pieces, self.parents, attention, None, None))
+            kept = centers.ravel(), decoding.attentional_states()
+        self.history.append(_Step(pieces, self.parents, self.totals, attention, *kept))
 
         self.constraints.apply(scores, pieces, position)
         for bans in self.job_bans:
@@ -223,12 +222,17 @@ class _Beams:
         width = len(job.source)
         attention = np.array([step.attention[index, :width] for step, index in path])
         attention = fold_attention(attention, job.plain)
+        totals = np.array([*(step.totals.item(index) for step, index in path), finished.log_prob])
+        log_probs = (totals[1:] - totals[:-1]).astype(np.float32)
+        if totals[0]:  # Writing a slot lifted its penalty, which is no part of its probability.
+            log_probs[[piece in ALL_SLOTS for piece in pieces]] -= self.constraints.slot_penalty
         hypothesis = Hypothesis(
             pieces,
             finished.log_prob,
             attended=attention.argmax(axis=1).tolist(),
             forced_slots=finished.forced_slots,
             of_fallback=job.is_fallback,
+            trace=Trace.of(log_probs, attention),
         )
         links = None
         if self.return_links:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from model.arrays import Floats
-from model.decoding.jobs import Hypothesis, Job
+from model.decoding.jobs import Hypothesis, Job, Trace
 from model.decoding.runtimes.base import Runtime, compact_rows
 from model.text.annotations.markers import fold_attention, fold_centers
 from model.text.vocabulary import BEGIN
@@ -45,6 +45,7 @@ def force(runtime: Runtime, jobs: Sequence[Job], *, return_links: bool) -> list[
             else None
         )
         centers = fold_centers(centers, job.plain)
-        return Hypothesis(target, float(log_probs.sum()), attention, centers, links)
+        trace = Trace.of(log_probs.astype(np.float32), attention)
+        return Hypothesis(target, float(log_probs.sum()), attention, centers, links, trace=trace)
 
     return [hypothesis(job_index) for job_index in range(len(jobs))]

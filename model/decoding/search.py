@@ -1,9 +1,10 @@
-"""Find the hypotheses of any number of jobs: batch them, decode, retry and add the n-best lists."""
+"""Find the hypotheses of any number of jobs: batch them, decode, repair, and add the n-best lists."""
 
 import math
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from operator import itemgetter
 
 from model.decoding.batching import make_batches
 from model.decoding.beam import beam_search
@@ -22,6 +23,11 @@ short of three alternatives.
 """
 _SPARE_KEPT = 4
 """Runners-up to keep beyond those asked for, since different pieces can spell the same text."""
+
+_REPAIR_BEAM, _REPAIR_MARGIN, _REPAIR_CANDIDATES = 6, 3.0, 8
+"""The wider search for a sentence with faults. On newstest2013 a beam of 8 mended no more."""
+_FAULT_PENALTY = 0.3
+"""How much lower a candidate's score may be for each fault fewer. Set by judgement."""
 
 
 @dataclass(frozen=True)
@@ -60,6 +66,7 @@ class Search:
         found = self._find_best(jobs, self.margin)
         for index, job in enumerate(jobs):
             jobs[index], found[index] = self._retry(job, found[index])
+        self._repair(jobs, found)
         if self.options.num_alternatives:
             for job, ranked, others in zip(jobs, found, self._find_many(jobs), strict=True):
                 if ranked:
@@ -91,6 +98,42 @@ class Search:
                 self._find_best([retry], math.inf if retry.banned else self.margin),
             )
         return job, ranked
+
+    def _repair(self, jobs: Sequence[Job], found: list[list[Hypothesis]]) -> None:
+        """Search more widely wherever the best hypothesis has faults, for one that has fewer."""
+        faults = {
+            index: count
+            for index, (job, ranked) in enumerate(zip(jobs, found, strict=True))
+            if job.faults and ranked and (count := job.faults(ranked[0]))
+        }
+        suspects = [*faults]
+        wide = replace(self.options, beam_size=_REPAIR_BEAM)
+        for batch in make_batches([jobs[index] for index in suspects], wide):
+            indices = [suspects[row] for row in batch]
+            candidates = beam_search(
+                self.runtime,
+                [jobs[index] for index in indices],
+                _REPAIR_BEAM,
+                num_hypotheses=_REPAIR_CANDIDATES,
+                margin=_REPAIR_MARGIN,
+                banned=self.vocabulary.unwritable,
+                return_attention=self.options.return_attention,
+                return_links=self.options.return_links,
+            )
+            for index, others in zip(indices, candidates, strict=True):
+                found[index] = [self._least_faulty(jobs[index], [*found[index], *others])]
+
+    def _least_faulty(self, job: Job, candidates: Sequence[Hypothesis]) -> Hypothesis:
+        """Return the first candidate, or else the best that has fewer faults and needs no retry."""
+        assert job.faults
+        first, *others = candidates
+        most = job.faults(first)
+        better = [
+            (other.score - _FAULT_PENALTY * count, other)
+            for other in others
+            if (count := job.faults(other)) < most and not job_to_retry(job, other, self.vocabulary)
+        ]
+        return max([(first.score - _FAULT_PENALTY * most, first), *better], key=itemgetter(0))[1]
 
     def _find_many(self, jobs: Sequence[Job]) -> list[list[Hypothesis]]:
         """Search without pruning for the candidates of the n-best lists.

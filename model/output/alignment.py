@@ -81,7 +81,7 @@ def _word_links(
         for start, end in rendering.spans
     ]
     if hypothesis.links is not None:
-        weights = hypothesis.links[:, :-1].copy()
+        weights = hypothesis.links.matrix()[:, :-1]
     else:
         assert hypothesis.attention is not None, "the search was not asked for links"
         weights = _most_attended(hypothesis.attention[:, :-1], owners, written)

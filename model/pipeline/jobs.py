@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from model.checks.suspicion import FaultCounter
 from model.decoding.jobs import Job
 from model.routing.route import Route
 from model.text.annotations.formality import Formality
@@ -19,17 +20,17 @@ Set by judgement. They bound the time that a hypothesis which never ends can tak
 def sentence_job(sentence: Sentence, formality: Formality | None, route: Route) -> Job:
     """Return the job for a sentence, with its hints and its formality marker added.
 
-    If glossary terms are shown as hints, the job has a fallback that has slots for them instead.
+    If it has names, or glossary terms as hints, the job has a fallback with slots for them.
     """
     vocabulary = route.model.vocabulary
     hints = vocabulary.hinter.find(sentence.tokens) if vocabulary.hinter else ()
     source = annotate(sentence.pieces, hints, formality, vocabulary)
     plain = plain_positions(source)
     max_length = _MAX_LENGTH_RATIO * len(plain) + _MAX_LENGTH_EXTRA
-    job = Job(source, max_length, plain=plain, formality=formality)
+    job = Job(
+        source, max_length, plain=plain, formality=formality, faults=FaultCounter(sentence, route)
+    )
     if not sentence.fallback:
         return job
-    tokens = zip(sentence.tokens, sentence.fallback.tokens, strict=True)
-    terms = [token.output for token, slotted in tokens if token.kind is not slotted.kind]
     fallback = replace(sentence_job(sentence.fallback, formality, route), is_fallback=True)
-    return replace(job, terms=terms, fallback=fallback)
+    return replace(job, terms=sentence.terms, names=sentence.names, fallback=fallback)

@@ -4,8 +4,8 @@ A `Runtime` does three things:
 
 - It decodes: `encode` starts a batch, `step` predicts one piece, and `reorder` follows the beam.
 - It says which piece each *column* of a step's output stands for: `frequent_pieces`, `pieces_of`
-and `columns_of`. Here a column is its piece, and with a shortlist it is not. - It runs the
-alignment head: `links`.
+  and `columns_of`. Here a column is its piece, and with a shortlist it is not.
+- It runs the alignment head: `links`.
 
 Shapes use S for the unfinished sentences, K for the beam, C for the columns, L for the padded
 source, and A for the size of the attentional state `ht`.
@@ -20,7 +20,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from model.arrays import Floats, Ints
-from model.decoding.jobs import Job
+from model.decoding.jobs import Job, PieceLinks
 
 ENCODER_INPUTS = ("source", "lengths")
 ENCODER_OUTPUTS = ("keys", "values", "state")
@@ -135,15 +135,16 @@ class Runtime:
         target: Sequence[int],
         attentional: Floats,
         attention: Floats,
-    ) -> Floats | None:
-        """Return the head's link weights (target, plain source), or None if there is no head."""
+    ) -> PieceLinks | None:
+        """Return the head's links (target, plain source), or None if there is no head."""
         if self.run_head is None:
             return None
         encoded = decoding.encoded[job_index]
         plain = slice(None) if job.plain is None else job.plain
         source = np.array(job.source)[plain]
         keys, values = encoded.keys[0][plain], encoded.values[0][plain]
-        return self.run_head(source, np.array(target), keys, values, attentional, attention)[0]
+        [weights] = self.run_head(source, np.array(target), keys, values, attentional, attention)
+        return PieceLinks.of(weights)
 
 
 def start_decoding(outputs: Sequence[Sequence[NDArray[Any]]], lengths: Ints) -> Decoding:

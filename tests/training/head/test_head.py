@@ -171,7 +171,7 @@ def test_the_graphs_serve_what_training_computed_on_a_padded_batch(tmp_path, sha
             found = force(load_runtime(bundle, runtime), jobs, return_links=True)
             for (source, target), hypothesis, links in zip(pairs, found, expected, strict=True):
                 wanted = links[: len(target), : len(source)]
-                np.testing.assert_allclose(hypothesis.links, wanted, atol=tolerance)
+                np.testing.assert_allclose(hypothesis.links.matrix(), wanted, atol=tolerance)
         standard = {node.domain for node in onnx.load(tmp_path / "head.onnx").graph.node} == {""}
         assert standard == (graphs["onnx"] == "float32")
 
