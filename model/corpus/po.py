@@ -1,14 +1,20 @@
 """Read the translations of a gettext catalogue."""
 
+import io
 from collections.abc import Iterator, Sequence
 from itertools import repeat
 from pathlib import Path
 
 from model.corpus.entries import FUZZY, UNTRANSLATED, CorpusOptions, Entry, Pair
+from model.errors import DataError
 from model.formats.compression import opened, uncompressed
-from model.formats.po.catalogue import ENGLISH_PLURALS, MAX_BYTES, Catalogue, Message
+from model.formats.lines import read_lines
+from model.formats.po.catalogue import ENGLISH_PLURALS, Catalogue, Message, declared_encoding
 from model.formats.po.mnemonics import without_mnemonic
 from model.formats.varieties import LanguageError
+
+MAX_BYTES = 64 * 2**20
+"""Set by judgement. It bounds memory, since a PO file is read whole."""
 
 
 def read_entries(path: Path, options: CorpusOptions) -> Iterator[Entry]:
@@ -17,7 +23,7 @@ def read_entries(path: Path, options: CorpusOptions) -> Iterator[Entry]:
     tags = catalogue.source, catalogue.target or catalogue.named_for
     if not options.oriented(tags, ("", "")):
         raise LanguageError(path, filter(None, tags), options.wanted)
-    for message in catalogue.messages:
+    for message in catalogue.messages():
         if message.asks_for_credits:
             yield Entry(flaw="of credits")
         elif not any(message.translations):
@@ -45,7 +51,12 @@ def plain_pair(source: str, target: str) -> Pair:
 
 def _read(path: Path, encoding: str | None) -> Catalogue:
     with opened(path) as file:
-        return Catalogue.read(file.read(MAX_BYTES + 1), str(uncompressed(path)), encoding)
+        data = file.read(MAX_BYTES + 1)
+    if len(data) > MAX_BYTES:
+        raise DataError(f"{path} is over the limit of {MAX_BYTES:,} bytes")
+    encoding = encoding or declared_encoding(data)
+    text = "".join(read_lines(io.BytesIO(data), str(path), encoding))
+    return Catalogue.parse(text, str(uncompressed(path)), encoding)
 
 
 def _pairs(message: Message, catalogue: Catalogue) -> Iterator[Pair]:

@@ -2,7 +2,6 @@
 
 import codecs
 import gettext
-import io
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -13,13 +12,10 @@ from typing import NamedTuple
 import langcodes
 
 from model.errors import DataError
-from model.formats.lines import read_lines, split_at_returns
 from model.formats.po.strings import unescape
 from model.languages import language_of
 from model.text.spans import Span
 
-MAX_BYTES = 64 * 2**20
-"""Set by judgement. It bounds memory, since a PO file is read whole."""
 _CREDITS = frozenset(["translator-credits", "translator_credits", "Your names", "Your emails"])
 """Messages that ask for the translators' own names."""
 
@@ -42,12 +38,15 @@ _STRING_OR_COMMENT = re.compile(rf"\#[^\n]*+|({_STRING})", re.DOTALL)
 _MAY_FOLLOW = {
     "msgctxt": ("msgstr",),
     "domain": ("msgstr",),
+    "": ("msgstr",),  # The end of the file.
     "msgid": ("msgstr", "msgctxt"),
     "msgid_plural": ("msgid",),
     "msgstr": ("msgid", "msgid_plural", "msgstr"),
 }
 """The keywords that each keyword may follow. The start of the file counts as `msgstr`."""
-_OBSOLETE = re.compile(r"(?m)^\s*?#~\s*msgid\b")
+_MAX_QUOTED = 30
+"""How many characters of a bad line an error message shows."""
+_OBSOLETE = re.compile(r"(?m)^[ \t]*#~[ \t]*msgid\b")
 
 
 @dataclass(slots=True)
@@ -97,19 +96,21 @@ class Catalogue:
     text: str
     encoding: str
     header: Message | None
-    messages: list[Message]
-    """All but the header and the obsolete ones."""
 
     @classmethod
-    def read(cls, data: bytes, name: str, encoding: str | None = None) -> "Catalogue":
-        """Decode and parse a PO file. `encoding` overrides the charset of its header."""
-        if len(data) > MAX_BYTES:
-            raise DataError(f"{name} is over the limit of {MAX_BYTES:,} bytes")
-        encoding = encoding or _declared_encoding(data)
-        text = "".join(split_at_returns(read_lines(io.BytesIO(data), name, encoding)))
-        messages = list(_parse(text, name, encoding))
-        header = next((message for message in messages if message.is_header), None)
-        return cls(name, text, encoding, header, [m for m in messages if not m.is_header])
+    def parse(cls, text: str, name: str, encoding: str) -> "Catalogue":
+        """Read as far as the header. `encoding` is that of the bytes that escapes give."""
+        text = text if "\n" in text else text.replace("\r", "\n")  # As on old Macs.
+        header = next((each for each in _parse(text, name, encoding) if each.is_header), None)
+        return cls(name, text, encoding, header)
+
+    def messages(self) -> Iterator[Message]:
+        """Yield all messages but the header and the obsolete ones."""
+        return (each for each in _parse(self.text, self.name, self.encoding) if not each.is_header)
+
+    @cached_property
+    def newline(self) -> str:
+        return "\r\n" if self.text[: self.text.find("\n") + 1].endswith("\r\n") else "\n"
 
     @cached_property
     def fields(self) -> dict[str, str]:
@@ -156,7 +157,7 @@ def parse_plural_rule(rule: str) -> PluralRule | None:
     return PluralRule(int(found[1]), form_of)
 
 
-def _declared_encoding(data: bytes) -> str:
+def declared_encoding(data: bytes) -> str:
     """Return the header's charset, or UTF-8 if it is a template's `CHARSET` or there is a BOM."""
     if not data.startswith(codecs.BOM_UTF8) and (found := _CHARSET.search(data)):
         try:
@@ -185,12 +186,12 @@ def _parse(text: str, name: str, encoding: str) -> Iterator[Message]:
         if token["comment"]:
             upcoming = _with_comment(upcoming, token["comment"], start)
             continue
-        keyword = re.sub(r"[^a-z_].*", "", token["keyword"] or "", flags=re.DOTALL)
-        if token["stray"] or previous not in _MAY_FOLLOW.get(keyword, ("msgstr",)):
-            cause = f"cannot follow {previous}" if token[0].strip() else f"after {previous}"
-            cause = "is no keyword with a string in quotes" if token["stray"] else cause
-            found = repr(text[start : start + 30].partition("\n")[0]) if text[start:] else "it ends"
-            raise DataError(f"{name} is no PO catalogue: at line {line}, {found} {cause}")
+        keyword = (token["keyword"] or "").partition("[")[0].rstrip()
+        if token["stray"]:
+            found = text[start : start + _MAX_QUOTED].partition("\n")[0]
+            raise _syntax_error(name, line, f"{found!r} is no keyword with a string in quotes")
+        if previous not in _MAY_FOLLOW[keyword]:
+            raise _syntax_error(name, line, f"{keyword or 'the end'} cannot follow {previous}")
         if keyword in ("", "domain"):
             continue
         if previous == "msgstr" and keyword != "msgstr":
@@ -204,6 +205,10 @@ def _parse(text: str, name: str, encoding: str) -> Iterator[Message]:
         previous = keyword
     if message.translations:
         yield message
+
+
+def _syntax_error(name: str, line: int, cause: str) -> DataError:
+    return DataError(f"{name} is no PO catalogue: at line {line}, {cause}")
 
 
 def _with_comment(message: Message, comment: str, start: int) -> Message:
