@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from model.errors import SizeError
 from model.markup import TagRules
 from model.options import Format
 from model.results import Result
@@ -19,12 +20,31 @@ _TAG = re.compile(r"<[^<>]*+>")
 
 
 @dataclass(frozen=True, slots=True)
+class Limits:
+    """How large a file may be. A format checks early where reading on would cost much memory."""
+
+    bytes: int = MAX_BYTES
+    characters: int = MAX_CHARACTERS
+    segments: int = MAX_SEGMENTS
+    segment_characters: int = 200_000
+    """Of one segment with its markup, which is read whole. A request may have as many."""
+
+    def check(self, *, segments: int = 0, characters: int = 0) -> None:
+        """Refuse a file that has been found to have this much, if that is too much."""
+        if segments > self.segments:
+            raise SizeError("file", self.segments, "paragraphs or strings")
+        if characters > self.characters:
+            raise SizeError("file", self.characters, "characters")
+
+
+@dataclass(frozen=True, slots=True)
 class InputFile:
     name: str
     """What to call the file in a message."""
     data: bytes
     encoding: str | None = None
     """The encoding that the user named, if any."""
+    limits: Limits = Limits()
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +59,15 @@ class Segment:
     join_lines: bool = True
     needs_links: bool = False
     """Whether `merge` needs its result to have an alignment."""
+    line: int | None = None
+    """The line that it begins on, if its line breaks are the file's. It locates each sentence."""
+
+    def location_of(self, offset: int) -> str:
+        """Return where a person would look for the sentence that starts at an offset."""
+        if self.line is None:
+            return self.location
+        line = self.line + self.text.count("\n", 0, offset)
+        return f"line {line}"
 
     @property
     def characters(self) -> int:

@@ -14,9 +14,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from model.errors import RequestError, SizeError
-from model.files.base import MAX_BYTES, MAX_CHARACTERS, MAX_SEGMENTS, Extraction, InputFile, Segment
+from model.files.archive import MAX_MARKUP_BYTES, markup_bytes
+from model.files.base import Extraction, InputFile, Segment
 from model.files.registry import FileFormat
-from model.files.report import Report
+from model.files.report import NotableSentence, Report, notable_sentences
 from model.languages import language_of
 from model.options import Options
 from model.pipeline.plan import Plan
@@ -31,35 +32,35 @@ _CHARACTERS_PER_SEGMENT = 20
 _SAMPLE_CHARACTERS = 50_000
 """About how much of a file settles its direction and its formality. Set by judgement."""
 
-
-@dataclass(frozen=True, slots=True)
-class Limits:
-    """How large a file may be."""
-
-    bytes: int = MAX_BYTES
-    characters: int = MAX_CHARACTERS
-    segments: int = MAX_SEGMENTS
-    segment_characters: int = 200_000
-    """Of one segment with its markup, which is read whole. A request may have as many."""
+# For `memory_needed`, rounded up from what `benchmarks/files.py` measures.
+_COPIES_OF_A_TEXT_FILE = 6
+_BYTES_PER_SEGMENT = 800
+_BYTES_PER_MARKUP_BYTE = 20
 
 
-LIMITS = Limits()
-
-
-def extract(file: InputFile, format: FileFormat, limits: Limits = LIMITS) -> Extraction:
+def extract(file: InputFile, format: FileFormat) -> Extraction:
     """Read a file's segments. Refuse a file that is over a limit, before anything is translated."""
+    limits = file.limits
     if len(file.data) > limits.bytes:
         raise SizeError("file", limits.bytes, "bytes")
     extraction = format.extract(file)
-    if len(extraction.segments) > limits.segments:
-        raise SizeError("file", limits.segments, "paragraphs or strings")
-    if extraction.characters > limits.characters:
-        raise SizeError("file", limits.characters, "characters")
+    limits.check(segments=len(extraction.segments), characters=extraction.characters)
     for segment in extraction.segments:
         if len(segment.text) > limits.segment_characters:
             unit = f"characters in one paragraph or string ({segment.location})"
             raise SizeError("file", limits.segment_characters, unit)
     return extraction
+
+
+def memory_needed(file: InputFile, format: FileFormat) -> int:
+    """Estimate the most bytes that a file takes, beside its own data and one portion's `Plan`."""
+    if format.is_archive:
+        markup = min(markup_bytes(file.data), MAX_MARKUP_BYTES)
+        held = len(file.data) + markup  # The output, and the part that is being read.
+    else:
+        markup = len(file.data)
+        held = markup * _COPIES_OF_A_TEXT_FILE
+    return held + min(markup * _BYTES_PER_MARKUP_BYTE, file.limits.segments * _BYTES_PER_SEGMENT)
 
 
 def languages_of(
@@ -166,12 +167,17 @@ class FileTranslation:
             report.add(segment, self._results[index])
         return report
 
+    def notable_sentences(self) -> Iterator[NotableSentence]:
+        """Yield the sentences that are doubtful or came from the memory, in the file's order."""
+        for index, segment in enumerate(self._extraction.segments):
+            yield from notable_sentences(segment, self._results[index])
+
 
 def portions_of(segments: Sequence[Segment], style: Style, size: int) -> Iterator[Portion]:
     """Group segments by the options that they need, into portions of about `size` characters."""
     groups: dict[Segment, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
     for index, segment in enumerate(segments):
-        groups[replace(segment, text="", location="")][segment.text].append(index)
+        groups[replace(segment, text="", location="", line=None)][segment.text].append(index)
     for kind, indices_by_text in groups.items():
         options = replace(
             style.options,

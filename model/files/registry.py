@@ -24,6 +24,10 @@ class FileFormat:
     module: str
     """The module in this package that reads it. It is imported on first use, with its parser."""
 
+    @property
+    def is_archive(self) -> bool:
+        return self.name in ("docx", "pptx", "odt", "epub")
+
     def extract(self, file: InputFile) -> Extraction:
         extraction: Extraction = import_module(f"model.files.{self.module}").extract(file)
         return extraction
@@ -124,6 +128,12 @@ def format_of(name: str, head: bytes = b"", named: str | None = None) -> FileFor
     if format.name == "text" and (kind := _BINARY.get(suffix) or next(signed, None)):
         raise _unsupported(kind)
     return format
+
+
+def translated_name(name: str, target: str) -> str:
+    """Return a name for a file's translation: `report.de.docx` for `report.docx`."""
+    path = PurePath(name)
+    return f"{path.stem}.{target}{path.suffix}"
 
 
 def _unsupported(kind: str, advice: str = "") -> RequestError:

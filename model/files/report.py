@@ -1,24 +1,27 @@
 """Count where a file's sentences came from, and keep the places of those to distrust."""
 
 import heapq
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from model.files.base import Segment
-from model.results import Result, SentencePair, WarningKind
+from model.results import Origin, Result, SentencePair, WarningKind
 
 MAX_DOUBTS = 20
 """How many doubtful sentences are listed by default. Set by judgement, to fit on a screen."""
 
 
 @dataclass(frozen=True, slots=True)
-class Doubt:
-    """A sentence that someone should check."""
+class NotableSentence:
+    """A sentence that someone should check, or that came from the memory."""
 
     location: str
     source: str
     translation: str
     confidence: float
     warnings: tuple[WarningKind, ...]
+    origin: Origin
+    doubtful: bool
 
 
 @dataclass
@@ -29,7 +32,7 @@ class Report:
     doubtful: int = 0
     in_target_language: int = 0
     """How many segments were left as they are, since they needed no translation."""
-    _worst: list[tuple[float, int, Doubt]] = field(default_factory=list)
+    _worst: list[tuple[float, int, NotableSentence]] = field(default_factory=list)
     """A heap, whose top is the most trusted of the doubts that are kept."""
 
     def add(self, segment: Segment, result: Result) -> None:
@@ -39,18 +42,24 @@ class Report:
             self.from_memory += sentence.origin == "memory"
             if sentence.doubtful:
                 self.doubtful += 1
-                doubt = _doubt(segment, result, sentence)
+                doubt = _notable(segment, result, sentence)
                 heapq.heappush(self._worst, (-doubt.confidence, -self.doubtful, doubt))
                 if len(self._worst) > self.max_doubts:
                     heapq.heappop(self._worst)
 
     @property
-    def doubts(self) -> list[Doubt]:
+    def doubts(self) -> list[NotableSentence]:
         """The least trusted of the doubtful sentences, in the order in which they were added."""
         return [doubt for *_, doubt in sorted(self._worst, key=lambda entry: -entry[1])]
 
 
-def _doubt(segment: Segment, result: Result, sentence: SentencePair) -> Doubt:
+def notable_sentences(segment: Segment, result: Result) -> Iterator[NotableSentence]:
+    for sentence in result.sentences:
+        if sentence.doubtful or sentence.origin == "memory":
+            yield _notable(segment, result, sentence)
+
+
+def _notable(segment: Segment, result: Result, sentence: SentencePair) -> NotableSentence:
     def within(span: tuple[int, int] | None, whole: tuple[int, int]) -> bool:
         return span is not None and whole[0] <= span[0] < whole[1]
 
@@ -60,10 +69,12 @@ def _doubt(segment: Segment, result: Result, sentence: SentencePair) -> Doubt:
         if within(warning.source_span, sentence.source_span)
         or within(warning.target_span, sentence.target_span)
     )
-    return Doubt(
-        segment.location,
+    return NotableSentence(
+        segment.location_of(sentence.source_span[0]),
         segment.without_tags(segment.text[slice(*sentence.source_span)]),
         segment.without_tags(result.text[slice(*sentence.target_span)]),
         sentence.confidence,
         tuple(dict.fromkeys(kinds)),
+        sentence.origin,
+        sentence.doubtful,
     )

@@ -65,6 +65,11 @@ class Element:
         return name[1]
 
     @property
+    def written_prefix(self) -> str:
+        """The document's own prefix for its namespace, with the colon if there is one."""
+        return "".join(self.written_name.decode().rpartition(":")[:2])
+
+    @property
     def elements(self) -> list["Element"]:
         return [child for child in self.children if isinstance(child, Element)]
 
@@ -73,9 +78,12 @@ class Element:
         """All the text in it, that of its descendants too."""
         return "".join(child if isinstance(child, str) else child.text for child in self.children)
 
-    def find(self, name: str) -> "Element | None":
-        """Return its first child of this name."""
-        return next((child for child in self.elements if child.name == name), None)
+    def find(self, name: str, *further: str) -> "Element | None":
+        """Return its first child of this name, or what `further` names lead to from there."""
+        for child in self.children:
+            if not isinstance(child, str) and child.name == name:
+                return child.find(*further) if further else child
+        return None
 
     def value_span(self, attribute: str) -> Span | None:
         """Return the span of an attribute's value, between the quotes, if it has the attribute."""

@@ -3,9 +3,9 @@
 import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 
-from model.errors import SizeError
-from model.files.base import MAX_CHARACTERS, Extraction, InputFile, Segment
+from model.files.base import Extraction, InputFile, Segment
 from model.files.encoding import decode
 from model.results import Result
 
@@ -21,21 +21,21 @@ _CUTS = (
 
 def extract(file: InputFile) -> Extraction:
     decoded = decode(file)
-    if len(decoded.text) > MAX_CHARACTERS:
-        raise SizeError("file", MAX_CHARACTERS, "characters")
+    file.limits.check(characters=len(decoded.text))
     lines = io.StringIO(decoded.text, newline="\n")
 
     def merge(results: Sequence[Result], target: str) -> bytes:
         return decoded.encode("".join(result.text for result in results))
 
-    return Extraction([*segments_of(lines)], merge)
+    return Extraction([*islice(segments_of(lines), file.limits.segments + 1)], merge)
 
 
-def segments_of(lines: Iterable[str], first_line: int = 1) -> Iterator[Segment]:
-    """Yield segments that hold all of `lines` between them, with the line endings."""
-    for number, line in enumerate(lines, first_line):
-        for part in _cut(line):
-            yield Segment(part, f"line {number}")
+def segments_of(texts: Iterable[str], line: int = 1) -> Iterator[Segment]:
+    """Yield segments that hold all of `texts`, which are whole lines from that number on."""
+    for text in texts:
+        for part in _cut(text):
+            yield Segment(part, f"line {line}", line=line)
+            line += part.count("\n")
 
 
 def _cut(text: str) -> Iterator[str]:

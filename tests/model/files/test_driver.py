@@ -3,8 +3,8 @@
 import pytest
 
 from model.errors import RequestError, SizeError
-from model.files.base import Extraction, InputFile, Segment
-from model.files.driver import FileTranslation, Limits, extract, languages_of
+from model.files.base import Extraction, InputFile, Limits, Segment
+from model.files.driver import FileTranslation, extract, languages_of
 from model.files.registry import FORMATS
 from model.files.report import Report
 from model.options import Options
@@ -89,10 +89,10 @@ def test_the_languages_of_a_file_fill_in_what_the_user_left_open():
     [("bytes", 13), ("characters", 12), ("segments", 2), ("segment_characters", 7)],
 )
 def test_a_file_may_reach_a_limit_but_not_pass_it(limit, size):
-    file = InputFile("a", "Green.\nBäum.".encode())
-    assert extract(file, FORMATS["text"], Limits(**{limit: size}))
+    data = "Green.\nBäum.".encode()
+    assert extract(InputFile("a", data, limits=Limits(**{limit: size})), FORMATS["text"])
     with pytest.raises(SizeError, match=f"limit of {size - 1} "):
-        extract(file, FORMATS["text"], Limits(**{limit: size - 1}))
+        extract(InputFile("a", data, limits=Limits(**{limit: size - 1})), FORMATS["text"])
 
 
 def test_a_report_counts_all_sentences_and_lists_the_worst_in_order():

@@ -1,0 +1,204 @@
+"""Translate the XML parts of an office file.
+
+Each part is read twice in the same way: first to collect its segments, and then to write it with
+their translations. So nothing but the segments is held in between, however much markup there is.
+"""
+
+import re
+from abc import ABC, abstractmethod
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import ClassVar
+from xml.sax.saxutils import escape
+
+from model.files.archive import Archive
+from model.files.base import Extraction, Segment
+from model.files.office.items import Item, Kind
+from model.files.office.language_tags import LanguageTags
+from model.files.office.paragraphs import stretches_of
+from model.files.office.segments import MarkedText
+from model.files.splicing import Element, read_elements
+from model.results import Result
+from model.text.spans import Span
+
+_Edit = tuple[Span, bytes]
+_Translate = Callable[[Segment], str]
+
+_NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+"""Characters that XML cannot hold. A memory or a glossary may have them."""
+_IN_ATTRIBUTE = {'"': "&quot;", "'": "&apos;", "\n": "&#10;", "\r": "&#13;", "\t": "&#9;"}
+
+
+class Dialect(ABC):
+    """How one kind of XML holds its text. An instance reads one part once, from start to end."""
+
+    prefixes: ClassVar[Mapping[str, str]]
+    """The prefix that the names below have for each namespace."""
+    paragraphs: ClassVar[frozenset[str]]
+    plain_texts: ClassVar[frozenset[str]] = frozenset()
+    """Elements that hold text without formatting."""
+    descriptions: ClassVar[frozenset[str]] = frozenset()
+    """Elements whose attributes `title` and `descr` describe a picture."""
+    kept: ClassVar[frozenset[str]] = frozenset()
+    """Elements in which nothing is translated."""
+
+    def wanted(self, element: Element) -> bool:
+        """Return whether an element must be read whole."""
+        name = element.name
+        return name in self.paragraphs or name in self.plain_texts or name in self.descriptions
+
+    def is_kept(self, element: Element) -> bool:
+        return element.name in self.kept
+
+    @abstractmethod
+    def read(self, paragraph: Element) -> list[Item]:
+        """Return all of a paragraph's content, but for what a new text would make stale."""
+
+    @abstractmethod
+    def spell(self, text: str, paragraph: Element, after_space: bool) -> str:
+        """Return the XML for an escaped text, to go inside the markup of its formatting."""
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    name: str
+    dialect: Callable[[], Dialect]
+    location: str
+    """Where a person would look for its text. `{}` stands for the number of the paragraph."""
+
+
+def extract_parts(archive: Archive, parts: Sequence[Part], tags: LanguageTags) -> Extraction:
+    """Collect the segments of `parts`. One that a place has twice, as text boxes do, counts once."""
+    segments: dict[Segment, None] = {}
+    characters = 0
+    with_text = set()
+
+    def collect(part: Part, segment: Segment) -> str:
+        nonlocal characters
+        with_text.add(part.name)
+        if segment not in segments:
+            segments[segment] = None
+            characters += segment.characters
+        archive.file.limits.check(segments=len(segments), characters=characters)
+        return segment.text
+
+    for part in parts:
+        for _ in _PartWriter(archive, part, partial(collect, part)).chunks():
+            pass
+
+    def merge(results: Sequence[Result], target: str) -> bytes:
+        texts = {segment: result.text for segment, result in zip(segments, results, strict=True)}
+        retag = tags.changer({result.source for result in results}, target)
+
+        def content(part: Part) -> Iterable[bytes]:
+            return map(retag, _PartWriter(archive, part, texts.__getitem__).chunks())
+
+        changes = {name: partial(_retagged, archive, name, retag) for name in tags.parts}
+        changes |= {part.name: partial(content, part) for part in parts if part.name in with_text}
+        return archive.rewritten(changes)
+
+    return Extraction([*segments], merge)
+
+
+def _retagged(archive: Archive, name: str, retag: Callable[[bytes], bytes]) -> Iterable[bytes]:
+    return [retag(archive.read_xml(name))]
+
+
+class _PartWriter:
+    """Writes one part, with each of its segments replaced by what `translate` returns."""
+
+    def __init__(self, archive: Archive, part: Part, translate: _Translate) -> None:
+        self._data, self._label = archive.read_xml(part.name), archive.label(part.name)
+        self._dialect, self._translate = part.dialect(), translate
+        self._location_pattern = self._location = part.location
+
+    def chunks(self) -> Iterator[bytes]:
+        """Yield the part in chunks, none of which ends within a tag."""
+        dialect, data = self._dialect, self._data
+        read = number = 0
+        for element, ancestors in read_elements(
+            data, self._label, dialect.wanted, dialect.prefixes
+        ):
+            if any(ancestor.name in dialect.kept for ancestor in ancestors):
+                continue
+            number += element.name in dialect.paragraphs
+            self._location = self._location_pattern.format(number)
+            yield self._copy((read, element.end), self._edits(element))
+            read = element.end
+        yield data[read:]
+
+    def _edits(self, element: Element) -> list[_Edit]:
+        """Return the edits within an element, in order. Notes and text boxes nest paragraphs."""
+        dialect = self._dialect
+        if dialect.is_kept(element):
+            return []
+        edits = [
+            edit
+            for child in element.children
+            if not isinstance(child, str) and (child.children or child.name in dialect.descriptions)
+            for edit in self._edits(child)
+        ]
+        if element.name in dialect.paragraphs:
+            if items := self._translated(dialect.read(element)):
+                return [(element.content, b"".join(self._write(items, element, edits)))]
+        elif element.name in dialect.plain_texts and not element.elements:
+            return [*self._plain_edit(element.content, element.text, {})]
+        elif element.name in dialect.descriptions:
+            for name in ("title", "descr"):
+                if span := element.value_span(name):
+                    edits += self._plain_edit(span, element.attributes[name], _IN_ATTRIBUTE)
+            edits.sort()
+        return edits
+
+    def _plain_edit(self, span: Span, text: str, entities: dict[str, str]) -> Iterator[_Edit]:
+        if any(map(str.isalpha, text)):
+            translation = self._translate(Segment(text, self._location))
+            if translation != text:
+                yield span, escape(_NOT_XML.sub(" ", translation), entities).encode()
+
+    def _translated(self, items: Sequence[Item]) -> list[Item] | None:
+        """Return a paragraph's items in translation, or None if that changes nothing."""
+        translated: list[Item] = []
+        changed = False
+        for has_text, stretch in stretches_of(items):
+            if has_text:
+                marked = MarkedText(stretch)
+                translation = self._translate(Segment(marked.text, self._location, marked.format))
+                if translation != marked.text:
+                    translated += marked.items(translation)
+                    changed = True
+                    continue
+            translated += stretch
+        return translated if changed else None
+
+    def _write(
+        self, items: Sequence[Item], paragraph: Element, edits: Sequence[_Edit]
+    ) -> Iterator[bytes]:
+        """Yield the XML of a paragraph's items. `edits` are those of what is nested in it."""
+        after_space = True
+        for item in _ungrouped(items):
+            if item.text:
+                text = escape(_NOT_XML.sub(" ", item.text))
+                yield from (self._copy(span, edits) for span in item.formatting.opening)
+                yield self._dialect.spell(text, paragraph, after_space).encode()
+                yield from (self._copy(span, edits) for span in item.formatting.closing)
+                after_space = text.endswith(" ")
+            else:
+                yield from (self._copy(span, edits) for span in item.xml)
+                after_space &= item.kind is not Kind.OBJECT
+
+    def _copy(self, span: Span, edits: Sequence[_Edit]) -> bytes:
+        """Return a stretch of the part, with those of the `edits` that lie in it."""
+        chunks, read = [], span[0]
+        first, last = (bisect_left(edits, at, key=lambda edit: edit[0][0]) for at in span)
+        for (start, end), replacement in edits[first:last]:
+            chunks += self._data[read:start], replacement
+            read = end
+        return b"".join([*chunks, self._data[read : span[1]]])
+
+
+def _ungrouped(items: Sequence[Item]) -> Iterator[Item]:
+    for item in items:
+        yield from _ungrouped(item.members) if item.members else [item]
