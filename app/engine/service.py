@@ -71,7 +71,7 @@ class Service:
         self.models = ModelSet(open_all(settings.models))
         for bundle in self.models.bundles:
             log.info("loading %s (%s) from %s", bundle.manifest.name, bundle.version, bundle.folder)
-        approved = Approved.read(settings.memory, settings.glossary, self.models.pairs)
+        approved = Approved.read(settings.memory, settings.glossary, self.models.bundles)
         self._router = Router(self.models, settings.runtime, approved)
         self._detector = self._router.detector  # Built now, so that no request waits for it.
         for bundle in self.models.bundles:

@@ -7,11 +7,14 @@ from model.decoding.jobs import Hypothesis
 from model.output.render import copy, render
 from model.output.unspaced import needs_space
 from model.results import Origin
-from model.text.document import Document, Sentence
-from model.text.pairs import GivenPair
+from model.text.document import Sentence
+from model.text.pairs import GivenTranslation
 from model.text.rendering import Rendering
 from model.text.spans import Span
 from model.text.vocabulary import Vocabulary
+
+HypothesesBySentence = Mapping[int, Sequence[Hypothesis]]
+"""The hypotheses, best first, by the index that their sentence has in the draft."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,46 +65,46 @@ class Draft:
     """Whether the translation is the caller's own."""
 
     @classmethod
-    def of_document(
-        cls, document: Document, found: Mapping[int, Sequence[Hypothesis]], vocabulary: Vocabulary
+    def of_parts(
+        cls,
+        source: str,
+        parts: Sequence[Sentence | GivenTranslation],
+        found: HypothesesBySentence,
+        vocabulary: Vocabulary,
     ) -> "Draft":
-        """Render a document. `found` has the hypotheses, best first, by the sentence's index."""
-        source = document.text
+        """Render a text, whose parts are sentences to render and passages from the memory."""
         sentences: list[TranslatedSentence] = []
-        parts: list[str] = []
-        read = written = 0
-        for index, sentence in enumerate(document.sentences):
-            gap = source[read : sentence.start]
-            if sentences and not gap:
-                last = sentences[-1]
-                if needs_space(source[last.sentence.start : read], last.rendering.text):
-                    gap = " "
-            hypotheses = found.get(index, ())
-            translated = _render_or_copy(
-                source, sentence, hypotheses, written + len(gap), vocabulary
-            )
-            sentences.append(translated)
-            parts += gap, translated.rendering.text
-            read, written = sentence.end, translated.end
-        text = "".join(parts) + source[read:]
+        written: list[str] = []
+        last_start = read = length = 0
+        for part in parts:
+            gap = source[read : part.start]
+            if written and not gap and needs_space(source[last_start:read], written[-1]):
+                gap = " "
+            offset, index = length + len(gap), len(sentences)
+            if isinstance(part, Sentence):
+                hypotheses = found.get(index, ())
+                sentences.append(_render_or_copy(source, part, hypotheses, offset, vocabulary))
+                written += gap, sentences[-1].rendering.text
+            else:
+                sentences += _given_sentences(part, found, index, offset, from_memory=True)
+                written += gap, part.text
+            last_start, read, length = part.start, part.end, offset + len(written[-1])
+        text = "".join(written) + source[read:]
         return cls(source, text, sentences, _mean(*_totals(sentences)), vocabulary)
 
     @classmethod
     def of_pair(
-        cls, pair: GivenPair, forced: Sequence[Hypothesis], vocabulary: Vocabulary
+        cls,
+        source: str,
+        translation: GivenTranslation,
+        found: HypothesesBySentence,
+        vocabulary: Vocabulary,
+        pretokenized: bool,
     ) -> "Draft":
-        """Wrap the caller's own translation as a draft of one sentence."""
-        sentences = [TranslatedSentence(pair.source, pair.rendering, 0, forced)]
+        """Wrap the caller's own translation. A sentence with no counterpart has an empty side."""
+        sentences = [*_given_sentences(translation, found, 0, 0, from_memory=False)]
         score = _mean(*_totals(sentences))
-        return cls(
-            pair.text,
-            pair.rendering.text,
-            sentences,
-            score,
-            vocabulary,
-            pair.pretokenized,
-            given=True,
-        )
+        return cls(source, translation.text, sentences, score, vocabulary, pretokenized, given=True)
 
     def alternatives(self, count: int) -> Iterator["Draft"]:
         """Yield up to `count` distinct drafts that differ from this in one sentence, best first."""
@@ -139,6 +142,20 @@ class Draft:
                     yield score, index, other
 
 
+def _given_sentences(
+    translation: GivenTranslation,
+    found: HypothesesBySentence,
+    first_index: int,
+    offset: int,
+    from_memory: bool,
+) -> Iterator[TranslatedSentence]:
+    for index, pair in enumerate(translation.pairs, first_index):
+        forced = found.get(index, ())
+        yield TranslatedSentence(
+            pair.source, pair.rendering, offset + pair.offset, forced, from_memory
+        )
+
+
 def _render_or_copy(
     source: str,
     sentence: Sentence,
@@ -156,8 +173,11 @@ def _render_or_copy(
 
 
 def _totals(sentences: Sequence[TranslatedSentence]) -> tuple[float, int]:
-    """Return the log-probability of the rendered hypotheses, and their number of pieces."""
-    chosen = [each.hypotheses[0] for each in sentences if each.hypotheses]
+    """Return the log-probability of the rendered hypotheses, and their number of pieces.
+
+    Those of the memory do not count, or asking for their links would change the score.
+    """
+    chosen = [each.hypotheses[0] for each in sentences if each.origin == "model"]
     return sum(each.log_prob for each in chosen), sum(len(each.pieces) for each in chosen)
 
 

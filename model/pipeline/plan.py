@@ -10,12 +10,14 @@ from model.decoding.jobs import Hypothesis, Job
 from model.errors import RequestError, SizeError
 from model.loaded import LoadedModel
 from model.options import Options
+from model.output.draft import HypothesesBySentence
 from model.pipeline.source import SourceText
-from model.pipeline.tasks import HypothesesBySentence, PairTask, Task, TextTask
+from model.pipeline.tasks import PairTask, Task, TextTask
 from model.pipeline.writing import write_result
 from model.results import Result
 from model.routing.route import Route
 from model.text.document import Sentence
+from model.text.glossary import check_growth
 from model.text.spans import Span
 
 _TEXT_FIELDS = "text", "source_text", "target_text"
@@ -56,7 +58,7 @@ class Plan:
 
         Reading stops early if the texts have more than `max_sentences` between them.
         """
-        tasks, total = [], 0
+        tasks, total, added, characters = [], 0, 0, sum(map(len, texts))
         stop_after = max_sentences + 1 if max_sentences else None
         for index, text in enumerate(texts):
             position = index if len(texts) > 1 else None
@@ -67,6 +69,7 @@ class Plan:
             if max_sentences and total > max_sentences:
                 at_fault = position if sentences > max_sentences else None
                 raise SizeError("text", max_sentences, "sentences", index=at_fault)
+            check_growth(added := added + task.added_by_glossary, characters)
             tasks.append(task)
         return cls(tasks, options)
 

@@ -1,28 +1,39 @@
 """Read one text, say what the network must do for it, and make a draft of what comes back.
 
-A task names its sentences by their index. `jobs` has an entry for each sentence that needs the
-network, and `draft` gets the hypotheses under the same keys. A sentence without any is copied.
+A task names its sentences by their index in the draft. `jobs` has an entry for each that needs the
+network, and `draft` gets the hypotheses under the same keys. A sentence without any is copied,
+unless its translation is given.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from model.decoding.jobs import Hypothesis, Job
+from model.decoding.jobs import Job
 from model.errors import RequestError
+from model.memory.formatting import Formatting, follow_formatting
+from model.memory.recall import Match, Recall
+from model.memory.store import Memory
 from model.options import Options
-from model.output.draft import Draft
+from model.output.draft import Draft, HypothesesBySentence
+from model.pairing.translations import PairReader
 from model.pipeline.jobs import sentence_job
 from model.pipeline.source import SourceText
 from model.routing.route import Route
-from model.text.annotations.formality import Formality
+from model.text.annotations.formality import Formality, forms_of_address
 from model.text.annotations.markers import plain_positions
 from model.text.annotations.source import annotate_pair
 from model.text.document import Document, Sentence, read_sentences
 from model.text.numbers import can_localize
-from model.text.pairs import GivenPair, read_pair
+from model.text.pairs import GivenPair, GivenTranslation
+from model.text.vocabulary import Vocabulary
 
-HypothesesBySentence = Mapping[int, Sequence[Hypothesis]]
+
+@dataclass(frozen=True, slots=True)
+class _Passage(GivenTranslation):
+    """Sentences that the memory has."""
+
+    formatting: Formatting | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,71 +43,171 @@ class TextTask:
     source: SourceText
     route: Route
     document: Document
+    parts: Sequence[Sentence | _Passage]
+    """The document's sentences, with a passage in the place of those that the memory has."""
+    aligns_passages: bool
+    """Whether the passages need forced decoding, for their links or their attention."""
 
     @classmethod
     def read(
         cls, source: SourceText, route: Route, options: Options, stop_after: int | None = None
     ) -> "TextTask":
         """Split the text into sentences of pieces, giving up after `stop_after` sentences."""
+        memory, direction = None, (route.source, route.target)
         if route.copies:
             options = replace(options, numbers="keep", glossary=None, formality=None)
-        formality = _choose_formality(source.plain, route, options)
-        language = route.target if route.copies else route.source
-        numbers = options.numbers or (
-            "localize" if can_localize(language, route.target) else "keep"
+        elif route.approved:
+            memory = route.approved.memories.get(direction)
+            served = route.approved.glossaries.get(direction)
+            glossary = options.glossary.over(served) if options.glossary else served
+            options = replace(options, glossary=glossary)
+        if memory and _is_approved_as_sent(source, memory, options):
+            options = replace(options, format="text")
+            source = SourceText.parse(source.sent, options)
+        document = _read_document(source.plain, route, options, stop_after)
+        parts: Sequence[Sentence | _Passage] = document.sentences
+        if memory:
+            is_parsed = options.format != "text"
+            across_lines = not is_parsed and source.plain == source.sent
+            matches = Recall(memory, route.target, is_parsed, across_lines).passages(document)
+            parts = [*_with_passages(document, matches, PairReader(route.model))]
+            if document.formality and not options.formality:
+                document = replace(document, formality=_formality_of(parts) or document.formality)
+        return cls(source, route, document, parts, options.search.return_links or options.attention)
+
+    @property
+    def sentence_count(self) -> int:
+        return len(self.document.sentences)
+
+    @property
+    def added_by_glossary(self) -> int:
+        """By how many characters the glossary's terms are longer than the words they replace."""
+        tokens = (t for part in self.parts if isinstance(part, Sentence) for t in part.tokens)
+        return sum(
+            len(token.replacement) - len(token.text) for token in tokens if token.replacement
         )
-        sentences = read_sentences(
-            source.plain,
-            language,
-            route.model.vocabulary,
-            target=route.target,
-            glossary=options.glossary,
-            localize=numbers == "localize",
-            split=options.split_sentences,
-        )
-        if route.passages:
-            sentences = (_as_sent(s) if route.copies_at(s.start) else s for s in sentences)
-        document = Document(source.plain, [*islice(sentences, stop_after)], formality)
-        return cls(source, route, document)
 
     def jobs(self) -> dict[int, Job]:
-        return {
-            index: sentence_job(sentence, self.document.formality, self.route)
-            for index, sentence in enumerate(self.document.sentences)
-            if sentence.has_words and not self.route.copies_at(sentence.start)
-        }
+        jobs = {}
+        for index, part in self._indexed_parts():
+            if isinstance(part, _Passage):
+                if self.aligns_passages:
+                    jobs |= _forced_jobs(self.document.text, part, index, self._vocabulary)
+            elif part.has_words and not self.route.copies_at(part.start):
+                jobs[index] = sentence_job(part, self.document.formality, self.route)
+        return jobs
 
     def draft(self, found: HypothesesBySentence) -> Draft:
-        return Draft.of_document(self.document, found, self.route.model.vocabulary)
+        found = dict(found)
+        for index, part in self._indexed_parts():
+            if isinstance(part, _Passage) and part.formatting and index in found:
+                [forced] = found[index]
+                found[index] = [follow_formatting(forced, part.pairs[0], part.formatting)]
+        return Draft.of_parts(self.document.text, self.parts, found, self._vocabulary)
+
+    @property
+    def _vocabulary(self) -> Vocabulary:
+        return self.route.model.vocabulary
+
+    def _indexed_parts(self) -> Iterator[tuple[int, Sentence | _Passage]]:
+        """Yield each part with the index that its first sentence has in the draft."""
+        index = 0
+        for part in self.parts:
+            yield index, part
+            index += len(part.pairs) if isinstance(part, _Passage) else 1
 
 
 @dataclass(frozen=True, slots=True)
 class PairTask:
-    """A text that comes with its translation, to score and align. It is read as one sentence."""
+    """A text that comes with its translation, to score and align sentence by sentence."""
 
     source: SourceText
     route: Route
-    pair: GivenPair
+    translation: GivenTranslation
+    pretokenized: bool
 
     @classmethod
     def read(cls, source: SourceText, target: str, route: Route, pretokenized: bool) -> "PairTask":
-        texts = source.plain, target
-        pair = read_pair(texts, (route.source, route.target), route.model.vocabulary, pretokenized)
-        return cls(source, route, pair)
+        translation = PairReader(route.model, pretokenized).read(source.plain, target)
+        return cls(source, route, translation, pretokenized)
+
+    @property
+    def sentence_count(self) -> int:
+        return len(self.translation.pairs)
 
     def jobs(self) -> dict[int, Job]:
-        pair, vocabulary = self.pair, self.route.model.vocabulary
-        if not pair.two_sided:
-            return {}
-        texts, target = (pair.text, pair.rendering.text), pair.target.source
-        source = annotate_pair(texts, pair.source.tokens, pair.source.pieces, vocabulary)
-        return {0: Job(source, len(target), target, plain_positions(source))}
+        return _forced_jobs(self.source.plain, self.translation, 0, self.route.model.vocabulary)
 
     def draft(self, found: HypothesesBySentence) -> Draft:
-        return Draft.of_pair(self.pair, found.get(0, ()), self.route.model.vocabulary)
+        text, vocabulary = self.source.plain, self.route.model.vocabulary
+        return Draft.of_pair(text, self.translation, found, vocabulary, self.pretokenized)
 
 
 Task = TextTask | PairTask
+
+
+def _read_document(text: str, route: Route, options: Options, stop_after: int | None) -> Document:
+    formality = _choose_formality(text, route, options)
+    language = route.target if route.copies else route.source
+    numbers = options.numbers or ("localize" if can_localize(language, route.target) else "keep")
+    sentences = read_sentences(
+        text,
+        language,
+        route.model.vocabulary,
+        target=route.target,
+        glossary=options.glossary,
+        localize=numbers == "localize",
+        split=options.split_sentences,
+    )
+    if route.passages:
+        sentences = (_as_sent(s) if route.copies_at(s.start) else s for s in sentences)
+    return Document(text, [*islice(sentences, stop_after)], formality)
+
+
+def _is_approved_as_sent(source: SourceText, memory: Memory, options: Options) -> bool:
+    """Return whether an entry is the very text, with its markup or layout, so that both stay on.
+
+    An entry without markup is plain text, which must be escaped on its way into a document.
+    """
+    entry = source.sent != source.plain and memory.exact(source.sent)
+    if not entry or options.format == "text":
+        return bool(entry)
+    try:
+        SourceText.parse(entry.target, options)
+    except RequestError:
+        return False
+    return source.sent.split() != source.plain.split()
+
+
+def _with_passages(
+    document: Document, matches: Iterable[tuple[range, Match]], reader: PairReader
+) -> Iterator[Sentence | _Passage]:
+    sentences, read = document.sentences, 0
+    for run, match in matches:
+        yield from sentences[read : run.start]
+        span = sentences[run[0]].start, sentences[run[-1]].end
+        pairs = reader.read_passage(document.text, span, match.translation, match.copies)
+        yield _Passage(match.translation, *span, pairs, match.formatting)
+        read = run.stop
+    yield from sentences[read:]
+
+
+def _formality_of(parts: Iterable[Sentence | _Passage]) -> Formality | None:
+    """Return the one form of address that the passages have, so that the model can keep to it."""
+    shown = forms_of_address("\n".join(part.text for part in parts if isinstance(part, _Passage)))
+    return shown[0] if len(shown) == 1 else None
+
+
+def _forced_jobs(
+    text: str, translation: GivenTranslation, first_index: int, vocabulary: Vocabulary
+) -> dict[int, Job]:
+    def job(pair: GivenPair) -> Job:
+        texts = text[pair.source.start : pair.source.end], pair.rendering.text
+        source = annotate_pair(texts, pair.source.tokens, pair.source.pieces, vocabulary)
+        return Job(source, len(pair.target.source), pair.target.source, plain_positions(source))
+
+    pairs = enumerate(translation.pairs, first_index)
+    return {index: job(pair) for index, pair in pairs if pair.two_sided}
 
 
 def _choose_formality(text: str, route: Route, options: Options) -> Formality | None:

@@ -79,8 +79,6 @@ def test_slicing_in_the_unit_asked_for_gives_the_words(client, unit, codec, widt
         ({"target_text": None}, 422, "target_text", None),
         ({"beam_size": 2}, 422, "beam_size", None),
         ({"source": "fr"}, 422, "source", None),
-        ({"source_text": "a " * 513}, 413, "source_text", 512),
-        ({"source_text": ["a", "b"], "target_text": ["a", "a " * 513]}, 413, "target_text[1]", 512),
         ({"source_text": [""] * 1001, "target_text": [""] * 1001}, 413, "source_text", 1000),
         ({"source_text": " " * 100_000, "target_text": " " * 100_001}, 413, "target_text", 200_000),
         ({"source_text": " " * 10_001, "attention": True}, 413, "source_text", 10_000),

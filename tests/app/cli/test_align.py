@@ -52,7 +52,6 @@ def test_several_lines_make_one_drawing():
     [
         ("only one side", "line 2: expected a text and its translation with a tab or |||"),
         ("a\tb\tc", "line 2: expected a text and its translation"),
-        ("Yes.\t" + "ja " * 513, "line 2: the target is over the limit of 512 pieces"),
     ],
 )
 def test_a_bad_line_is_named(line, message):

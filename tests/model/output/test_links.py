@@ -7,10 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from model.bundle import Bundle
-from model.errors import SizeError
 from model.options import Options
 from model.output.alignment import joined
-from model.text.pairs import MAX_PAIR_PIECES
 from model.translator import Translator
 from tests.prose import SENTENCES
 
@@ -91,16 +89,6 @@ def test_pretokenized_words_are_the_callers_own(en_de):
     [result] = en_de.align([pair], pretokenized=True)
     assert [word.text for word in result.alignment.source_words] == pair[0].split()
     assert linked_words(result) >= {("12-year-old", "12-jährige"), ("dog", "Hund"), (".", ".")}
-
-
-@pytest.mark.parametrize("side", [0, 1])
-def test_each_side_is_held_to_its_limit(en_de, side):
-    pair = ["in " * MAX_PAIR_PIECES] * 2
-    assert len(en_de.align([tuple(pair)])[0].alignment.target_words) == MAX_PAIR_PIECES
-    pair[side] += "in"
-    with pytest.raises(SizeError, match="512 pieces") as refused:
-        en_de.align([tuple(pair)])
-    assert refused.value.field == ("source_text", "target_text")[side]
 
 
 TEXTS = st.text(max_size=20) | st.sampled_from(["😀 The dog &#1; 12 .", " Der\u00a0Hund 12\n"])

@@ -1,9 +1,12 @@
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from model.errors import RequestError, SizeError
 from model.options import Options
 from model.text.document import read_sentences
 from model.text.glossary import MAX_TERM_LENGTH, MAX_TERMS, Glossary
+from model.text.tokens import tokenize
 
 TERMS = {
     "bench": "Werkbank",
@@ -38,6 +41,45 @@ def matches(text, glossary, vocabulary):
 )
 def test_whole_words_match_longest_first(en_de, text, terms):
     assert matches(text, Glossary(TERMS), en_de.vocabulary) == terms
+
+
+def test_the_longest_term_of_two_glossaries_wins_and_then_the_upper(en_de):
+    both = Glossary({"bench": "Bank", "a": "b"}).over(Glossary(TERMS))
+    found = matches("the bench, the bench press, the apple", both, en_de.vocabulary)
+    assert found == ["Bank", "Bankdrücken", "Apfel"]
+
+
+WORDS = st.lists(
+    st.sampled_from(["an", "and", "ant", "ß", "ss", "(", "5 km"]), min_size=1, max_size=4
+)
+
+
+@settings(max_examples=100)
+@given(terms=st.lists(WORDS.map(tuple), max_size=8), words=st.lists(WORDS, min_size=1, max_size=3))
+def test_matches_are_those_of_trying_every_term_everywhere(en_de, terms, words):
+    words, expected, start = [word for some in words for word in some], [], 0
+    while start < len(words):
+        fitting = (term for term in terms if tuple(words[start : start + len(term)]) == term)
+        longest = max(fitting, key=len, default=())
+        expected += ["_".join(longest)] if longest else []
+        start += len(longest) or 1
+    text, glossary = " ".join(words), Glossary({" ".join(t): "_".join(t) for t in terms})
+    tokens = glossary.apply(text, tokenize(text), en_de.vocabulary.cases["en"], any_case=False)
+    assert [token.replacement for token in tokens if token.replacement] == expected
+
+
+def test_terms_are_not_tokenised_so_that_a_large_glossary_is_quick(monkeypatch):
+    monkeypatch.setattr("model.text.tokens._TOKEN", None)
+    assert len(Glossary({f"w{n}" + "(" * 190: "(" * 200 for n in range(MAX_TERMS)})) == MAX_TERMS
+
+
+@pytest.mark.parametrize("texts", [["a " * 600], ["a " * 60] * 10])
+def test_a_glossary_may_not_blow_a_request_up(en_de, texts):
+    options = Options(glossary=Glossary({"a": "x" * 200}))
+    en_de.read(["a " * 400], options)
+    with pytest.raises(SizeError, match="characters added") as caught:
+        en_de.read(texts, options)
+    assert caught.value.field == "glossary"
 
 
 def test_a_term_is_applied_whole(en_de):

@@ -19,8 +19,8 @@ from model.errors import BundleError
 from model.network.graphs import EncoderGraph, HeadGraph, StepGraph
 from model.network.head import Head
 from model.network.network import Network
+from model.pairing.translations import PairReader
 from model.text.annotations.markers import MARKERS
-from model.text.pairs import read_pair
 from model.text.vocabulary import END
 from model.translator import Translator
 from tests import toy
@@ -72,8 +72,7 @@ def random_pairs():
 
 def test_words_are_told_apart_by_their_pieces(en_de):
     vocabulary = en_de.vocabulary
-    texts = "the (unbelievable) Łódź-based café, 東京!", "x"
-    pair = read_pair(texts, ("en", "de"), en_de.vocabulary, pretokenized=False)
+    [pair] = PairReader(en_de).read("the (unbelievable) Łódź-based café, 東京!", "x").pairs
     words = WordSplitter(vocabulary).words(pair.source.source[:-1])
     assert words == [
         "the",
