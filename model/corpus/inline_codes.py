@@ -16,9 +16,9 @@ from xml.etree.ElementTree import Element
 from model.corpus.entries import Pair
 from model.text.tokens import tokenize
 
-STANDALONE_CODES = frozenset(["ph", "x", "ut"])
-_OPENING_CODES, _CLOSING_CODES = frozenset(["bpt", "bx", "sc"]), frozenset(["ept", "ex", "ec"])
-CODES = STANDALONE_CODES | _OPENING_CODES | _CLOSING_CODES | {"it"}
+_STANDALONE_CODES = frozenset(["ph", "x", "ut"])
+OPENING_CODES, CLOSING_CODES = frozenset(["bpt", "bx", "sc"]), frozenset(["ept", "ex", "ec"])
+CODES = _STANDALONE_CODES | OPENING_CODES | CLOSING_CODES | {"it"}
 """The elements that hold the original document's markup, if anything, and no text."""
 _FORMATTING = frozenset(["g", "pc", "hi"])
 """The elements that enclose formatted text."""
@@ -103,9 +103,9 @@ def _code(element: Element, data: Mapping[str, str], seen: Counter[str]) -> _Par
     original = original or get("equiv-text") or get("equiv") or ""
     if is_line_break(element.attrib, original):
         return " "
-    if element.tag in STANDALONE_CODES:
+    if element.tag in _STANDALONE_CODES:
         return _Code(_key(element, original, seen), original)
-    closes = element.tag in _CLOSING_CODES or get("pos") in ("end", "close")
+    closes = element.tag in CLOSING_CODES or get("pos") in ("end", "close")
     key = get("startRef") or get("rid") or get("i") or _key(element, "", seen)
     return _Code(key, original, "</g{}>" if closes else "<g{}>")
 

@@ -27,7 +27,7 @@ def xliff_flaw(unit: Element, target: Element) -> str | None:
     if target.get("equiv-trans") == "no":
         return NOT_EQUIVALENT
     if state in UNTRANSLATED_STATES:
-        return UNTRANSLATED
+        return FUZZY if unit.get("subState") else UNTRANSLATED
     is_confirmed = state in _CONFIRMED_STATES or unit.get("approved") == "yes"
     if _UNFINISHED.search(state) or (qualifier in _GUESSES and not is_confirmed):
         return FUZZY

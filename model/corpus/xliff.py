@@ -38,9 +38,14 @@ def entries_of(unit: Unit, options: CorpusOptions) -> Iterator[Entry]:
             continue
         pair = plain_texts(source, target, options.keep_tags, data)
         if not (keeps_lines or source.get("xml:space") == "preserve"):
-            pair = _INDENTED_LINE.sub(" ", pair[0]), _INDENTED_LINE.sub(" ", pair[1])
+            pair = unwrapped(pair[0]), unwrapped(pair[1])
         flaw = marked_flaw or tracking_flaw(source, target)
         yield Entry(options.oriented(tags, pair) or pair, flaw, unit.line, element.get("id", ""))
+
+
+def unwrapped(text: str) -> str:
+    """Return a text without the line breaks that only lay out the XML: those before an indent."""
+    return _INDENTED_LINE.sub(" ", text)
 
 
 def _inherited(unit: Unit, *names: str) -> str | None:

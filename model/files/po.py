@@ -34,7 +34,8 @@ log = logging.getLogger(__name__)
 def extract(file: InputFile) -> Extraction:
     decoded = decode(file, declared_encoding(file.data))
     catalogue = Catalogue.parse(decoded.text, file.name, decoded.encoding)
-    untranslated, segments = [], []
+    untranslated: list[Message] = []
+    segments: list[Segment] = []
     for message in catalogue.messages():
         if not all(message.translations) and not message.asks_for_credits:
             untranslated.append(message)

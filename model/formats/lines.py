@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -9,6 +10,18 @@ from model.errors import DataError
 
 MAX_LINE = 1_000_000
 """Bounds, in characters, the memory that a file without line breaks can take."""
+
+_XML_DECLARATION = re.compile(rb"""\s*<\?xml\s[^>]*encoding\s*=\s*["']([\w.:-]+)""")
+
+
+def declared_xml_encoding(data: bytes) -> str | None:
+    """Return the encoding that an XML file declares, unless it begins with a byte-order mark.
+
+    A declaration that can be read as ASCII is wrong if it names UTF-16, as .NET's often do.
+    Such a file is UTF-8.
+    """
+    declared = found[1].decode() if (found := _XML_DECLARATION.match(data)) else ""
+    return "utf-8" if declared.lower().startswith(("utf-16", "utf-32")) else declared or None
 
 
 def codec_named(encoding: str) -> str:

@@ -9,7 +9,7 @@ from xml.parsers import expat
 
 from model.errors import DataError
 from model.formats.compression import opened
-from model.formats.lines import codec_named
+from model.formats.lines import codec_named, declared_xml_encoding
 
 MAX_DEPTH = 200
 """Keeps code that recurses over a unit well within Python's recursion limit."""
@@ -33,6 +33,8 @@ def read_units(path: Path, encoding: str | None, names: Set[str]) -> Iterator[Un
     collector = _Collector(path, names)
     try:
         with opened(path) as file:
+            # Expat itself knows only UTF-8, UTF-16 and the encodings of one byte a character.
+            encoding = encoding or declared_xml_encoding(file.peek(_CHUNK_BYTES))
             text = io.TextIOWrapper(file, codec_named(encoding)) if encoding else file
             while chunk := text.read(_CHUNK_BYTES):
                 yield from collector.feed(chunk)

@@ -248,6 +248,13 @@ def test_a_unit_is_bounded_and_what_lies_outside_units_is_not(read, monkeypatch)
         read(xliff_1(trans_unit(text=filler)))
 
 
+@pytest.mark.parametrize(("declared", "actual"), [("Shift_JIS", "shift_jis"), ("utf-16", "utf-8")])
+def test_a_declared_encoding_is_followed_unless_it_cannot_be_true(tmp_path, declared, actual):
+    content = f'<?xml version="1.0" encoding="{declared}"?>' + tmx({"en": "dog", "ja": "犬"})
+    (path := tmp_path / "a.tmx").write_text(content, actual)
+    assert [pair.target for pair in read_pairs([path], CorpusOptions("en", "ja"))] == ["犬"]
+
+
 def test_an_entity_of_a_dtd_is_not_dropped_in_silence(read):
     with pytest.raises(DataError, match="line 2: the entity &nbsp; is not defined"):
         read('<!DOCTYPE tmx SYSTEM "tmx14.dtd">' + tmx({"en": "a&nbsp;b", "de": "c"}))
