@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from typing import NamedTuple
 
 from model.decoding.jobs import Hypothesis, Job
@@ -63,7 +62,7 @@ class Plan:
         for index, text in enumerate(texts):
             position = index if len(texts) > 1 else None
             with _errors_at(position):
-                source = SourceText.parse(text, options)
+                source = SourceText.parse(text, options, route)
                 task = TextTask.read(source, route(source.plain), options, stop_after)
             total += (sentences := len(task.document.sentences))
             if max_sentences and total > max_sentences:
@@ -91,7 +90,7 @@ class Plan:
         tasks = []
         for index, (text, target) in enumerate(pairs):
             with _errors_at(index if len(pairs) > 1 else None):
-                source = SourceText.parse(text, replace(options, join_lines=False))
+                source = SourceText.parse(text, options)
                 chosen = route((source.plain, target))
                 tasks.append(PairTask.read(source, target, chosen, pretokenized))
         return cls(tasks, options, spans)

@@ -48,7 +48,7 @@ def write_result(
         source_confidence=route.confidence,
         formality=formality,
     )
-    if restored := source.restore(draft.text, links):
+    if restored := source.restore(draft, links):
         result = replace(result, text=restored.text)
         result = move_offsets(result, restored.move_source, restored.move_target)
     if options.offset_unit == "utf16":
@@ -64,6 +64,6 @@ def _alternatives(draft: Draft, source: SourceText, count: int) -> list[Alternat
         return None
     alternatives = []
     for other in draft.alternatives(count):
-        restored = source.restore(other.text, partial(align, other))
+        restored = source.restore(other, partial(align, other))
         alternatives.append(Alternative((restored or other).text, other.score))
     return alternatives

@@ -42,6 +42,8 @@ class SharedWords:
 
     minor_words: frozenset[str]
     """The words that a title leaves in lower case."""
+    never_last: frozenset[str]
+    """Words that end no sentence and no label, so that a line which ends in one was wrapped."""
     minor_verbs: frozenset[str]
     """Verbs that a title should capitalise, but that writers often leave in lower case."""
     polite_pronouns: frozenset[str]

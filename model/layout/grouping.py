@@ -1,0 +1,61 @@
+"""Cut a stream of lines into texts: a wrapped paragraph is one, and so is every other line."""
+
+from collections.abc import Iterable
+from itertools import accumulate, pairwise
+
+from model.layout.lines import read_lines
+from model.layout.text import paragraphs
+from model.layout.wrapping import find_wraps
+
+MAX_HELD_LINES = 500
+"""How many lines may wait for a blank one. Set by judgement, to be more than a paragraph has."""
+
+
+class LineGrouper:
+    """Groups lines as they arrive. The texts do not depend on how many arrive at a time."""
+
+    def __init__(self) -> None:
+        self._held: list[str] = []
+
+    def add(self, lines: Iterable[str]) -> list[str]:
+        """Take lines with their endings, and return the texts that are now complete."""
+        texts: list[str] = []
+        for line in lines:
+            self._held.append(line)
+            if line.isspace():
+                texts += self.flush()
+            elif len(self._held) >= MAX_HELD_LINES:
+                texts += self._release_first_half()
+        return texts
+
+    def flush(self) -> list[str]:
+        """Return the texts that were held back, because the input has ended or paused."""
+        held, self._held = self._held, []
+        return [*map("".join, _group(held))]
+
+    def _release_first_half(self) -> list[str]:
+        """Return the texts that begin in the first half. The later ones may yet go on."""
+        texts, count = [], 0
+        for lines in _group(self._held):
+            if count < MAX_HELD_LINES // 2:
+                texts.append("".join(lines))
+                count += len(lines)
+        del self._held[:count]
+        return texts
+
+
+def group_lines(lines: Iterable[str]) -> list[str]:
+    """Return the texts of lines that are all there."""
+    grouper = LineGrouper()
+    return grouper.add(lines) + grouper.flush()
+
+
+def _group(lines: list[str]) -> list[list[str]]:
+    """Return the lines of each text. A `/* */` comment stays whole, for its stars to be known."""
+    read = [*read_lines("".join(lines))]
+    starts = {
+        read[first].start for first, _ in paragraphs(find_wraps(read)) if not read[first].starred
+    }
+    offsets = accumulate(map(len, lines[:-1]), initial=0)
+    cuts = [index for index, offset in enumerate(offsets) if offset in starts] if lines else []
+    return [lines[first:end] for first, end in pairwise([*cuts, len(lines)])]

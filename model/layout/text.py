@@ -1,0 +1,156 @@
+"""Read a text with its wrapped lines joined and its columns parted, and lay its translation out."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+from model.layout.breaking import Sentences, choose_breaks, counterpart
+from model.layout.columns import cell_gaps
+from model.layout.hyphens import junction
+from model.layout.lines import Line, read_lines
+from model.layout.rewriting import Rewriting
+from model.layout.wrapping import Lexicon, find_wraps
+from model.text.spans import Span
+
+
+class _Mark(NamedTuple):
+    """A piece of layout that was taken off: a prefix, a line break or the gap between two cells."""
+
+    plain: Span
+    """What stands for it in the plain text: nothing, a space or a tab."""
+    spelling: str
+
+
+class _Paragraph(NamedTuple):
+    """Wrapped lines, which are one line of the plain text."""
+
+    plain: Span
+    breaks: list[_Mark]
+    """Each is spelled with the next line's prefix."""
+
+
+@dataclass(frozen=True, slots=True)
+class Layout:
+    """The plain text that was read from a text, and the layout that was taken off."""
+
+    plain: str
+    _reading: Rewriting
+    _parts: list[_Mark | _Paragraph]
+
+    def span(self, start: int, end: int) -> Span:
+        """Return the span in the text for a span of `plain`."""
+        return self._reading.to_old(start, end)
+
+    def restore(self, translated: str, sentences: Sentences) -> Rewriting:
+        """Lay out the translation of `plain`, which has the same text between its sentences."""
+        writing, read = Rewriting(translated), 0
+        for part in self._parts:
+            start, end = (counterpart(offset, sentences) for offset in part.plain)
+            if isinstance(part, _Mark) and translated[start:end] != self.plain[slice(*part.plain)]:
+                continue  # An approved translation spans the gap, and has a layout of its own.
+            writing.copy(read, start)
+            if isinstance(part, _Mark):
+                writing.replace(start, end, part.spelling)
+            elif translated[start:end] == self.plain[slice(*part.plain)]:
+                self._copy_paragraph(part, start, writing)
+            else:
+                self._wrap_paragraph(part, (start, end), sentences, writing)
+            read = end
+        writing.copy(read, len(translated))
+        return writing
+
+    def _copy_paragraph(self, paragraph: _Paragraph, start: int, writing: Rewriting) -> None:
+        """Write a paragraph that came through unchanged as it was sent, hyphens and all."""
+        shift, read = start - paragraph.plain[0], paragraph.plain[0]
+        for mark in paragraph.breaks:
+            writing.copy(read + shift, mark.plain[0] + shift)
+            hyphen_and_break = self.span(mark.plain[0] - 1, mark.plain[1] + 1)
+            writing.insert(self._reading.old[hyphen_and_break[0] + 1 : hyphen_and_break[1] - 1])
+            read = mark.plain[1]
+        writing.copy(read + shift, paragraph.plain[1] + shift)
+
+    def _wrap_paragraph(
+        self, paragraph: _Paragraph, span: Span, sentences: Sentences, writing: Rewriting
+    ) -> None:
+        """Write a translated paragraph on as many lines as it had, even if some must be empty."""
+        read, end = span
+        offsets = [mark.plain[0] for mark in paragraph.breaks]
+        places = choose_breaks(self.plain, offsets, writing.old, span, sentences)
+        places += [(end, end)] * (len(offsets) - len(places))
+        for mark, place in zip(paragraph.breaks, places, strict=True):
+            writing.copy(read, place[0])
+            writing.replace(*place, mark.spelling)
+            read = place[1]
+        writing.copy(read, end)
+
+
+def read_layout(text: str, lexicon: Lexicon, join_lines: bool = True) -> Layout | None:
+    """Take the layout off a text. Return None if it has neither wrapped lines nor columns."""
+    lines = [*read_lines(text)]
+    wraps = find_wraps(lines, lexicon) if join_lines else [False] * len(lines)
+    reader = _Reader(text, lexicon)
+    for first, last in paragraphs(wraps):
+        for gap in cell_gaps(lines, first, wrapped=first < last):
+            reader.parts.append(reader.take_off(gap, "\t"))
+        if first < last:
+            reader.read_paragraph(lines[first : last + 1])
+    if not reader.parts:
+        return None
+    reader.copy_to(len(text))
+    return Layout(reader.plain.text(), reader.plain, reader.parts)
+
+
+def with_cells_parted(text: str) -> str:
+    """Return the text with a tab for each character between two cells, so that offsets stay."""
+    lines = [*read_lines(text)]
+    parted, read = Rewriting(text), 0
+    for index in range(len(lines)):
+        for start, end in cell_gaps(lines, index, wrapped=False):
+            parted.copy(read, start)
+            parted.insert("\t" * (end - start))
+            read = end
+    return parted.text() + text[read:]
+
+
+def paragraphs(wraps: Sequence[bool]) -> Iterator[tuple[int, int]]:
+    """Yield the first and the last line of each paragraph. A line that stands alone is one too."""
+    first = 0
+    for index, goes_on in enumerate(wraps):
+        if not goes_on:
+            yield first, index
+            first = index + 1
+
+
+class _Reader:
+    """Writes the plain text from left to right, and lists what it takes off."""
+
+    def __init__(self, text: str, lexicon: Lexicon) -> None:
+        self.plain = Rewriting(text)
+        self.parts: list[_Mark | _Paragraph] = []
+        self._text, self._lexicon, self._read = text, lexicon, 0
+
+    def copy_to(self, offset: int) -> None:
+        if offset > self._read:
+            self.plain.copy(self._read, offset)
+            self._read = offset
+
+    def take_off(self, span: Span, stand_in: str) -> _Mark:
+        self.copy_to(span[0])
+        start, self._read = self.plain.length, span[1]
+        self.plain.replace(*span, stand_in)
+        return _Mark((start, self.plain.length), self._text[slice(*span)])
+
+    def read_paragraph(self, lines: Sequence[Line]) -> None:
+        """Join lines into one. If the first is a row of a table, only its last cell is joined."""
+        first = lines[0]
+        if self._read <= first.start < first.prefix_end:
+            self.parts.append(self.take_off((first.start, first.prefix_end), ""))
+        self.copy_to(first.body)
+        start, breaks = self.plain.length, []
+        for line, following in pairwise(lines):
+            dropped, stand_in = junction(line.text, following.text, self._lexicon)
+            mark = self.take_off((line.end - dropped, following.prefix_end), stand_in)
+            breaks.append(mark._replace(spelling=mark.spelling[dropped:]))
+        self.copy_to(lines[-1].end)
+        self.parts.append(_Paragraph((start, self.plain.length), breaks))
