@@ -16,8 +16,8 @@ from model.system.cores import usable_cores
 
 _MAX_DEFAULT_WORKERS = 8
 """Bounds the default memory on a large host, since each worker has its own copy of the models."""
-_MEMORY_PER_WORKER = 300 * 2**20
-"""A little over a worker's peak with both shipped models, which `docs/speed.md` gives."""
+_MEMORY_PER_WORKER = 384 * 2**20
+"""What a worker with both shipped models stays within. `benchmarks/strain` checks it."""
 _CAN_SUPERVISE = hasattr(socket, "send_fds")
 """The supervisor passes connections as file descriptors, which Windows cannot do."""
 _ORIGIN = re.compile(r"\*|[a-z][a-z+-]*://[\w.:\[\]-]+")
@@ -61,6 +61,9 @@ class Settings(BaseSettings):
     threads: int = Field(default=1, ge=1, le=256)
     queue_seconds: float = Field(default=10, gt=0, le=3600)
     drain_seconds: float = Field(default=0, ge=0, le=3600)
+    stop_seconds: float = Field(default=25, ge=0, le=3600)
+    spool: Path | None = None
+    spool_megabytes: int = Field(default=48, ge=1)
     max_texts: int = Field(default=1_000, ge=1)
     max_characters: int = Field(default=200_000, ge=1)
 

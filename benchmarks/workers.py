@@ -25,7 +25,7 @@ from dataclasses import dataclass
 from http.client import HTTPConnection
 from pathlib import Path
 from statistics import mean
-from typing import NamedTuple
+from typing import NamedTuple, cast
 from uuid import uuid4
 
 from starlette.types import ASGIApp
@@ -64,28 +64,28 @@ def serve_with_uvicorn() -> None:
     from uvicorn.supervisors import Multiprocess
 
     from app.logs import log_as_json
-    from app.server.supervisor import listen, shared_metrics
+    from app.server.scratch import scratch_folder
+    from app.server.supervisor import listen, share_metrics
     from app.server.worker import UVICORN_OPTIONS
     from app.settings import Settings
 
     log_as_json()
     factory = "benchmarks.workers:load_application"
     config = uvicorn.Config(factory, factory=True, workers=WORKERS, **UVICORN_OPTIONS)
-    with shared_metrics(), listen(Settings()) as listener:
+    with scratch_folder() as scratch, listen(Settings()) as listener:
+        share_metrics(scratch)
+        os.environ["LUONG_SPOOL"] = str(scratch / "spool")
         Multiprocess(config, [listener]).run()
 
 
 def load_application() -> ASGIApp:
     """Load the application in one of uvicorn's workers."""
-    from app.api.application import create_app
-    from app.engine.service import Service
     from app.logs import log_as_json
-    from app.server.tuning import tuned_for_serving
+    from app.server.worker import load_server
     from app.settings import Settings
 
     log_as_json()
-    with tuned_for_serving():
-        application = create_app(Service(Settings()))
+    application = cast(ASGIApp, load_server(Settings(), Path(os.environ["LUONG_SPOOL"])).config.app)
     logging.getLogger("app").info("worker ready")
     return application
 

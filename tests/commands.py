@@ -2,6 +2,7 @@
 
 import os
 import re
+import socket
 import subprocess
 import sys
 import tempfile
@@ -85,6 +86,19 @@ def serving(*arguments, **variables):
     """Run `luong serve` as `server` does, and yield an HTTP client of it."""
     with server(*arguments, **variables) as started, started.client() as client:
         yield client
+
+
+def connect(started):
+    """Open a bare connection to a server, for a client that does not behave."""
+    return socket.create_connection(("127.0.0.1", httpx.URL(started.url).port), timeout=60)
+
+
+def send(started, head, body=b"", path="/translate"):
+    """Send a POST of JSON with these headers and this much of a body, and read nothing."""
+    connection = connect(started)
+    lines = f"POST {path} HTTP/1.1\r\nHost: x\r\nContent-Type: application/json\r\n{head}\r\n\r\n"
+    connection.sendall(lines.encode() + body)
+    return connection
 
 
 def metric(client, name, **labels):

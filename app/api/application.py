@@ -5,8 +5,10 @@ from starlette.middleware.cors import CORSMiddleware
 from starlette.types import ASGIApp
 
 from app import __version__
-from app.api import deepl, libretranslate, routes
+from app.api import deepl, deepl_documents, libretranslate, routes
+from app.api.file_route import COUNT_HEADERS
 from app.api.page import install_page
+from app.engine.documents import Documents
 from app.engine.service import Service
 from app.http.keys import Keys
 from app.http.middleware import RequestMiddleware
@@ -14,7 +16,7 @@ from app.http.problems import install_problems
 from app.http.root_path import RootPath
 
 
-def create_app(service: Service) -> ASGIApp:
+def create_app(service: Service, documents: Documents) -> ASGIApp:
     api = FastAPI(
         title="luong",
         summary="Translation that shows its work.",
@@ -23,11 +25,16 @@ def create_app(service: Service) -> ASGIApp:
         docs_url=None,
         redoc_url=None,
         swagger_ui_oauth2_redirect_url=None,
+        # If an operator adds an OpenTelemetry provider, FastAPI's spans would hold paths, which
+        # can be secrets, and its spans and logs the messages of errors, which can quote a text.
+        telemetry={"tracing": False, "logs": False},
     )
     install_problems(api, [libretranslate.DIALECT, deepl.DIALECT])
     keys = Keys(service.settings.api_key)
-    for protocol in (routes, libretranslate, deepl):
-        api.include_router(protocol.make_router(service, keys))
+    api.include_router(routes.make_router(service, keys))
+    api.include_router(libretranslate.make_router(service, documents, keys))
+    api.include_router(deepl.make_router(service, keys))
+    api.include_router(deepl_documents.make_router(service, documents, keys))
     install_page(api)
     if prefix := service.settings.root_path:
         api.add_middleware(RootPath, prefix, api.router)
@@ -38,6 +45,11 @@ def create_app(service: Service) -> ASGIApp:
             allow_origins=origins,
             allow_methods=["GET", "POST"],
             allow_headers=["*"],
-            expose_headers=["Retry-After", "X-Request-ID"],
+            expose_headers=[
+                "Retry-After",
+                "X-Request-ID",
+                "Content-Disposition",
+                *COUNT_HEADERS.values(),
+            ],
         )
-    return RequestMiddleware(app, closing=lambda: service.draining)
+    return RequestMiddleware(app, service.budget, closing=lambda: service.draining)

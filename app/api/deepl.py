@@ -1,6 +1,9 @@
 """DeepL's protocol: `/v2/`, and as much of `/v3/` as Weblate asks before it translates."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Request
@@ -10,10 +13,12 @@ from pydantic import BeforeValidator, Field
 from app.api.compat import ForeignRequest, LanguageCode, without_unset
 from app.api.schemas import Texts
 from app.engine.service import Service
-from app.http.body import read_any, validate
+from app.http.body import read_any
 from app.http.forms import Fields
-from app.http.keys import Keys, credentials
+from app.http.keys import KeyCheck, Keys, credentials
+from app.http.middleware import memory_of
 from app.http.problems import Dialect
+from app.http.validation import validate
 from model.errors import RequestError
 from model.languages import name_of
 from model.markup import TagRules
@@ -33,10 +38,11 @@ _VARIANTS = {
 _IGNORED_FIELDS = frozenset(
     {
         *("context", "model_type", "outline_detection", "preserve_formatting"),
-        *("tag_handling_version", "enable_beta_languages", "show_billed_characters"),
+        *("enable_beta_languages", "enable_document_minification", "show_billed_characters"),
     }
 )
 """Fields that are ignored: a translation is right without them, or we do as they ask anyway."""
+_RESOURCES = "translate_text", "translate_document"
 _GLOSSARY_FIELDS = "glossary_id", "glossary_ids"
 _FORMALITIES: dict[str, Formality] = {"more": "formal", "less": "informal"}
 _LINE_WRAP = re.compile(r"(?<=\S)[ \t]*+\r?\n[ \t]*+(?=\S)")
@@ -54,7 +60,7 @@ DIALECT = Dialect(
     key="message",
     status=_status,
     names={"source": "source_lang", "target": "target_lang"},
-    usage="there are /v2/translate, /v2/languages, /v3/languages and /v2/usage",
+    usage="there are /v2/translate, /v2/document, /v2/languages, /v3/languages and /v2/usage",
 )
 
 
@@ -70,13 +76,29 @@ _Tags = Annotated[
 ]
 
 
-class _Translate(ForeignRequest):
-    text: Texts
+class LanguagesAndFormality(ForeignRequest):
+    """The fields that texts and documents have in common."""
+
     target_lang: LanguageCode
     source_lang: LanguageCode | None = None
-    split_sentences: Annotated[Literal["0", "1", "nonewlines"], BeforeValidator(str)] | None = None
     formality: Literal["default", "more", "less", "prefer_more", "prefer_less"] = "default"
+
+    @property
+    def languages(self) -> LanguageRequest:
+        return LanguageRequest(self.source_lang, self.target_lang, same_is_copy=True)
+
+    def options(self) -> Options:
+        return Options(
+            formality=_FORMALITIES.get(self.formality.removeprefix("prefer_")),
+            formality_optional=self.formality.startswith("prefer_"),
+        )
+
+
+class _Translate(LanguagesAndFormality):
+    text: Texts
+    split_sentences: Annotated[Literal["0", "1", "nonewlines"], BeforeValidator(str)] | None = None
     tag_handling: Literal["xml", "html"] | None = None
+    tag_handling_version: str | None = None
     ignore_tags: _Tags
     splitting_tags: _Tags
     non_splitting_tags: _Tags
@@ -89,18 +111,44 @@ class _Translate(ForeignRequest):
 
     def options(self) -> Options:
         tags = self.ignore_tags, self.splitting_tags, self.non_splitting_tags
-        return Options(
+        return replace(
+            super().options(),
             format=self.tag_handling or "text",
             tags=TagRules(*map(frozenset, tags)),
             split_sentences=self.split_sentences != "0",
             join_lines=self.split_sentences != "1",
-            formality=_FORMALITIES.get(self.formality.removeprefix("prefer_")),
-            formality_optional=self.formality.startswith("prefer_"),
         )
 
 
 class _Languages(ForeignRequest):
     type: Literal["source", "target"] = "source"
+
+
+def check_key(request: Request, keys: Keys) -> KeyCheck:
+    """Check the key in the header. Without one, it may yet come as a field."""
+    key = KeyCheck(keys, "auth_key", "the header Authorization: DeepL-Auth-Key KEY")
+    key.offer(credentials(request, "DeepL-Auth-Key"))
+    return key
+
+
+def known_fields(fields: Fields) -> Fields:
+    """Return the fields that are set and not ignored. Refuse those that name a glossary."""
+    fields = without_unset(fields, texts=["text"])
+    for field in fields.keys() & _GLOSSARY_FIELDS:
+        raise RequestError(field, "no glossaries are stored; POST /translate takes one whole")
+    return {name: value for name, value in fields.items() if name not in _IGNORED_FIELDS}
+
+
+@contextmanager
+def with_formality_advice(body: LanguagesAndFormality) -> Iterator[None]:
+    """If a model refuses the formality, say which value it would take."""
+    try:
+        yield
+    except RequestError as error:
+        if error.field != "formality":
+            raise
+        advice = f"send prefer_{body.formality} to have it translated all the same"
+        raise RequestError("formality", f"{error}; {advice}") from error
 
 
 def make_router(service: Service, keys: Keys) -> APIRouter:
@@ -111,26 +159,14 @@ def make_router(service: Service, keys: Keys) -> APIRouter:
 
     async def read(request: Request) -> Fields:
         """Return the request's fields without the ignored ones, after checking its key."""
-        fields = without_unset(await read_any(request, service.settings.max_texts), texts=["text"])
-        in_field = fields.pop("auth_key", None)
-        key = credentials(request, "DeepL-Auth-Key") or in_field
-        keys.check(key, "the header Authorization: DeepL-Auth-Key KEY")
-        return {name: value for name, value in fields.items() if name not in _IGNORED_FIELDS}
+        key = check_key(request, keys)
+        return known_fields(await read_any(request, service.settings.max_texts, key))
 
     @router.api_route("/v2/translate", methods=["GET", "POST"])
     async def translate(request: Request) -> JSONResponse:
-        fields = await read(request)
-        for field in fields.keys() & _GLOSSARY_FIELDS:
-            raise RequestError(field, "no glossaries are stored; POST /translate takes one whole")
-        body = validate(fields, _Translate)
-        language_request = LanguageRequest(body.source_lang, body.target_lang, same_is_copy=True)
-        try:
-            results = await service.translate(body.texts(), language_request, body.options())
-        except RequestError as error:
-            if error.field != "formality":
-                raise
-            advice = f"send prefer_{body.formality} to have it translated all the same"
-            raise RequestError("formality", f"{error}; {advice}") from error
+        body, memory = validate(await read(request), _Translate), memory_of(request)
+        with with_formality_advice(body):
+            results = await service.translate(body.texts(), body.languages, body.options(), memory)
         translations = [
             {
                 "text": result.text,
@@ -153,11 +189,11 @@ def make_router(service: Service, keys: Keys) -> APIRouter:
 
     @router.get("/v3/languages")
     async def languages_by_resource(request: Request) -> list[dict[str, Any]]:
-        """List the languages for translating text, and none for any other resource.
+        """List the languages for texts and for documents, and none for any other resource.
 
         A client then never tries glossaries, rephrasing and the rest.
         """
-        if (await read(request)).get("resource", "translate_text") != "translate_text":
+        if (await read(request)).get("resource", "translate_text") not in _RESOURCES:
             return []
         return [
             {

@@ -1,6 +1,6 @@
 """Our own routes. The docstring of each is its description in the OpenAPI document."""
 
-import asyncio
+from functools import partial
 from typing import Any
 
 from fastapi import APIRouter, Depends, HTTPException, Request, Response
@@ -9,24 +9,31 @@ from fastapi.security import HTTPBearer
 from pydantic import TypeAdapter
 
 from app import metrics
-from app.api.openapi import PROBLEM, drawing, json_body, query, refusals
+from app.api.file_route import EVENTS_TYPE, answer_file
+from app.api.openapi import PROBLEM, drawing, file_form, json_body, query, refusals, translated_file
 from app.api.schemas import (
     AlignRequest,
     AttentionKind,
+    FileRequest,
     ModelInfo,
     ModelsReply,
     Status,
     TranslateReply,
     TranslateRequest,
 )
+from app.budget import Reservation
 from app.drawing import CONTENT_SECURITY_POLICY, draw
 from app.engine.service import Service
-from app.http.body import read_any, read_json, validate
+from app.http.body import read_any, read_json
 from app.http.forms import Fields
 from app.http.keys import Keys, credentials
+from app.http.middleware import memory_of
+from app.http.validation import validate
 from app.offload import offload
 from model.bundle import Bundle
 from model.errors import RequestError, SizeError
+from model.files.base import MAX_BYTES
+from model.files.registry import FORMATS, SUFFIXES
 from model.results import Result
 
 MAX_DRAWN_CHARACTERS = 5_000
@@ -51,6 +58,11 @@ def make_router(service: Service, keys: Keys) -> APIRouter:
     refused = refusals(keys.required)
     replies: dict[str, Any] = {"response_model": TranslateReply, "responses": refused}
     drawn: dict[str, Any] = {"response_class": Response, "responses": drawing() | refused}
+    filed: dict[str, Any] = {
+        "response_class": Response,
+        "responses": translated_file(EVENTS_TYPE) | refused,
+    }
+    max_texts = service.settings.max_texts
     either = TranslateRequest, AlignRequest
 
     @router.post(
@@ -58,32 +70,46 @@ def make_router(service: Service, keys: Keys) -> APIRouter:
     )
     async def translate(request: Request) -> Response:
         """Translate a text or a list of texts. The reply is always a list, in the same order."""
-        body = validate(await read_json(request), TranslateRequest)
-        return await _reply(await _answer(service, body))
+        body = validate(await read_json(request, max_texts), TranslateRequest)
+        return await _reply(await _answer(service, body, memory_of(request)))
+
+    @router.post(
+        "/translate/file", dependencies=keyed, openapi_extra=file_form(FileRequest), **filed
+    )
+    async def translate_file(request: Request) -> Response:
+        """Translate a document, subtitles or software strings, and keep all else in the file."""
+        return await answer_file(service, request)
 
     @router.post("/align", dependencies=keyed, openapi_extra=json_body(AlignRequest), **replies)
     async def align(request: Request) -> Response:
         """Link the words of a text and of a translation that you already have."""
-        body = validate(await read_json(request), AlignRequest)
-        return await _reply(await _answer(service, body))
+        body = validate(await read_json(request, max_texts), AlignRequest)
+        return await _reply(await _answer(service, body, memory_of(request)))
 
     as_query = query(*either, example={"text": "The dog sleeps."})
 
     @router.get("/alignment.svg", dependencies=keyed, openapi_extra=as_query, **drawn)
     async def draw_from_query(request: Request) -> Response:
         """Draw the links of one `text`, translated, or of `source_text` and `target_text`."""
-        return await _draw(service, await read_any(request, max_texts=1), strict=False)
+        fields = await read_any(request, max_texts=1)
+        return await _draw(service, fields, memory_of(request), strict=False)
 
     @router.post("/alignment.svg", dependencies=keyed, openapi_extra=json_body(*either), **drawn)
     async def draw_from_body(request: Request) -> Response:
         """The same, from the body of `/translate` or of `/align`."""
-        return await _draw(service, await read_json(request), strict=True)
+        fields = await read_json(request, max_texts=1)
+        return await _draw(service, fields, memory_of(request), strict=True)
 
     @router.get("/models", dependencies=keyed, response_model_exclude_none=True)
     async def models() -> ModelsReply:
-        """The models that are loaded, with their scores."""
+        """The models that are loaded, with their scores, and the files that can be translated."""
         bundles, is_default = service.models.bundles, service.models.is_default
-        return ModelsReply(models=[_describe(bundle, is_default(bundle)) for bundle in bundles])
+        return ModelsReply(
+            models=[_describe(bundle, is_default(bundle)) for bundle in bundles],
+            formats=[*FORMATS],
+            suffixes=[*SUFFIXES],
+            max_file_bytes=MAX_BYTES,
+        )
 
     @router.get("/health")
     async def health() -> Status:
@@ -105,18 +131,17 @@ def make_router(service: Service, keys: Keys) -> APIRouter:
     return router
 
 
-async def _answer(service: Service, body: TranslateRequest | AlignRequest) -> list[Result]:
+async def _answer(
+    service: Service, body: TranslateRequest | AlignRequest, memory: Reservation
+) -> list[Result]:
     if isinstance(body, AlignRequest):
         body.check_spans()
         sides = body.source_text, body.target_text
         return await service.align(
-            *sides, body.languages, body.options(), body.pretokenized, body.spans
+            sides, body.languages, body.options(), memory, body.pretokenized, body.spans
         )
-    if body.glossary:
-        options = await service.index_glossary(len(body.glossary), body.options)
-    else:
-        options = body.options()
-    return await service.translate(body.text, body.languages, options)
+    options = body.options(await service.index_glossary(body.glossary, memory))
+    return await service.translate(body.text, body.languages, options, memory)
 
 
 async def _reply(results: list[Result]) -> Response:
@@ -126,7 +151,7 @@ async def _reply(results: list[Result]) -> Response:
     return Response(content, media_type="application/json")
 
 
-async def _draw(service: Service, fields: Fields, *, strict: bool) -> Response:
+async def _draw(service: Service, fields: Fields, memory: Reservation, *, strict: bool) -> Response:
     """Translate or align one text, by which fields are given, and draw its links."""
     body: TranslateRequest | AlignRequest
     if "source_text" in fields or "target_text" in fields:
@@ -142,9 +167,9 @@ async def _draw(service: Service, fields: Fields, *, strict: bool) -> Response:
             raise RequestError(field, "must be one text, since there is one drawing", 1)
         if len(texts[0]) > MAX_DRAWN_CHARACTERS:
             raise SizeError(field, MAX_DRAWN_CHARACTERS, "characters in a drawing")
-    [result] = await _answer(service, body)
+    [result] = await _answer(service, body, memory)
     assert result.alignment is not None, "both kinds of request ask for links"
-    image = await asyncio.to_thread(draw, result.alignment)
+    image = await offload(MAX_DRAWN_CHARACTERS, partial(draw, result.alignment))
     return Response(image, headers=_DRAWING_HEADERS, media_type="image/svg+xml")
 
 

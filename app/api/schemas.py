@@ -1,5 +1,6 @@
 """The request and reply bodies of our own routes. Their docstrings would appear in OpenAPI."""
 
+from dataclasses import replace
 from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
@@ -42,30 +43,21 @@ class _Request(BaseModel):
         None, description="`de-AT` and `de_AT` mean `de`. Absent: the only one for the source."
     )
     model: _Tag | None = Field(None, description="Chooses among several models for one pair.")
-    attention: bool = Field(False, description="Return the raw weights of each sentence.")
-    offset_unit: OffsetUnit = Field(
-        Options.offset_unit, description="What offsets count. `utf16` suits JavaScript and Java."
-    )
 
     @property
     def languages(self) -> LanguageRequest:
         return LanguageRequest(self.source, self.target, self.model)
 
 
-class TranslateRequest(_Request):
-    model_config = ConfigDict(
-        json_schema_extra={
-            "examples": [{"text": "The dog sleeps.", "target": "de", "alignment": True}]
-        },
+class _TextRequest(_Request):
+    attention: bool = Field(False, description="Return the raw weights of each sentence.")
+    offset_unit: OffsetUnit = Field(
+        Options.offset_unit, description="What offsets count. `utf16` suits JavaScript and Java."
     )
 
-    text: Texts
-    alignment: bool = Field(False, description="Return words, and the links between them.")
+
+class _Translating(_Request):
     beam_size: int = Field(Options.beam_size, ge=1, le=MAX_BEAM_SIZE)
-    n_best: int = Field(
-        1, ge=1, le=MAX_BEAM_SIZE, description="Counts the best. At most `beam_size`."
-    )
-    format: Format = Field(Options.format, description="Markup is kept, and only text translated.")
     numbers: Numbers | None = Field(
         Options.numbers,
         description="`localize` turns `1,500.25` into `1.500,25`. Absent: it does so wherever the "
@@ -84,22 +76,52 @@ class TranslateRequest(_Request):
         description=f"Up to {MAX_TERMS:,} terms, each with the translation that it must get.",
     )
 
-    def options(self) -> Options:
+    def options(self, glossary: Glossary | None) -> Options:
+        """Return the options. `glossary` is the field of that name, indexed."""
         return Options(
             beam_size=self.beam_size,
+            numbers=self.numbers,
+            join_lines=self.join_lines,
+            formality=self.formality,
+            glossary=glossary,
+        )
+
+
+class TranslateRequest(_Translating, _TextRequest):
+    model_config = ConfigDict(
+        json_schema_extra={
+            "examples": [{"text": "The dog sleeps.", "target": "de", "alignment": True}]
+        },
+    )
+
+    text: Texts
+    alignment: bool = Field(False, description="Return words, and the links between them.")
+    n_best: int = Field(
+        1, ge=1, le=MAX_BEAM_SIZE, description="Counts the best. At most `beam_size`."
+    )
+    format: Format = Field(Options.format, description="Markup is kept, and only text translated.")
+
+    def options(self, glossary: Glossary | None) -> Options:
+        return replace(
+            super().options(glossary),
             n_best=self.n_best,
             alignment=self.alignment,
             attention=self.attention,
             offset_unit=self.offset_unit,
             format=self.format,
-            numbers=self.numbers,
-            join_lines=self.join_lines,
-            formality=self.formality,
-            glossary=Glossary(self.glossary) if self.glossary else None,
         )
 
 
-class AlignRequest(_Request):
+class FileRequest(_Translating):
+    format: _Tag | None = Field(
+        None, description="One of the `formats` of `/models`. Absent: the file's suffix tells."
+    )
+    encoding: _Tag | None = Field(
+        None, description="Of a text file. Absent: what the file declares, or else UTF-8."
+    )
+
+
+class AlignRequest(_TextRequest):
     model_config = ConfigDict(
         json_schema_extra={
             "examples": [{"source_text": "The dog sleeps.", "target_text": "Der Hund schläft."}]
@@ -163,6 +185,9 @@ class ModelInfo(BaseModel):
 
 class ModelsReply(BaseModel):
     models: list[ModelInfo]
+    formats: list[str] = Field(description="What `/translate/file` takes as its `format`.")
+    suffixes: list[str] = Field(description="The suffixes that tell a file's format.")
+    max_file_bytes: int
 
 
 class Status(BaseModel):

@@ -63,6 +63,21 @@ def declare(parser: ArgumentParser) -> None:
         metavar="N",
         help="how long to go on serving after SIGTERM, while /ready says no (default: 0)",
     )
+    parser.add_argument(
+        "--stop-seconds",
+        type=float,
+        metavar="N",
+        help="how long requests may take to finish after that, before they are cut (default: 25)",
+    )
+    parser.add_argument(
+        "--spool",
+        metavar="DIR",
+        help="where translated files wait for DeepL's and LibreTranslate's clients; replicas must "
+        "share it (default: a temporary folder)",
+    )
+    parser.add_argument(
+        "--spool-megabytes", type=int, metavar="N", help="how much it holds (default: 48)"
+    )
     parser.add_argument("--max-texts", type=int, metavar="N", help="in a request (default: 1000)")
     parser.add_argument(
         "--max-characters", type=int, metavar="N", help="in a request (default: 200000)"

@@ -14,6 +14,8 @@ _CHARACTERS_PER_PIECE = 3.5
 """An estimate, since a request is admitted before it is split into pieces."""
 _WORK_PER_REQUEST = 20
 """What any request is charged, so that a crowd of tiny ones is bounded too. Set by judgement."""
+_WORK_PER_TERM, _TERM_CHARACTERS_PER_WORK = 0.2, 500
+"""What indexing a glossary costs, as measured against search."""
 
 
 def count_characters(
@@ -38,3 +40,8 @@ def estimate_work(characters: int, texts: int, cost_per_piece: int) -> int:
     Each text has an end piece beside those that spell it.
     """
     return int(_WORK_PER_REQUEST + cost_per_piece * (texts + characters / _CHARACTERS_PER_PIECE))
+
+
+def estimate_indexing(characters: int, terms: int) -> int:
+    """Estimate the work of indexing a glossary, in the same units."""
+    return int(_WORK_PER_TERM * terms + characters / _TERM_CHARACTERS_PER_WORK)

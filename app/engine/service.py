@@ -1,14 +1,20 @@
 """Admit each request, take it through the pipeline, and run its jobs on a shared scheduler."""
 
 import asyncio
+import hashlib
 import logging
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
 
 from app import metrics
+from app.budget import Budget, Reservation
+from app.engine import footprint
 from app.engine.admission import Admission
-from app.engine.limits import MAX_SENTENCES, count_characters, estimate_work
+from app.engine.limits import MAX_SENTENCES, count_characters, estimate_indexing, estimate_work
 from app.engine.scheduler import Scheduler
 from app.offload import offload
 from app.settings import Settings
@@ -26,11 +32,13 @@ from model.routing.detection import Guess
 from model.routing.models import ModelSet
 from model.routing.route import Route
 from model.routing.router import LanguageRequest, Router
-from model.text.glossary import MAX_TERMS
+from model.text.glossary import Glossary
 from model.text.spans import Span
 
 _INITIAL_PACE = 6e-5
 """A first guess at the seconds that a unit of work takes. Measurements soon replace it."""
+_MAX_UNDERESTIMATE = 2
+"""A request that turns out to be this many times the work that was estimated is admitted anew."""
 
 log = logging.getLogger(__name__)
 
@@ -62,6 +70,14 @@ class _SearchWork:
         return found
 
 
+class _Request(NamedTuple):
+    field: str
+    """The field to blame if the request is too large."""
+    texts: Sequence[str]
+    read: Callable[[], Plan]
+    options: Options
+
+
 class Service:
     """One worker's models, scheduler and queue. Every protocol's routes call it."""
 
@@ -71,13 +87,16 @@ class Service:
         self.models = ModelSet(open_all(settings.models))
         for bundle in self.models.bundles:
             log.info("loading %s (%s) from %s", bundle.manifest.name, bundle.version, bundle.folder)
+        self.version = _version(self.models, [*settings.memory, *settings.glossary])
+        """Differs between two workers if they might translate differently."""
         approved = Approved.read(settings.memory, settings.glossary, self.models.bundles)
-        self._router = Router(self.models, settings.runtime, approved)
-        self._detector = self._router.detector  # Built now, so that no request waits for it.
+        self.router = Router(self.models, settings.runtime, approved)
         for bundle in self.models.bundles:
-            _warm_up(self._router.loaded(bundle))
+            _warm_up(self.router.loaded(bundle))
         self.scheduler = Scheduler(BATCH_COST, settings.threads)
         self._admission = Admission(settings.queue_seconds * settings.threads, _INITIAL_PACE)
+        self.budget = Budget(footprint.capacity(settings))
+        """The memory of all requests together."""
         self.draining = False
         """Set when the worker has been told to stop. It still answers, but is no longer ready."""
 
@@ -88,26 +107,32 @@ class Service:
         return None if self.scheduler.running else "the scheduler has stopped"
 
     async def translate(
-        self, texts: Sequence[str], languages: LanguageRequest, options: Options
+        self,
+        texts: Sequence[str],
+        languages: LanguageRequest,
+        options: Options,
+        memory: Reservation,
     ) -> list[Result]:
+        """Translate texts. `memory` grows to what they need, and is the caller's to release."""
         characters = count_characters({"text": texts}, self.settings, attention=options.attention)
 
         def read() -> Plan:
-            return Plan.for_texts(texts, self._router.for_texts(languages), options, MAX_SENTENCES)
+            return Plan.for_texts(texts, self.router.for_texts(languages), options, MAX_SENTENCES)
 
         work = estimate_work(characters, len(texts), relative_cost(options.search))
-        with self._admission.admit(work):
-            return await self._run(read, options.search, size=characters + len(texts))
+        return await self._serve(_Request("text", texts, read, options), work, memory)
 
     async def align(
         self,
-        sources: Sequence[str],
-        targets: Sequence[str],
+        sides: tuple[Sequence[str], Sequence[str]],
         languages: LanguageRequest,
         options: Options,
+        memory: Reservation,
         pretokenized: bool = False,
         spans: Sequence[Span] | None = None,
     ) -> list[Result]:
+        """Score and align sources that come with their translations."""
+        sources, targets = sides
         fields = {"source_text": sources, "target_text": targets}
         characters = count_characters(fields, self.settings, attention=options.attention)
         if len(sources) != len(targets):
@@ -118,35 +143,67 @@ class Service:
 
         def read() -> Plan:
             pairs = list(zip(sources, targets, strict=True))
-            route = self._router.for_pairs(languages)
+            route = self.router.for_pairs(languages)
             return Plan.for_pairs(pairs, route, options, pretokenized, spans)
 
         # Work is counted in source pieces, and about half of these characters are the targets'.
         work = estimate_work(characters, len(sources), relative_cost(options.search)) // 2
-        with self._admission.admit(work):
-            return await self._run(read, options.search, size=characters + len(sources))
+        request = _Request("source_text", [*sources, *targets], read, options)
+        return await self._serve(request, work, memory)
 
-    async def detect(self, texts: Sequence[str]) -> list[Guess]:
+    async def detect(self, texts: Sequence[str], memory: Reservation) -> list[Guess]:
         """Rank the loaded languages for the texts taken as one, the likeliest first."""
         characters = count_characters({"text": texts}, self.settings)
         with self._admission.admit(estimate_work(characters, texts=0, cost_per_piece=1)):
-            return await offload(characters, lambda: self._detector.rank(" ".join(texts)))
+            memory.grow(footprint.of_detection(characters))
+            return await offload(characters, lambda: self.router.detector.rank(" ".join(texts)))
 
-    async def index_glossary(self, terms: int, build_options: Callable[[], Options]) -> Options:
-        """Build options that have a glossary. Indexing its terms is work, and is admitted too."""
-        with self._admission.admit(min(terms, MAX_TERMS)):
-            return await asyncio.to_thread(build_options)
+    async def index_glossary(
+        self, terms: Mapping[str, str] | None, memory: Reservation
+    ) -> Glossary | None:
+        """Index a request's glossary, if it has one. That is work too, and is admitted."""
+        if not terms:
+            return None
+        characters = sum(map(len, [*terms, *terms.values()]))
+        with self._admission.admit(estimate_indexing(characters, len(terms))):
+            memory.grow(footprint.of_glossary(characters, len(terms)))
+            return await offload(characters, lambda: Glossary(terms))
 
-    async def _run(
-        self, read: Callable[[], Plan], options: SearchOptions, size: int
-    ) -> list[Result]:
+    async def search_and_finish(self, plan: Plan, options: Options, size: int) -> list[Result]:
         """Do what `Plan.run` does, with the jobs run on the scheduler's threads."""
-        plan = await offload(size, read)
         found = {}
         for model, jobs in plan.jobs().items():
-            work = _SearchWork(model, options, self._admission)
+            work = _SearchWork(model, options.search, self._admission)
             found[model] = await asyncio.wrap_future(self.scheduler.submit(work, jobs))
         return await offload(size, lambda: plan.finish(found))
+
+    async def _serve(self, request: _Request, work: int, memory: Reservation) -> list[Result]:
+        """Admit a request by an estimate of its `work`, read it, and run it.
+
+        Its memory is reserved in two steps, since its pieces are known only once it is read.
+        """
+        field, texts, read, options = request
+        size = sum(map(len, texts)) + len(texts)
+        with ExitStack() as place:
+            place.enter_context(self._admission.admit(work))
+            needed = await offload(size, lambda: footprint.of_texts(texts, options))
+            footprint.reserve(memory, memory.size + needed, field)
+            plan = await offload(size, read)
+            needed = await offload(size, lambda: footprint.of_search(plan, options))
+            footprint.reserve(memory, memory.size + needed, field)
+            pieces = sum(len(job.source) for jobs in plan.jobs().values() for job in jobs)
+            if (actual := pieces * relative_cost(options.search)) > _MAX_UNDERESTIMATE * work:
+                place.close()
+                place.enter_context(self._admission.admit(actual))
+            return await self.search_and_finish(plan, options, size)
+
+
+def _version(models: ModelSet, files: Sequence[Path]) -> str:
+    """Return a hash of the models, and of the size and time of each of the other files."""
+    found = (each for file in files for each in (file, *sorted(file.rglob("*"))) if each.is_file())
+    stamps = [(each.stat().st_size, each.stat().st_mtime_ns) for each in found]
+    names = [(bundle.manifest.name, bundle.version) for bundle in models.bundles]
+    return hashlib.sha256(repr((names, stamps)).encode()).hexdigest()
 
 
 def _warm_up(model: LoadedModel) -> None:

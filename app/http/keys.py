@@ -1,12 +1,15 @@
-"""Check API keys. Each protocol finds the key in its own header or field, and passes it here."""
+"""Check API keys, wherever a protocol has its callers put them."""
 
 import hashlib
 import hmac
 from collections.abc import Iterable
+from dataclasses import dataclass
 
 from fastapi import Request
 from pydantic import SecretStr
 
+from app.http.forms import find_urlencoded
+from app.http.middleware import query_of
 from model.errors import AccessError
 
 
@@ -33,6 +36,40 @@ class Keys:
         matches = [hmac.compare_digest(digest, known) for known in self._digests]
         if not any(matches):
             raise AccessError("the API key is not valid", missing=False)
+
+
+@dataclass
+class KeyCheck:
+    """The check of one request, in a protocol whose key may be one of the fields.
+
+    The key is checked as soon as it is seen, so that little is read or parsed for a stranger.
+    """
+
+    keys: Keys
+    field: str
+    where: str
+    """Tells a caller who sent no key where it goes."""
+    accepted: str = ""
+    """The valid key that the caller gave. It stays empty if the service has no keys."""
+
+    @property
+    def pending(self) -> bool:
+        return self.keys.required and not self.accepted
+
+    def offer(self, given: object) -> None:
+        """Check a key if there is one. If not, it may yet come."""
+        if given:
+            self.demand(given)
+
+    def offer_query(self, request: Request) -> None:
+        if self.pending:
+            self.offer(find_urlencoded(query_of(request), self.field))
+
+    def demand(self, given: object) -> None:
+        """Raise `AccessError`, unless this or an earlier key is valid."""
+        if self.pending:
+            self.keys.check(given, self.where)
+            self.accepted = str(given)
 
 
 def credentials(request: Request, scheme: str) -> str | None:

@@ -56,43 +56,60 @@ def install_problems(app: FastAPI, dialects: Sequence[Dialect]) -> None:
 async def _answer(dialects: Sequence[Dialect], request: Request, error: Exception) -> Response:
     path = request.scope["path"].removeprefix(request.scope["root_path"])
     dialect = next((dialect for dialect in dialects if dialect.covers(path)), None)
-    status, detail, headers = _explain(request, error, dialect.usage if dialect else _USAGE)
+    error = _with_advice(request, error, dialect.usage if dialect else _USAGE)
+    problem, headers = as_problem(error, dialect.names if dialect else None), _headers(error)
+    if dialect:
+        status = dialect.status(error, problem.status)
+        return JSONResponse({dialect.key: problem.detail}, status, headers)
+    if problem.status == 401:
+        headers = {"WWW-Authenticate": "Bearer"}
+    return Response(problem.model_dump_json(exclude_none=True), problem.status, headers, MEDIA_TYPE)
+
+
+def as_problem(error: Exception, names: Mapping[str, str] | None = None) -> Problem:
+    """Describe an error. `names` has a foreign protocol's names for our fields."""
+    status, detail = _explain(error)
     field, limit = None, None
     if isinstance(error, RequestError):
-        field = dialect.names.get(error.field, error.field) if dialect else error.field
+        field = (names or {}).get(error.field, error.field)
         if error.index is not None:
             field += f"[{error.index}]"
         detail, limit = f"{field}: {detail}", error.limit
-    if dialect:
-        return JSONResponse({dialect.key: detail}, dialect.status(error, status), headers)
-    if status == 401:
-        headers = {"WWW-Authenticate": "Bearer"}
     title = HTTPStatus(status).phrase
-    body = Problem(title=title, status=status, detail=detail, field=field, limit=limit)
-    return Response(body.model_dump_json(exclude_none=True), status, headers, MEDIA_TYPE)
+    return Problem(title=title, status=status, detail=detail, field=field, limit=limit)
 
 
-def _explain(
-    request: Request, error: Exception, usage: str
-) -> tuple[int, str, Mapping[str, str] | None]:
-    """Return the status, the message and the headers for an error."""
+def _explain(error: Exception) -> tuple[int, str]:
+    """Return the status and the message for an error."""
     match error:
         case RequestError():
-            return 413 if isinstance(error, SizeError) else 422, str(error), None
+            return 413 if isinstance(error, SizeError) else 422, str(error)
         case AccessError():
-            return 401, str(error), None
+            return 401, str(error)
         case BusyError():
-            return 429, str(error), {"Retry-After": str(error.retry_after)}
-        case HTTPException(status_code=404):
-            return 404, f"no such route; {usage}", None
+            return 429, str(error)
+        case HTTPException():
+            return error.status_code, error.detail
+        case ClientDisconnect():
+            return 400, "the connection closed before the body was complete"
+    return 500, "the service failed on this request; its log has the cause"
+
+
+def _headers(error: Exception) -> Mapping[str, str] | None:
+    if isinstance(error, BusyError):
+        return {"Retry-After": str(error.retry_after)}
+    return error.headers if isinstance(error, HTTPException) else None
+
+
+def _with_advice(request: Request, error: Exception, usage: str) -> Exception:
+    """Replace the router's bare 404 and 405 with errors that say what there is instead."""
+    match error:
+        case HTTPException(status_code=404, detail=HTTPStatus.NOT_FOUND.phrase):
+            return HTTPException(404, f"no such route; {usage}")
         case HTTPException(status_code=405):
             allowed = ", ".join(method for method in _METHODS if _takes(request, method))
-            return 405, f"this route takes {allowed}", {"Allow": allowed}
-        case HTTPException():
-            return error.status_code, error.detail, error.headers
-        case ClientDisconnect():
-            return 400, "the connection closed before the body was complete", None
-    return 500, "the service failed on this request; its log has the cause", None
+            return HTTPException(405, f"this route takes {allowed}", {"Allow": allowed})
+    return error
 
 
 def _takes(request: Request, method: str) -> bool:

@@ -8,18 +8,22 @@ import asyncio
 import logging
 import signal
 import socket
-from concurrent.futures import ThreadPoolExecutor
+import time
+from pathlib import Path
 from types import FrameType
 from typing import Any
 
 import uvicorn
 
 from app.api.application import create_app
+from app.budget import MIB, Budget
+from app.engine.documents import Documents
 from app.engine.service import Service
-from app.http.body import MAX_HEAD_BYTES
 from app.server.channel import receive_connection, refuse_connections, report_ready
-from app.server.tuning import tuned_for_serving
+from app.server.connection import CONNECTIONS_BYTES, MAX_HEAD_BYTES, Connection
+from app.server.tuning import tidy_heap, tuned_for_serving
 from app.settings import Settings
+from app.spool import Spool
 
 UVICORN_OPTIONS: dict[str, Any] = {
     "http": "h11",  # httptools has no limit on headers, and refuses long URLs.
@@ -30,10 +34,13 @@ UVICORN_OPTIONS: dict[str, Any] = {
     "log_level": "warning",
     "access_log": False,  # A URL may hold a user's text.
     "timeout_keep_alive": 75,  # Longer than nginx's 60 s, so that the proxy always closes first.
+    # The scheme only shapes the URLs that a caller is given back, so any proxy may name it.
+    "forwarded_allow_ips": "*",
 }
-_TEXT_THREADS = 3
-"""Bounds how many long texts are read or written at once. They share the GIL, so more would not
-be faster."""
+_WATCH_SECONDS = 0.25
+_STALL_SECONDS, _STALL_SECONDS_WHEN_STOPPING = 70, 5
+"""How long a client may neither send nor read. The first is over the time for a body to arrive,
+which has a reply of its own. The second is within the ten seconds that `docker stop` waits."""
 _LAST_REQUEST_SECONDS = 0.1
 """Bounds how long a stopping worker waits for a request on a connection that has just opened."""
 
@@ -43,10 +50,13 @@ log = logging.getLogger(__name__)
 class Server(uvicorn.Server):
     """Serves one `Service`. On SIGTERM or SIGINT it drains, and on a second SIGINT it exits."""
 
-    def __init__(self, service: Service) -> None:
-        super().__init__(uvicorn.Config(create_app(service), **UVICORN_OPTIONS))
-        self._service = service
-        self._drain_task: asyncio.Task[None] | None = None
+    def __init__(self, service: Service, documents: Documents) -> None:
+        super().__init__(uvicorn.Config(create_app(service, documents), **UVICORN_OPTIONS))
+        self._service, self._documents = service, documents
+        self._connections_budget = Budget(CONNECTIONS_BYTES)
+        self._chores: list[asyncio.Task[None]] = []
+        self._deadline: float | None = None
+        """When whatever is still under way is cut off. It is set once draining has begun."""
 
     def run(self, sockets: list[socket.socket] | None = None) -> None:
         try:
@@ -55,8 +65,14 @@ class Server(uvicorn.Server):
             self._service.scheduler.close()
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
-        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_TEXT_THREADS))
+        self.config.http_protocol_class = self._make_connection  # type: ignore[assignment]
+        self._chores += map(asyncio.create_task, (self._watch(), self._documents.keep_swept()))
         await super().startup(sockets)
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().shutdown(sockets)
+        if self._documents.detached and not self.force_exit:
+            await asyncio.wait(self._documents.detached)
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
         if self._service.draining and sig == signal.SIGINT:
@@ -64,21 +80,50 @@ class Server(uvicorn.Server):
         self._service.draining = True
 
     async def on_tick(self, counter: int) -> bool:
-        if self._service.draining and not self._drain_task:
-            self._drain_task = asyncio.create_task(self._drain())
+        if self._service.draining:
+            self._begin_draining()
         return await super().on_tick(counter)
 
+    def _begin_draining(self) -> None:
+        if self._deadline is None:
+            settings, self._service.draining = self._service.settings, True
+            self._deadline = time.monotonic() + settings.drain_seconds + settings.stop_seconds
+            self._chores.append(asyncio.create_task(self._drain()))
+
+    def _make_connection(self, **_: object) -> Connection:
+        return Connection(self._connections_budget, self.config, self.server_state, {})
+
+    async def _watch(self) -> None:
+        """Cut off stalled clients, and after the deadline everyone. Keep the heap tidy."""
+        while True:
+            await asyncio.sleep(_WATCH_SECONDS)
+            is_late = self._deadline is not None and time.monotonic() > self._deadline
+            patience = _STALL_SECONDS_WHEN_STOPPING if self._service.draining else _STALL_SECONDS
+            for connection in [*self.server_state.connections]:
+                assert isinstance(connection, Connection)
+                if is_late:
+                    connection.transport.abort()
+                else:
+                    connection.watch(patience)
+            for job in self._documents.detached if is_late else ():
+                if not job.cancelling():
+                    job.cancel()
+            tidy_heap(self._service.budget)
+
     async def _drain(self) -> None:
-        """Serve on until `drain_seconds` have passed and the requests under way are done.
+        """Serve on until `drain_seconds` have passed and the work under way is done.
 
         Meanwhile `/ready` answers 503, which gives a load balancer time to send callers elsewhere.
         """
-        under_way = [*self.server_state.tasks]
+        under_way = [*self.server_state.tasks, *self._documents.detached]
         log.info("stopping, with %d requests under way", len(under_way))
         delay = asyncio.create_task(asyncio.sleep(self._service.settings.drain_seconds))
         await asyncio.wait([delay, *under_way])
         self._stop_accepting()
-        await asyncio.sleep(_LAST_REQUEST_SECONDS)
+        asyncio.get_running_loop().call_later(_LAST_REQUEST_SECONDS, self._exit)
+
+    def _exit(self) -> None:
+        """Have uvicorn close the idle connections, finish the requests that it has, and return."""
         self.should_exit = True
 
     def _stop_accepting(self) -> None:
@@ -89,39 +134,44 @@ class Server(uvicorn.Server):
 class SupervisedServer(Server):
     """A server that listens on no port, and gets its connections from the supervisor."""
 
-    def __init__(self, service: Service, channel: socket.socket) -> None:
-        super().__init__(service)
+    def __init__(self, service: Service, documents: Documents, channel: socket.socket) -> None:
+        super().__init__(service, documents)
         self._channel = channel
         self._adoptions: set[asyncio.Task[object]] = set()  # The loop holds tasks only weakly.
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup(sockets=[])
         asyncio.get_running_loop().add_reader(self._channel, self._adopt_connection)
-        report_ready(self._channel)
+        report_ready(self._channel, self._service.version)
 
     def _stop_accepting(self) -> None:
         refuse_connections(self._channel)
 
     def _adopt_connection(self) -> None:
-        """Serve the next connection on the channel, or start to drain if the channel has closed."""
+        """Serve the next connection on the channel, or stop if no more will come.
+
+        Stopping then closes the idle connections at once, so that their clients turn to the workers
+        that go on.
+        """
         loop = asyncio.get_running_loop()
         try:
             connection = receive_connection(self._channel)
         except EOFError:
             loop.remove_reader(self._channel)
-            self._service.draining = True
+            self._begin_draining()
+            loop.call_later(_LAST_REQUEST_SECONDS, self._exit)
             return
         if connection:
-            task = loop.create_task(loop.connect_accepted_socket(self._make_protocol, connection))
+            task = loop.create_task(loop.connect_accepted_socket(self._make_connection, connection))
             self._adoptions.add(task)
             task.add_done_callback(self._adoptions.discard)
 
-    def _make_protocol(self) -> asyncio.Protocol:
-        return self.config.http_protocol_class(self.config, self.server_state, {})  # type: ignore[call-arg]
 
-
-def load_server(settings: Settings, channel: socket.socket | None = None) -> Server:
+def load_server(settings: Settings, spool: Path, channel: socket.socket | None = None) -> Server:
     """Load the models and return their server, which is supervised if it is given a channel."""
     with tuned_for_serving():
+        documents = Documents(Spool(spool, settings.spool_megabytes * MIB))
         service = Service(settings)
-        return SupervisedServer(service, channel) if channel else Server(service)
+        if channel:
+            return SupervisedServer(service, documents, channel)
+        return Server(service, documents)

@@ -23,7 +23,7 @@ def test_workers_follow_the_cores_that_are_allowed():
 
 @pytest.mark.parametrize(
     ("quota", "mebibytes", "workers"),
-    [(None, None, 8), (2.5, None, 2), (0.5, None, 1), (None, 1000, 3), (4, 256, 1)],
+    [(None, None, 8), (2.5, None, 2), (0.5, None, 1), (None, 1200, 3), (4, 256, 1)],
 )
 def test_workers_follow_a_containers_limits(monkeypatch, quota, mebibytes, workers):
     memory = mebibytes and SimpleNamespace(limit=mebibytes * 2**20)

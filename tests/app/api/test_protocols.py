@@ -1,7 +1,9 @@
 """LibreTranslate's and DeepL's own clients, and requests shaped like others', on a real server."""
 
 import asyncio
+import io
 import socket
+from unittest.mock import Mock
 from urllib.parse import parse_qsl, urlencode
 
 import deepl
@@ -12,18 +14,22 @@ from deep_translator.exceptions import AuthorizationException
 from hypothesis import given
 from hypothesis import strategies as st
 from libretranslatepy import LibreTranslateAPI
+from opentelemetry import trace
 
 from app.api.application import create_app
+from app.engine.documents import Documents
 from app.engine.service import Service
 from app.http.body import MAX_BODY_BYTES
 from app.http.forms import parse_urlencoded
 from app.settings import Settings
+from app.spool import Spool
 from model.errors import BusyError
 from tests import toy
 from tests.commands import serving
 
 KEY = "sesame"
 ENGLISH, GERMAN = "The government has a problem.", "Die Regierung hat ein Problem."
+FRENCH = "Le produit est arrivé cassé, et je voudrais être remboursé."
 LIBRE = {"q": ENGLISH, "source": "en", "target": "de", "api_key": KEY}
 DEEPL = {"text": [ENGLISH], "target_lang": "DE"}
 AUTH = {"Authorization": f"DeepL-Auth-Key {KEY}"}
@@ -249,6 +255,24 @@ def test_what_detect_finds_can_be_the_source_even_if_it_is_the_target(client):
     }
 
 
+def test_a_language_that_no_model_reads_comes_back_and_is_named_in_each_protocol(
+    client, translator
+):
+    result = translator.translate_text(FRENCH, target_lang="EN-GB")
+    assert (result.text, result.detected_source_lang) == (FRENCH, "UND")
+    found = client.post("/libretranslate/detect", data={"q": FRENCH, "api_key": KEY}).json()[0]
+    assert found["language"] == "und"
+    for source in ("auto", "und"):
+        reply = libre(client, q=FRENCH, source=source).json()
+        assert reply == {"translatedText": FRENCH, "detectedLanguage": found}
+    with pytest.raises(deepl.DeepLException, match="no model reads"):
+        translator.translate_document(FRENCH, io.BytesIO(), filename="a.txt", target_lang="DE")
+    upload = {"files": {"file": ("a.txt", FRENCH)}, "data": LIBRE | {"source": "auto"}}
+    reply = client.post("/libretranslate/translate_file", **upload).json()
+    assert reply["detectedLanguage"]["language"] == "und"
+    assert client.get(reply["translatedFileUrl"]).text == FRENCH
+
+
 def test_libretranslates_reply_follows_the_shape_of_q(client):
     one = libre(client, q="nice hat", source="auto", alternatives="2", format="").json()
     assert one["detectedLanguage"]["language"] == "en"
@@ -264,7 +288,9 @@ def test_libretranslates_settings_need_no_key(client):
     settings = client.get("/libretranslate/frontend/settings").json()
     assert (settings["charLimit"], settings["keyRequired"]) == (200_000, True)
     assert settings["language"]["target"] == {"code": "en", "name": "English"}
-    assert "files" in message(client.post("/libretranslate/translate_file"), 403)
+    assert settings["filesTranslation"]
+    assert ".docx" in settings["supportedFilesFormat"]
+    assert "suggestions" in message(client.post("/libretranslate/suggest"), 403)
     assert client.get("/libretranslate/health").json() == {"status": "ok"}
 
 
@@ -295,7 +321,8 @@ def test_a_form_has_our_limits(client):
     assert client.post("/libretranslate/translate", data=LIBRE | {"q": wide}).json() == {
         "translatedText": wide
     }
-    assert "1,100" in message(client.post("/v2/translate", data={"text": ["7"] * 1101}), 413)
+    over = client.post("/v2/translate", data={"text": ["7"] * 1101}, headers=AUTH)
+    assert "1,100" in message(over, 413)
 
 
 def test_a_query_may_hold_a_long_text(url):
@@ -342,10 +369,13 @@ def test_deepls_routes_need_the_key_in_deepls_place(client):
 @pytest.mark.parametrize("prefix", ["/libretranslate", "/mt/libretranslate", "/v2", "/mt/v2"])
 def test_every_failure_has_the_protocols_shape(client, prefix):
     def post(content, kind):
-        return client.post(f"{prefix}/translate", content=content, headers={"Content-Type": kind})
+        headers = AUTH | {"Content-Type": kind}
+        return client.post(f"{prefix}/translate?{key}", content=content, headers=headers)
+
+    key = f"api_key={KEY}" if "libre" in prefix else ""
 
     assert "no such route" in message(client.get(prefix), 404)
-    assert "no such route" in message(client.post(f"{prefix}/document"), 404)
+    assert "no such route" in message(client.post(f"{prefix}/rephrase"), 404)
     assert "POST" in message(client.put(f"{prefix}/translate"), 405)
     assert "JSON" in message(post("{", "application/json"), 400)
     assert "object" in message(post("[]", "application/json"), 400)
@@ -355,23 +385,38 @@ def test_every_failure_has_the_protocols_shape(client, prefix):
     part = '--b\r\nContent-Disposition: form-data; name="q"\r\n\r\nHi'
     assert "closing" in message(post(part, "multipart/form-data; boundary=b"), 400)
     assert "multipart" in message(post(part, "multipart/form-data"), 400)
-    assert "file" in message(client.post(f"{prefix}/translate", files={"q": b"Hi"}), 400)
+    assert "file" in message(
+        client.post(f"{prefix}/translate?{key}", files={"q": b"Hi"}, headers=AUTH), 400
+    )
+
+
+@pytest.fixture
+def in_process(tmp_path):
+    """Return a service in this process, and a function that lets a client make one request."""
+    service = Service(Settings(models=[str(toy.BUNDLE)], threads=1))
+    service.scheduler.close()
+    app = create_app(service, Documents(Spool(tmp_path, 2**20)))
+
+    async def ask(request):
+        transport = httpx.ASGITransport(app, raise_app_exceptions=False)
+        async with httpx.AsyncClient(transport=transport, base_url="http://127.0.0.1") as client:
+            return await request(client)
+
+    return service, lambda request: asyncio.run(ask(request))
+
+
+def test_an_operators_tracer_is_shown_nothing_of_a_request(monkeypatch, in_process):
+    provider = Mock(trace.TracerProvider)
+    monkeypatch.setattr(trace, "get_tracer_provider", lambda: provider)
+    _, ask = in_process
+    assert ask(lambda client: client.get("/v2/usage?auth_key=hush")).is_success
+    assert not provider.mock_calls
 
 
 @pytest.mark.parametrize(("error", "status"), [(BusyError("busy"), 429), (KeyError("inner"), 500)])
-def test_so_do_overload_and_faults_and_without_keys_any_key_passes(monkeypatch, error, status):
-    service = Service(Settings(models=[str(toy.BUNDLE)], threads=1))
-    service.scheduler.close()
-
-    def fail(*_):
-        raise error
-
-    async def ask():
-        transport = httpx.ASGITransport(create_app(service), raise_app_exceptions=False)
-        async with httpx.AsyncClient(transport=transport, base_url="http://127.0.0.1") as client:
-            return await libre(client), await v2(client)
-
-    monkeypatch.setattr(service.scheduler, "submit", fail)
-    for reply in asyncio.run(ask()):
+def test_overload_and_faults_have_the_protocols_shape(monkeypatch, in_process, error, status):
+    service, ask = in_process
+    monkeypatch.setattr(service.scheduler, "submit", Mock(side_effect=error))
+    for reply in map(ask, (libre, v2)):  # Without keys, any key passes.
         assert "inner" not in message(reply, status)
         assert ("Retry-After" in reply.headers) == (status == 429)

@@ -47,7 +47,7 @@ def test_both_directions(client):
     )
     assert german.keys() == {
         *("text", "source", "target", "model", "model_version"),
-        *("score", "confidence", "warnings", "origin"),
+        *("score", "confidence", "warnings", "origin", "formality"),
     }
     assert (german["source"], german["target"], german["model"], english["model"]) == (
         "en",

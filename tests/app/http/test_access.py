@@ -1,10 +1,13 @@
 """API keys and path prefixes, on a real server."""
 
+import json
+from contextlib import ExitStack
+
 import httpx
 import pytest
 
 from tests import toy
-from tests.commands import refusal, server, serving
+from tests.commands import refusal, send, server, serving, until
 
 TOY = ("--models", toy.BUNDLE)
 BODY = {"text": "Red tree."}
@@ -15,8 +18,14 @@ def bearer(key):
 
 
 @pytest.fixture(scope="module")
-def client():
-    with serving(*TOY, "--api-key", "first", "--api-key", "second", "--root-path", "mt/") as client:
+def started():
+    with server(*TOY, "--api-key", "first", "--api-key", "second", "--root-path", "mt/") as started:
+        yield started
+
+
+@pytest.fixture(scope="module")
+def client(started):
+    with started.client() as client:
         yield client
 
 
@@ -69,6 +78,44 @@ def test_any_other_is_refused_and_not_repeated(client, header, detail):
     assert (reply.status_code, reply.headers["WWW-Authenticate"]) == (401, "Bearer")
     assert detail in reply.json()["detail"]
     assert "firs" not in reply.text
+
+
+@pytest.mark.parametrize(
+    ("path", "head", "status"),
+    [
+        ("/translate", "A: b", b"401"),
+        ("/translate/file", "A: b", b"401"),
+        ("/v2/usage", "Authorization: DeepL-Auth-Key wrong", b"403"),
+        ("/v2/document?auth_key=wrong", "A: b", b"403"),
+        ("/libretranslate/translate?api_key=wrong", "A: b", b"403"),
+    ],
+)
+def test_a_stranger_is_refused_before_its_body_is_read(started, path, head, status):
+    with send(started, f"{head}\r\nContent-Length: 4000000", path=path) as connection:
+        assert connection.recv(12).endswith(status)
+
+
+def test_where_the_key_may_be_in_the_body_a_strangers_body_is_not_parsed(client):
+    def post(content, kind="application/json"):
+        return client.post("/v2/usage", content=content, headers={"Content-Type": kind})
+
+    lists = "[]," * 1_300_000
+    assert post(f'{{"a": [{lists}').status_code == 403
+    assert "JSON values" in post(f'{{"auth_key": "wrong", "a": [{lists}').json()["message"]
+    assert post("a=%FF&auth_key=wrong", "application/x-www-form-urlencoded").status_code == 403
+
+
+def test_strangers_who_stall_keep_out_no_caller_with_a_key(started, client):
+    fields = {"q": "Red tree.", "source": "en", "target": "de", "api_key": "first"}
+    large = json.dumps(fields).ljust(4_000_000)
+    with ExitStack() as held:
+        for _ in range(40):
+            head, part = "Content-Length: 4194304", b" " * 4_000_000
+            held.enter_context(send(started, head, part, path="/libretranslate/translate"))
+        until(lambda: '"status": 429' in started.log)
+        assert client.post("/translate", json=BODY, headers=bearer("first")).status_code == 200
+        headers = {"Content-Type": "application/json"}
+        assert client.post("/libretranslate/translate", content=large, headers=headers).is_success
 
 
 def test_settings_that_cannot_work_are_refused_without_showing_a_key():

@@ -1,26 +1,18 @@
 """One real worker under overload, and what it logs. Tests wait for states, not times."""
 
 import json
-import socket
+import select
+from contextlib import ExitStack, suppress
 
-import httpx
 import pytest
 
-from tests.commands import metric, refusal, server, until
+from tests.commands import connect, metric, refusal, send, server, until
 
+JSON = {"Content-Type": "application/json"}
 LONG = {
     "text": "The old dog sleeps under a small tree in the garden today. " * 3000,
     "source": "en",
 }
-
-
-def send(started, head, body=b""):
-    connection = socket.create_connection(("127.0.0.1", httpx.URL(started.url).port), timeout=60)
-    lines = (
-        f"POST /translate HTTP/1.1\r\nHost: x\r\nContent-Type: application/json\r\n{head}\r\n\r\n"
-    )
-    connection.sendall(lines.encode() + body)
-    return connection
 
 
 @pytest.fixture(scope="module")
@@ -51,13 +43,38 @@ def test_a_body_that_is_too_large_is_refused_before_it_ends(shipped):
         assert chunked.recv(12) == b"HTTP/1.1 413"
 
 
-def test_unfinished_bodies_cannot_fill_the_memory(shipped):
-    held = [send(shipped, "Content-Length: 4000000", b" " * 3_900_000) for _ in range(9)]
-    with shipped.client() as client:
+def test_unfinished_bodies_cannot_fill_the_memory_and_give_way_once_they_stall(shipped):
+    large = json.dumps({"text": "Hello."}).ljust(4_000_000)
+    with ExitStack() as held, shipped.client() as client:
+        for _ in range(40):
+            held.enter_context(send(shipped, "Content-Length: 4000000", b" " * 3_900_000))
         until(lambda: metric(client, "luong_requests_total", status="429"))
-        for connection in held:
-            connection.close()
-        until(lambda: client.post("/translate", json={"text": "Hello."}).status_code == 200)
+        assert client.post("/translate", json={"text": "Hello."}).status_code == 200
+        until(lambda: client.post("/translate", content=large, headers=JSON).status_code == 200)
+
+
+def test_unfinished_heads_cannot_fill_the_memory_either(shipped):
+    with ExitStack() as held, shipped.client() as client:
+        connections = [held.enter_context(connect(shipped)) for _ in range(24)]
+        for connection in connections:
+            with suppress(ConnectionError):
+                connection.sendall(b"GET /health?" + b"a" * 1_000_000)
+        until(lambda: len(select.select(connections, [], [], 0)[0]) >= 8)  # They were cut off.
+        assert client.get("/health").status_code == 200
+
+
+def test_a_query_may_be_long_but_not_the_headers(shipped):
+    with connect(shipped) as connection:
+        connection.sendall(b"GET /health?" + b"a&" * 400_000 + b" HTTP/1.1\r\nHost: x\r\n\r\n")
+        assert connection.recv(12) == b"HTTP/1.1 200"
+    with connect(shipped) as connection:
+        connection.sendall(b"GET /health HTTP/1.1\r\n" + b"a: b\r\n" * 11_000)
+        assert connection.recv(12) == b"HTTP/1.1 400"
+
+
+def test_a_redirect_keeps_the_query(shipped):
+    with shipped.client() as client:
+        assert client.get("/alignment.svg/?text=7").headers["location"].endswith(".svg?text=7")
 
 
 def test_the_log_is_json_with_request_ids_and_without_what_users_send(shipped):

@@ -1,0 +1,122 @@
+"""Translate a file a portion at a time, on the scheduler that all requests share.
+
+A file does not wait in the queue of `admission.py`, which it would fill for minutes. It has one
+portion on the scheduler at a time, and its memory alone decides whether it is accepted.
+"""
+
+import re
+import unicodedata
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+from app.budget import Reservation
+from app.engine import footprint
+from app.engine.limits import MAX_SENTENCES
+from app.engine.service import Service
+from app.offload import LENGTHY, offload
+from model.errors import DataError, RequestError
+from model.files.base import InputFile
+from model.files.driver import FileTranslation, Portion, extract, memory_needed
+from model.files.registry import format_of
+from model.options import Options
+from model.pipeline.plan import Plan
+from model.routing.router import LanguageRequest
+
+_MIN_SHARE = 0.1
+"""A file reserves at least this share of the budget, which bounds how many run at once. It also
+covers what reading adds to the estimate for a portion."""
+_MAX_NAME_LENGTH = 100
+_UNSAFE_IN_NAME = re.compile(r"[^\w.,+=@()\[\] -]")
+
+
+class FileJob:
+    """One uploaded file. Call `open` and `finish`, and between them `advance` to see progress."""
+
+    translation: FileTranslation
+    """It exists once the job is open."""
+
+    def __init__(
+        self,
+        service: Service,
+        file: InputFile,
+        format: str | None,
+        languages: LanguageRequest,
+        options: Options,
+        memory: Reservation,
+    ) -> None:
+        """Refuse at once what can be told without reading the file. `memory` holds its bytes."""
+        self.format = format_of(file.name, file.data, format)
+        self.name = PurePosixPath(_safe_name(file.name))
+        self.size, self.memory, self.is_open = len(file.data), memory, False
+        self._service, self._file = service, replace(file, name=str(self.name))
+        self._languages, self._options = languages, options
+        self._portions: deque[Portion] = deque()
+        self._own_memory = memory.size
+        """What the file takes apart from the portion at hand."""
+        service.router.for_texts(languages)  # It refuses languages that no model has.
+
+    async def open(self) -> None:
+        """Extract the file's text, and reserve all the memory that it will need."""
+        with _as_request_error():
+            self._own_memory += await offload(
+                self.size, lambda: memory_needed(self._file, self.format)
+            )
+            self._reserve(int(_MIN_SHARE * self.memory.budget.capacity))
+            self._reserve(await offload(LENGTHY, self._extract))
+        self.is_open = True
+
+    async def advance(self) -> bool:
+        """Translate the next portion. Return False if there was none left."""
+        if not self._portions:
+            return False
+        portion = self._portions.popleft()
+        size, options = portion.characters + len(portion.texts), portion.options
+
+        def read() -> tuple[Plan, int]:
+            plan = portion.plan(MAX_SENTENCES)
+            return plan, _memory_to_read(portion) + footprint.of_search(plan, options)
+
+        plan, needed = await offload(size, read)
+        self._reserve(needed)
+        self.translation.accept(portion, await self._service.search_and_finish(plan, options, size))
+        return True
+
+    async def finish(self) -> bytes:
+        """Translate the portions that are left, and return the translated file."""
+        while await self.advance():
+            pass
+        with _as_request_error():
+            return await offload(LENGTHY, self.translation.merge)
+
+    def _extract(self) -> int:
+        """Cut the file into portions, and return the memory that the largest needs."""
+        extraction = extract(self._file, self.format)
+        router = self._service.router
+        self.translation = FileTranslation(extraction, router, self._languages, self._options)
+        self._portions += self.translation.portions()
+        return max(map(_memory_to_read, self._portions), default=0)
+
+    def _reserve(self, for_portion: int) -> None:
+        footprint.reserve(self.memory, self._own_memory + for_portion, "file")
+
+
+def _memory_to_read(portion: Portion) -> int:
+    return footprint.of_texts(portion.texts, portion.options)
+
+
+def _safe_name(name: str) -> str:
+    """Return a client's name for a file without folders, and fit for a header or a file system."""
+    last = _UNSAFE_IN_NAME.sub("_", re.split(r"[/\\]", unicodedata.normalize("NFC", name))[-1])
+    return last[-_MAX_NAME_LENGTH:].strip(". ") or "file"
+
+
+@contextmanager
+def _as_request_error() -> Iterator[None]:
+    """Blame the field `file` for a file that is damaged."""
+    try:
+        yield
+    except DataError as error:
+        raise RequestError("file", str(error)) from error
