@@ -17,7 +17,7 @@ spec: # No replicas: the autoscaler owns that number.
     spec:
       enableServiceLinks: false # A Service named luong would set LUONG_PORT to tcp://….
       automountServiceAccountToken: false
-      terminationGracePeriodSeconds: 45 # Covers the drain, a full queue and the largest request.
+      terminationGracePeriodSeconds: 45 # Over LUONG_DRAIN_SECONDS and LUONG_STOP_SECONDS together.
       securityContext:
         runAsNonRoot: true
         runAsUser: 10001

@@ -8,6 +8,7 @@ resources:
   - deployment.yaml
   - service.yaml
   - autoscaler.yaml
+  - disruption-budget.yaml
 images:
   - name: luong # An overlay gives the registry that you pushed the image to, as newName.
     newTag: 0.1.0
