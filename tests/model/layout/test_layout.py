@@ -101,14 +101,15 @@ def test_where_a_translation_is_broken(source, target, expected):
 
 
 WORDS = st.sampled_from(
-    ["the", "a", "dog", "We", "Berlin", "well-", "trans-", "5 km", "😀", "-", "|", ">", "*", "#", "港", "", " ", "\t", "end.", "so,", "so:", "`a  b`"]
+    ["the", "a", "dog", "We", "Berlin", "well-", "trans-", "end.", "so,", "so:"]
 )
+SIGNS = st.sampled_from(["5 km", "😀", "-", "|", ">", "*", "#", "港", "", " ", "\t", "`a  b`"])
 LAYOUTS = st.builds(
     lambda words, width, prefix, ending: "".join(
         prefix + line + ending
         for line in textwrap.wrap(f"The {' '.join(words)} cat.", width, expand_tabs=False)
     ),
-    st.lists(WORDS, min_size=2, max_size=25),
+    st.lists(WORDS | WORDS | SIGNS, min_size=2, max_size=25),
     st.integers(8, 45),
     st.sampled_from(["", "> ", ">> ", "  ", "# "]),
     st.sampled_from(["\n", "\r\n", " \n"]),
