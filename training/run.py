@@ -7,7 +7,7 @@ exports and scores the model.
 
 import logging
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -16,12 +16,13 @@ import torch
 from tqdm import tqdm
 
 from model.bundle import History, Manifest
-from model.corpus.entries import CorpusOptions
+from model.corpus.entries import CorpusOptions, Pair
 from model.corpus.find import Corpus, find_corpora
 from model.errors import DataError
 from model.network.network import Network
 from model.text.vocabulary import Vocabulary
 from training.corpus.selection import with_nonzero_weight
+from training.corpus.stand_ins import SAMPLE_PAIRS, lacking_kinds, with_stand_ins
 from training.data.batching import Examples
 from training.data.encoding import encode_pairs
 from training.data.preparation import make_annotator, prepare_vocabulary
@@ -62,8 +63,11 @@ class Run:
     seed: int = 1
 
 
-def train(run: Run, started: float) -> None:
-    """Start or resume a run. Its `minutes` count from `started`, a time of `time.monotonic`."""
+def train(run: Run, started: float) -> int:
+    """Start or resume a run, and return the number of pairs that it trains on.
+
+    Its `minutes` count from `started`, a time of `time.monotonic`.
+    """
     base = open_base(run.init, run.corpus_options, run.model) if run.init else None
     # The recipes that may be chosen for the data all read it as the default one does.
     recipe = load_recipe(run.recipe or "default", run.model)
@@ -88,6 +92,7 @@ def train(run: Run, started: float) -> None:
                     group.broadcast_folder(folder.work)
                     _make_model(run, recipe, base, text, folder, group, started)
                 folder.remove_checkpoint()
+            return len(text)
 
 
 def _make_model(
@@ -110,7 +115,14 @@ def _make_model(
     validation = Validation(text, manifest, vocabulary)
     # A later stage has another seed, and so does not replay the last one's batches.
     seed = (run.seed, manifest.training.steps)
-    examples = _encode(text, run.corpus_options, vocabulary, str(seed), show_progress=group.is_main)
+    examples = _encode(
+        text,
+        run.corpus_options,
+        vocabulary,
+        str(seed),
+        is_new=not base,
+        show_progress=group.is_main,
+    )
     device = prepare_machine()
 
     # What does not depend on the new weights comes first, so that `minutes` can count it.
@@ -170,10 +182,16 @@ def _encode(
     vocabulary: Vocabulary,
     seed: str,
     *,
+    is_new: bool,
     show_progress: bool,
 ) -> Examples:
     log.info("spelling the pairs in pieces")
-    pairs = tqdm(text, "encoding", leave=False, disable=None if show_progress else True)
+    pairs: Iterable[tuple[Pair, float]] = tqdm(
+        text, "encoding", leave=False, disable=None if show_progress else True
+    )
+    if is_new and vocabulary.hinter:
+        kinds = lacking_kinds(text.draw(SAMPLE_PAIRS))
+        pairs = with_stand_ins(pairs, kinds, vocabulary.hinter.table)
     annotator = make_annotator(text, corpus_options, vocabulary)
     return encode_pairs(pairs, corpus_options, vocabulary, text.dictionary, seed, annotator)
 
