@@ -38,11 +38,14 @@ def open_base(init: str, corpus_options: CorpusOptions, model: dict[str, Any]) -
 
 
 def choose_recipe(text: TrainingText, base: Base | None, model: dict[str, Any]) -> Recipe:
-    """Return `tune` for a corpus that is new to the base, or else a recipe for the text's size."""
+    """Return `tune` to adapt a base, or else a recipe for the text's size.
+
+    A later stage on the very corpora that the base has had, and no others, has nothing to forget.
+    """
     name, recipe = recipe_for(text.size, model)
     if base and not base.is_reversed:
-        seen = {(credit.corpus, credit.pairs) for credit in base.bundle.manifest.training.data}
-        if any((credit.corpus, credit.pairs) not in seen for credit in text.credits):
+        earlier = {(credit.corpus, credit.pairs) for credit in base.bundle.manifest.training.data}
+        if earlier != {(credit.corpus, credit.pairs) for credit in text.credits}:
             name, recipe = "tune", load_recipe("tune")
     log.info("following the recipe %s", name)
     return recipe

@@ -17,9 +17,12 @@ from app.cli.arguments import (
     positive,
 )
 from model.architecture import AttentionScore, AttentionType
-from model.bundle import NAME_PATTERN
+from model.bundle import NAME_PATTERN, Bundle, shipped
 from model.errors import RequestError
 from model.system.extras import require_training
+
+_MAX_MEMORY_PAIRS = 1_000_000
+"""A larger corpus is no translation memory, and would take half a gigabyte in each worker."""
 
 log = logging.getLogger(__name__)
 
@@ -82,7 +85,7 @@ def run(arguments: Namespace) -> None:
     from training.run import Run, train
 
     flags = vars(arguments)
-    train(
+    pairs = train(
         Run(
             corpus_options=corpus_options(arguments),
             name=name,
@@ -98,4 +101,33 @@ def run(arguments: Namespace) -> None:
         ),
         arguments.started,
     )
-    log.info("serve it with: luong serve --models %s", shlex.quote(str(arguments.out)))
+    commands = _serving_commands(arguments, as_memory=pairs <= _MAX_MEMORY_PAIRS)
+    log.info("serve it with: %s", " && ".join(commands))
+
+
+def _serving_commands(arguments: Namespace, *, as_memory: bool) -> list[str]:
+    """Return the shell commands that serve the new model, and the shipped ones for other pairs.
+
+    The bundle has none of the user's sentences, so their files are served as a memory.
+    """
+    manifests = (Bundle.open(folder).manifest for folder in shipped())
+    direction = arguments.source, arguments.target
+    others = [each.name for each in manifests if (each.source, each.target) != direction]
+    serve = shlex.join(["luong", "serve", "--models", str(arguments.out), *others])
+    paths = dict.fromkeys([*arguments.train, *arguments.valid])
+    files = [str(path) for path in paths if path.is_file() or path.is_dir()]  # No pipes.
+    if not (files and as_memory):
+        return [serve]
+    if not (arguments.columns or arguments.encoding or arguments.target_tag != arguments.target):
+        return [serve + "".join(f" --memory {shlex.quote(file)}" for file in files)]
+    # `luong serve` has no flags for how to read a file, so the pairs are first written plainly.
+    flags = {
+        "--source": arguments.source_tag,
+        "--target": arguments.target_tag,
+        "--columns": ",".join(arguments.columns or ()),
+        "--encoding": arguments.encoding,
+    }
+    given = [word for flag, value in flags.items() if value for word in (flag, value)]
+    memory = shlex.quote(f"{arguments.out}-memory.tsv")
+    convert = shlex.join(["luong", "corpus", *given, *files])
+    return [f"{convert} > {memory}", f"{serve} --memory {memory}"]

@@ -44,6 +44,14 @@ def test_it_learns_the_domain_and_reports_what_changed(run, caplog):
     assert [line.split("\t")[0] for line in curve] == ["step", *map(str, range(0, 301, 50))]
 
 
+def test_tuning_again_on_the_same_file_is_still_tuning(run, tmp_path, caplog):
+    first = trained(replace(run, steps=45))
+    assert first.manifest.training.data[-1].corpus == "mine.tsv"
+    caplog.clear()
+    trained(replace(run, steps=1, init=str(first.folder), out=tmp_path / "again"))
+    assert "the recipe tune" in caplog.text
+
+
 def test_the_result_is_a_mean_of_the_first_weights_and_the_last(run, tmp_path):
     def moved(share):
         (recipe := tmp_path / "recipe.toml").write_text(f"[training]\nbase_share = {share}")
