@@ -5,8 +5,8 @@ import logging
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from model.errors import DataError, SizeError
-from model.files.base import MAX_SEGMENTS, Extraction, InputFile, Segment
+from model.errors import DataError
+from model.files.base import Extraction, InputFile, Segment
 from model.files.encoding import Decoded, decode
 from model.files.splicing import splice
 from model.formats.po.catalogue import (
@@ -40,8 +40,7 @@ def extract(file: InputFile) -> Extraction:
         if not all(message.translations) and not message.asks_for_credits:
             untranslated.append(message)
             segments += (Segment(each.masked, f"line {message.line}") for each in _sources(message))
-        if len(segments) > MAX_SEGMENTS:
-            raise SizeError("file", MAX_SEGMENTS, "untranslated messages")
+            file.limits.check(segments=len(segments))
     source, target, named_for = (
         language_of(tag) if tag else None
         for tag in (catalogue.source, catalogue.target, catalogue.named_for)

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from model.errors import DataError, SizeError
-from model.files.base import MAX_SEGMENTS, Extraction, InputFile
+from model.errors import DataError
+from model.files.base import Extraction, InputFile
 from model.files.encoding import Decoded, decode
 from model.files.splicing import Element, read_elements, splice
 from model.files.xliff.blanks import Blank, blanks_of
@@ -51,8 +51,7 @@ def extract(file: InputFile) -> Extraction:
             targets.add(holder.attributes.get(target_name, ""))
             if not holder.attributes.get(target_name):
                 unlabelled[Tag.of(holder)] = target_name
-        if len(blanks) > MAX_SEGMENTS:
-            raise SizeError("file", MAX_SEGMENTS, "untranslated segments")
+            file.limits.check(segments=len(blanks))
     source, target = _only_tag(sources, "source", file), _only_tag(targets, "target", file)
     texts = (part for blank in blanks for part in blank.content if isinstance(part, CodedText))
     return Extraction(

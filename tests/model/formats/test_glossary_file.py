@@ -1,7 +1,11 @@
+from itertools import starmap
+
+import openpyxl
 import pytest
 
+from model.corpus import CorpusOptions, LanguageError, read_pairs
 from model.errors import DataError
-from model.formats.glossary_file import read_glossary
+from model.formats.glossary_file import read_glossary, read_terms
 from model.formats.table import header
 from model.text.document import read_sentences
 
@@ -59,3 +63,101 @@ def test_a_bad_file_is_refused_with_its_cause(tmp_path, content, message):
 def test_a_first_term_that_is_the_name_of_a_language_is_no_header(tmp_path):
     (tmp_path / "terms.csv").write_text("German,Deutscher\nnut,Mutter\n")
     assert len(read_glossary(tmp_path / "terms.csv", "en", "de")) == 2
+
+
+def test_quotes_within_a_term_of_a_tsv_file_are_text(tmp_path):
+    (path := tmp_path / "terms.tsv").write_text(
+        '"Save" button\tTaste "Sichern"\n5" disk\tDiskette\n'
+    )
+    assert read_terms(path, "en", "de") == {
+        '"Save" button': 'Taste "Sichern"',
+        '5" disk': "Diskette",
+    }
+
+
+@pytest.mark.parametrize("separator", [",", "\t"])
+def test_an_unfinished_row_is_skipped_with_a_warning(tmp_path, caplog, separator):
+    (path := tmp_path / "terms.txt").write_text(
+        "door,\nnut,Mutter\n,Bank\n".replace(",", separator)
+    )
+    assert read_terms(path, "en", "de") == {"nut": "Mutter"}
+    assert caplog.messages[0].endswith("lack a term or its translation: line 1, line 3")
+
+
+def test_a_workbook_gives_the_terms_of_the_sheets_that_have_a_header(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Ask about", "the door"])
+    sheet = book.create_sheet()
+    for row in [["Our terms"], ["Deutsch", "Note", "English"], ["Mutter", 7, "nut"], ["Tür"]]:
+        sheet.append(row)
+    book.save(path := tmp_path / "terms.xlsx")
+    assert read_terms(path, "en", "de") == {"nut": "Mutter"}
+
+
+CONCEPTS = [
+    {
+        "en": {"bench": "", "work table": "deprecated"},
+        "de-DE": {"Bank": "superseded", "Tisch": "admitted", "Werkbank": "preferred"},
+    },
+    {"en": {"slave": ""}, "de": {"Sklave": "deprecated"}},
+    {"en": {"nut": ""}, "de": {"Mutter": ""}},
+    {"en": {"nut": "", "walnut": ""}, "de": {"Nuss": ""}},
+    {"en": {"pew": "", "bench": "deprecated"}, "de": {"Kirchenbank": ""}},
+]
+NOTE = '<termNote type="administrativeStatus">{status}Term-admn-sts</termNote>'
+DIALECTS = {
+    "2008": (
+        '<!DOCTYPE martif SYSTEM "TBXcore.dtd"><martif><text><body>{}</body></text></martif>',
+        "termEntry",
+        "langSet",
+        "<tig><term>{term}</term>" + NOTE + "</tig>",
+    ),
+    "2008 with groups": (
+        "<martif><text><body>{}</body></text></martif>",
+        "termEntry",
+        "langSet",
+        '<ntig><termGrp><term>{term}</term><termNoteGrp><termNote type="normativeAuthorization">'
+        "{status}Term</termNote></termNoteGrp></termGrp></ntig>",
+    ),
+    "2019 DCA": (
+        '<tbx xmlns="urn:iso:std:iso:30042:ed-2"><text><body>{}</body></text></tbx>',
+        "conceptEntry",
+        "langSec",
+        "<termSec><term>{term}</term>" + NOTE + "</termSec>",
+    ),
+    "2019 DCT": (
+        '<tbx xmlns:min="http://www.tbxinfo.net/ns/min"><text><body>{}</body></text></tbx>',
+        "conceptEntry",
+        "langSec",
+        "<termSec><term>{term}</term><min:administrativeStatus>{status}Term-admn-sts"
+        "</min:administrativeStatus></termSec>",
+    ),
+}
+
+
+@pytest.mark.parametrize("dialect", DIALECTS)
+def test_a_termbase_gives_its_best_terms_and_never_a_deprecated_one(tmp_path, caplog, dialect):
+    document, concept, section, group = DIALECTS[dialect]
+
+    def written(language, terms):
+        groups = "".join(group.format(term=term, status=status) for term, status in terms.items())
+        return f'<{section} xml:lang="{language}">{groups}</{section}>'
+
+    bodies = ("".join(starmap(written, each.items())) for each in CONCEPTS)
+    content = document.format("".join(f"\n<{concept}>{body}</{concept}>" for body in bodies))
+    (path := tmp_path / "terms.tbx").write_text(content, "utf-16")
+    assert read_terms(path, "en", "de") == {
+        "bench": "Werkbank",
+        "work table": "Werkbank",
+        "walnut": "Nuss",
+        "pew": "Kirchenbank",
+    }
+    assert [message.rpartition(": ")[2] for message in caplog.messages] == [
+        "line 4, line 5",
+        "line 3",
+    ]
+    assert read_terms(path, "de", "en")["Bank"] == "bench"
+    pairs = read_pairs([path], CorpusOptions("en", "de"))
+    assert [pair.target for pair in pairs] == ["Werkbank", "Mutter", "Nuss", "Kirchenbank"]
+    with pytest.raises(LanguageError, match="it has de, de-DE, en"):
+        read_terms(path, "en", "fr")
