@@ -3,12 +3,14 @@
 A file that is edited in this way keeps every other byte, which no XML serialiser would promise.
 """
 
+import html
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import AnyStr, NoReturn
 from xml.parsers import expat
+from xml.sax.saxutils import escape
 
 from model.errors import DataError
 from model.markup.tree import MAX_DEPTH
@@ -22,6 +24,8 @@ _CHUNK_BYTES = 2**19
 
 _START_TAG = re.compile(rb"""<(?:[^>"']++|"[^"]*+"|'[^']*+')*+>""")
 _NAME = re.compile(rb"<([^\s/>]+)")
+_NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_IN_ATTRIBUTE = {'"': "&quot;", "'": "&apos;", "\n": "&#10;", "\r": "&#13;", "\t": "&#9;"}
 _ATTRIBUTE = re.compile(rb"""\s([^\s=]++)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)')""")
 
 
@@ -129,6 +133,11 @@ def splice(text: AnyStr, edits: Iterable[tuple[Span, AnyStr]]) -> AnyStr:
     return text[:0].join([*parts, text[read:]])
 
 
+def escaped(text: str, in_attribute: bool = False) -> str:
+    """Return text as XML. What XML cannot hold, and a memory may have, becomes a space."""
+    return escape(_NOT_XML.sub(" ", text), _IN_ATTRIBUTE if in_attribute else {})
+
+
 class _Reader:
     def __init__(
         self,
@@ -157,6 +166,8 @@ class _Reader:
         parser.StartElementHandler = self._start
         parser.EndElementHandler = self._end
         parser.CharacterDataHandler = self._text
+        # Under a DTD that is not read, such as XHTML's, `&nbsp;` would otherwise be dropped.
+        parser.SkippedEntityHandler = lambda entity, _: self._text(html.unescape(f"&{entity};"))
         parser.EntityDeclHandler = parser.AttlistDeclHandler = self._declaration
 
     def feed(self, offset: int) -> None:

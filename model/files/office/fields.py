@@ -5,6 +5,7 @@ Word last computed, and a mark `end`. Fields nest, and a result may have many pa
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
@@ -41,8 +42,9 @@ class Fields:
 
         def release(kind: Kind, field: _Field | None = None) -> None:
             nonlocal began_earlier
-            can_move = not began_earlier and _is_balanced(held)
-            items.append(Item.group(kind if can_move else Kind.BREAK, held, field and field.start))
+            if began_earlier or not _is_balanced(held):
+                kind = Kind.BREAK
+            items.extend(_grouped(held, kind, field.start if field else None))
             held.clear()
             began_earlier = False
 
@@ -69,6 +71,21 @@ class Fields:
         if held:
             release(Kind.BREAK)
         return items
+
+
+def _grouped(items: Sequence[Item], kind: Kind, pair: int | None) -> list[Item]:
+    """Make one item of a field's. A range that has only one end in it is widened to hold it all."""
+    counts = Counter(item.pair for item in items)
+    before, members, after = [], [], []
+    for item in items:
+        is_half = kind is not Kind.BREAK and counts[item.pair] == 1
+        if is_half and item.kind is Kind.RANGE_START:
+            before.append(item)
+        elif is_half and item.kind is Kind.RANGE_END:
+            after.append(item)
+        else:
+            members.append(item)
+    return [*before, Item.group(kind, members, pair), *after]
 
 
 def _is_balanced(items: Sequence[Item]) -> bool:

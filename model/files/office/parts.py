@@ -4,14 +4,12 @@ Each part is read twice in the same way: first to collect its segments, and then
 their translations. So nothing but the segments is held in between, however much markup there is.
 """
 
-import re
 from abc import ABC, abstractmethod
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import ClassVar
-from xml.sax.saxutils import escape
 
 from model.files.archive import Archive
 from model.files.base import Extraction, Segment
@@ -19,16 +17,12 @@ from model.files.office.items import Item, Kind
 from model.files.office.language_tags import LanguageTags
 from model.files.office.paragraphs import stretches_of
 from model.files.office.segments import MarkedText
-from model.files.splicing import Element, read_elements
+from model.files.splicing import Element, escaped, read_elements
 from model.results import Result
 from model.text.spans import Span
 
 _Edit = tuple[Span, bytes]
 _Translate = Callable[[Segment], str]
-
-_NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-"""Characters that XML cannot hold. A memory or a glossary may have them."""
-_IN_ATTRIBUTE = {'"': "&quot;", "'": "&apos;", "\n": "&#10;", "\r": "&#13;", "\t": "&#9;"}
 
 
 class Dialect(ABC):
@@ -70,7 +64,7 @@ class Part:
 
 
 def extract_parts(archive: Archive, parts: Sequence[Part], tags: LanguageTags) -> Extraction:
-    """Collect the segments of `parts`. One that a place has twice, as text boxes do, counts once."""
+    """Collect the segments of `parts`. One that is stored twice, as in a text box, counts once."""
     segments: dict[Segment, None] = {}
     characters = 0
     with_text = set()
@@ -144,19 +138,19 @@ class _PartWriter:
             if items := self._translated(dialect.read(element)):
                 return [(element.content, b"".join(self._write(items, element, edits)))]
         elif element.name in dialect.plain_texts and not element.elements:
-            return [*self._plain_edit(element.content, element.text, {})]
+            return [*self._plain_edit(element.content, element.text)]
         elif element.name in dialect.descriptions:
             for name in ("title", "descr"):
                 if span := element.value_span(name):
-                    edits += self._plain_edit(span, element.attributes[name], _IN_ATTRIBUTE)
+                    edits += self._plain_edit(span, element.attributes[name], in_attribute=True)
             edits.sort()
         return edits
 
-    def _plain_edit(self, span: Span, text: str, entities: dict[str, str]) -> Iterator[_Edit]:
+    def _plain_edit(self, span: Span, text: str, in_attribute: bool = False) -> Iterator[_Edit]:
         if any(map(str.isalpha, text)):
             translation = self._translate(Segment(text, self._location))
             if translation != text:
-                yield span, escape(_NOT_XML.sub(" ", translation), entities).encode()
+                yield span, escaped(translation, in_attribute).encode()
 
     def _translated(self, items: Sequence[Item]) -> list[Item] | None:
         """Return a paragraph's items in translation, or None if that changes nothing."""
@@ -180,7 +174,7 @@ class _PartWriter:
         after_space = True
         for item in _ungrouped(items):
             if item.text:
-                text = escape(_NOT_XML.sub(" ", item.text))
+                text = escaped(item.text)
                 yield from (self._copy(span, edits) for span in item.formatting.opening)
                 yield self._dialect.spell(text, paragraph, after_space).encode()
                 yield from (self._copy(span, edits) for span in item.formatting.closing)
@@ -191,7 +185,8 @@ class _PartWriter:
 
     def _copy(self, span: Span, edits: Sequence[_Edit]) -> bytes:
         """Return a stretch of the part, with those of the `edits` that lie in it."""
-        chunks, read = [], span[0]
+        chunks: list[bytes] = []
+        read = span[0]
         first, last = (bisect_left(edits, at, key=lambda edit: edit[0][0]) for at in span)
         for (start, end), replacement in edits[first:last]:
             chunks += self._data[read:start], replacement

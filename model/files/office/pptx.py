@@ -1,5 +1,6 @@
 """PowerPoint's PPTX: slides, speaker notes, comments, charts, diagrams, and masters."""
 
+import math
 import posixpath
 import re
 from collections.abc import Iterator
@@ -21,7 +22,10 @@ def extract(file: InputFile) -> Extraction:
     archive = Archive(file, "PPTX")
     slides = _slide_numbers(archive)
     parts = []
-    for root, name in sorted(parts_by_root(archive, "ppt/"), key=lambda p: slides.get(p[1], 0)):
+    for root, name in sorted(
+        parts_by_root(archive, "ppt/"),
+        key=lambda part: (slides.get(part[1], math.inf), part[0] != "sld"),
+    ):
         slide = f"slide {slides[name]}" if name in slides else "no slide"
         if root == "sld":
             parts.append(Part(name, DrawingML, slide))

@@ -2,7 +2,7 @@
 
 The commonest formatting has no tag, so it goes to any word that the translation adds:
 
-    She has [read]bold the book.[footnote]      She has <span id=0>read</span> the book.<!--1-->
+    She has *read* the book.¹        She has <span id=0>read</span> the book.<wbr id=1>
 """
 
 import html
@@ -69,7 +69,7 @@ class MarkedText:
                 elif node.kind is Kind.OBJECT:
                     yield f"<img id={number}>"
                 else:
-                    yield f"<!--{number}-->" + " " * (node.kind is Kind.LINE_BREAK)
+                    yield f"<wbr id={number}>" + " " * (node.kind is Kind.LINE_BREAK)
 
     def items(self, translation: str) -> list[Item]:
         """Return the items for a translation of `text`, which has the same tags."""
@@ -145,10 +145,10 @@ def _commonest(nodes: Sequence[_Node]) -> Formatting | None:
     sizes: Counter[Hashable] = Counter()
     for item in texts:
         sizes[item.formatting.key] += len(item.text.strip())
-    turns = Counter(key for key, _ in groupby(t.formatting.key for t in texts if t.text.strip()))
+    turns = Counter(key for key, _ in groupby(item.formatting.key for item in texts))
     return max(
         (item.formatting for item in texts),
-        key=lambda f: (sizes[f.key] > 0, not f.superscript, turns[f.key], sizes[f.key]),
+        key=lambda f: (not f.superscript, turns[f.key], sizes[f.key]),
     )
 
 
