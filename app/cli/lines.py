@@ -1,15 +1,25 @@
 """Read the input of a command that works as a filter: a file, or standard input."""
 
+import io
+import select
 import sys
 import threading
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from queue import Queue
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from model.formats.lines import read_lines
 
-_LINES_AT_ONCE = 512
-"""How far reading may run ahead. Set by judgement: it fills batches, and bounds the memory."""
+_LINES_AHEAD = 512
+"""How far reading may run ahead. Set by judgement."""
+_CHARACTERS_AT_ONCE, _CHARACTERS_PER_LINE = 64_000, 20
+"""The size of a list, and what each line adds beside its text. It is enough to fill batches."""
+_PAUSE_SECONDS = 0.03
+"""How long the input must be silent to have paused. Nobody who types notices so little."""
+_TRICKLE_SECONDS = 1.0
+"""How long a list may take to fill, if the input is slow but never pauses."""
+_PAUSE = ""
 
 
 def name_of(file: str) -> str:
@@ -22,16 +32,17 @@ def open_input(file: str) -> BinaryIO:
 
 
 def arriving_lines(file: str, encoding: str | None) -> Iterator[list[str]]:
-    """Yield lists of the lines that have arrived so far, waiting only when there is none.
+    """Yield the lines in lists, and an empty list wherever the input pauses or ends.
 
-    A file thus comes in long lists, which batch well, and a typed line is answered at once.
+    A file never pauses, and comes in long lists, which batch well. A typed line comes at once.
     """
-    arrived: Queue[str | Exception | None] = Queue(_LINES_AT_ONCE)
+    arrived: Queue[str | Exception | None] = Queue(_LINES_AHEAD)
 
     def read() -> None:
         try:
             with open_input(file) as stream:
-                for line in read_lines(stream, name_of(file), encoding):
+                watched = io.BufferedReader(_Watched(stream, lambda: arrived.put(_PAUSE)))
+                for line in read_lines(watched, name_of(file), encoding):
                     arrived.put(line)
             arrived.put(None)
         except Exception as error:
@@ -39,9 +50,34 @@ def arriving_lines(file: str, encoding: str | None) -> Iterator[list[str]]:
 
     threading.Thread(target=read, daemon=True).start()
     while True:
-        items = [arrived.get(), *(arrived.get() for _ in range(arrived.qsize()))]
-        yield [item for item in items if isinstance(item, str)]
-        if isinstance(items[-1], Exception):
-            raise items[-1]
-        if items[-1] is None:
+        lines, room, item = [], _CHARACTERS_AT_ONCE, arrived.get()
+        deadline = time.monotonic() + _TRICKLE_SECONDS
+        while item and isinstance(item, str):
+            lines.append(item)
+            room -= len(item) + _CHARACTERS_PER_LINE
+            if room <= 0 or time.monotonic() > deadline:
+                break
+            item = arrived.get()
+        if lines:
+            yield lines
+        if not (item and isinstance(item, str)):
+            yield []
+        if isinstance(item, Exception):
+            raise item
+        if item is None:
             return
+
+
+class _Watched(io.RawIOBase):
+    """A stream that says when it is about to wait for input."""
+
+    def __init__(self, stream: BinaryIO, on_pause: Callable[[], None]) -> None:
+        self._file, self._on_pause = io.FileIO(stream.fileno(), closefd=False), on_pause
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int | None:
+        if not select.select([self._file], [], [], _PAUSE_SECONDS)[0]:
+            self._on_pause()
+        return self._file.readinto(buffer)

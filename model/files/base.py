@@ -3,7 +3,7 @@
 import html
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 from model.errors import SizeError
 from model.markup import TagRules
@@ -28,6 +28,11 @@ class Limits:
     segments: int = MAX_SEGMENTS
     segment_characters: int = 200_000
     """Of one segment with its markup, which is read whole. A request may have as many."""
+
+    @classmethod
+    def at_least(cls, size: int) -> "Limits":
+        """Return limits that every file of `size` bytes is within, whatever it holds."""
+        return cls(*(max(size, default) for default in astuple(cls())))
 
     def check(self, *, segments: int = 0, characters: int = 0) -> None:
         """Refuse a file that has been found to have this much, if that is too much."""
@@ -73,6 +78,10 @@ class Segment:
     def characters(self) -> int:
         """How much text it has, without any tags."""
         return len(self.without_tags(self.text))
+
+    @property
+    def has_letters(self) -> bool:
+        return any(map(str.isalpha, self.text))
 
     def without_tags(self, text: str) -> str:
         """Return roughly what a reader sees of a text in this segment's format, without parsing."""

@@ -100,7 +100,7 @@ class Style:
     ) -> "Style":
         """Settle what the user left open, by a sample that is spread evenly over the segments."""
         step = sum(len(segment.text) for segment in segments) // _SAMPLE_CHARACTERS + 1
-        worded = [segment for segment in segments if any(map(str.isalpha, segment.text))]
+        worded = [segment for segment in segments if segment.has_letters]
         sample = [segment.without_tags(segment.text) for segment in worded[::step]]
         route = router.for_file(languages, sample)
         classifier = route.direction.model.vocabulary.formality

@@ -1,4 +1,4 @@
-"""Plain text, with a segment for each line."""
+"""Plain text, with a segment for each wrapped paragraph, and for each other line."""
 
 import io
 import re
@@ -7,10 +7,11 @@ from itertools import islice
 
 from model.files.base import Extraction, InputFile, Segment
 from model.files.encoding import decode
+from model.layout.grouping import group_lines
 from model.results import Result
 
 _LONGEST_SEGMENT = 10_000
-"""A longer line is cut, so that it can go in portions. Set by judgement, above any paragraph."""
+"""A longer text is cut, so that it can go in portions. Set by judgement, above any paragraph."""
 _CUTS = (
     re.compile(r".*(?:\w{4}[.!?]\s+|[。！？])", re.DOTALL),  # Few abbreviations are that long.
     re.compile(r".*\s", re.DOTALL),
@@ -27,7 +28,7 @@ def extract(file: InputFile) -> Extraction:
     def merge(results: Sequence[Result], target: str) -> bytes:
         return decoded.encode("".join(result.text for result in results))
 
-    return Extraction([*islice(segments_of(lines), file.limits.segments + 1)], merge)
+    return Extraction([*islice(segments_of(group_lines(lines)), file.limits.segments + 1)], merge)
 
 
 def segments_of(texts: Iterable[str], line: int = 1) -> Iterator[Segment]:

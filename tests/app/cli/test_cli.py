@@ -11,8 +11,9 @@ import sys
 import pytest
 import sacrebleu
 
-from app.cli.translate import MAX_DOCUMENT_BYTES
+from app.cli.translation import MAX_DOCUMENT_BYTES
 from model.bundle import Bundle
+from model.text.annotations.formality import forms_of_address
 from tests import toy
 from tests.commands import LUONG, environment, luong, refusal, serving
 
@@ -36,13 +37,39 @@ def test_translate_writes_an_object_for_each_line_of_a_file(tmp_path):
     assert (first["model"], "attention" in first, blank["text"]) == ("en-de", False, "")
 
 
-def test_translate_detects_each_lines_language():
-    lines = b"Good morning.\nDer Hund ist alt.\n"
-    german, english = luong("translate", stdin=lines).stdout.splitlines()
-    assert (b"Morgen" in german, b"dog" in english) == (True, True)
-    result = luong("translate", "--target", "de", stdin=lines)
-    assert result.stdout.splitlines() == [german, b"Der Hund ist alt."]
+def test_standard_input_has_one_direction_and_one_form_of_address():
+    lines = "Hat\nWar\nKind\nHey, where are you?\nThank you for your order.\nI love you.\n"
+    lines += "The children play in the garden, and the weather is fine.\n"
+    quoted = "Der Hund ist alt, und die Katze schläft im Garten."
+    result = luong("translate", "--json", stdin=(lines + quoted).encode())
+    *results, last = map(json.loads, result.stdout.splitlines())
+    assert [(each["source"], each["target"]) for each in results] == [("en", "de")] * 7
+    assert len(forms_of_address("\n".join(each["text"] for each in results))) == 1
+    assert last["text"] == quoted
+
+
+def test_text_in_the_target_language_is_left_and_counted():
+    result = luong("translate", "--target", "de", stdin=b"Der Hund ist alt.\n\n")
+    assert result.stdout == b"Der Hund ist alt.\n\n"
     assert b"already in the target language: 1;" in result.stderr
+
+
+def test_wrapped_lines_are_joined_in_a_stream_as_in_a_file(tmp_path):
+    text = b"I am sorry for the delay, but I do not\nwant to cancel the order. Please send it\n"
+    text += b"to my new address.\n"
+    (tmp_path / "mail").write_bytes(text)
+    joined, whole, apart = (
+        luong("translate", "--model", "en-de", *flags, stdin=stdin).stdout
+        for flags, stdin in (
+            ([], text),
+            ([], text.replace(b"\n", b" ")),
+            (["--no-join-lines"], text),
+        )
+    )
+    assert joined.split() == whole.split() != apart.split()
+    assert joined.count(b"\n") == apart.count(b"\n") == 3
+    luong("translate", "--model", "en-de", tmp_path / "mail", "--out", tmp_path / "out")
+    assert (tmp_path / "out").read_bytes() == joined
 
 
 @pytest.mark.parametrize(
@@ -62,7 +89,8 @@ def test_markup_is_one_document_and_keeps_its_encoding(tmp_path, name, encoding,
 
 def test_a_document_over_the_limit_is_refused():
     page = b" " * (MAX_DOCUMENT_BYTES + 1)
-    assert f"{MAX_DOCUMENT_BYTES:,} bytes" in refusal("translate", "--format", "html", stdin=page)
+    message = refusal("translate", "--format", "html", "--json", stdin=page)
+    assert f"standard input is over the limit of {MAX_DOCUMENT_BYTES:,} bytes" in message
 
 
 def test_translate_takes_a_glossary_and_localizes_numbers(tmp_path):
@@ -91,6 +119,9 @@ def test_translate_answers_a_line_before_the_next_one_comes():
         ("translate --target de", b"caf\xe9", "standard input is not utf-8.*--encoding"),
         ("translate --glossary terms.tsv", b"", "--source: .*de-en, en-de"),
         ("translate --format xml", b"<a>\n</b>", "luong: standard input is not .*line 2"),
+        ("translate --format po --n-best 2", b"", "--n-best: does not go with the format po"),
+        ("translate sheet.xlsx", b"", r"sheet.xlsx is a spreadsheet.*\.docx"),
+        ("translate a.txt b.txt", b"", "--out: is needed"),
         ("translate --model en-fr", b"", r"en-fr is neither .*\(de-en, en-de\)"),
         ("train --source en --target EN --train a --out b", b"", "--target: is en"),
         ("train --source en --target de --train a --out b --minutes nan", b"", "not above zero"),
