@@ -17,8 +17,8 @@ from model.text.pairs import span_key
 from model.text.tokens import Token
 from model.text.vocabulary import Vocabulary
 
-# These four were tuned on FLORES dev, help pages and chat, damaged as `benchmarks/pairing.py` does.
-_EXPLAINED = 0.6
+# These four were tuned on FLORES dev, newstest2013 and help pages, as in `benchmarks/pairing.py`.
+_EXPLAINED = 0.7
 """The share of a predictable piece's occurrences that its own source sentence accounts for."""
 _COPY_PROBABILITY = 0.3
 """The probability that a piece comes through as it is, as those of a name do."""

@@ -1,11 +1,14 @@
 """Split a text that is to be paired into its sentences."""
 
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, pairwise
+from itertools import accumulate, compress, pairwise
 
+from model.layout.lines import read_lines
+from model.layout.wrapping import find_wraps
 from model.text.case import TrueCaser
-from model.text.pairs import GivenWord, tokens_of
+from model.text.pairs import GivenWord, read_words, tokens_of
 from model.text.sentences import split_sentences
+from model.text.spans import Span
 from model.text.tokens import Kind
 
 Words = Sequence[GivenWord]
@@ -13,14 +16,18 @@ Words = Sequence[GivenWord]
 _BREAKS = frozenset("\t\n\v\f\r\x85\u2028\u2029")
 
 
-def sentences_of(text: str, words: Words, language: str, cases: TrueCaser) -> list[Words]:
-    """Split the words of a text into sentences, and truecase each.
+def sentences_of(
+    text: str, span: Span, language: str, cases: TrueCaser, pretokenized: bool
+) -> list[Words]:
+    """Read a part of a text as sentences of truecased words.
 
     What has no word, such as a list's number, goes with the next sentence of its line.
     """
+    words = read_words(text, *span, pretokenized)
+    lines = [words] if pretokenized else _paragraphs(text, span, words, cases)
     sentences = [
         line[start:end]
-        for line in _lines(text, words)
+        for line in filter(None, lines)
         for start, end in pairwise([0, *_sentence_ends(line, language, cases), len(line)])
     ]
     for sentence in sentences:
@@ -28,13 +35,28 @@ def sentences_of(text: str, words: Words, language: str, cases: TrueCaser) -> li
     return sentences
 
 
-def _lines(text: str, words: Words) -> Iterator[Words]:
-    starts = (
-        index
-        for index, (before, word) in enumerate(pairwise(words), 1)
-        if not _BREAKS.isdisjoint(text[before.token.end : word.token.start])
-    )
-    return (words[start:end] for start, end in pairwise([0, *starts, len(words)]) if start < end)
+def _paragraphs(text: str, span: Span, words: Words, cases: TrueCaser) -> Iterator[Words]:
+    """Split words at tabs and line breaks, but not where a paragraph is only wrapped.
+
+    As in translation, the prefixes of wrapped lines, such as `> `, are no words.
+    """
+    offset, own = span[0], text[slice(*span)]
+    lines = [*read_lines(own)] if "\n" in own else []
+    wraps: set[int] = set()
+    prefixes: set[int] = set()
+    for pair in compress(pairwise(lines), find_wraps(lines, lambda: cases)):
+        wraps.add(offset + pair[0].end)
+        prefixes.update(offset + at for line in pair for at in range(line.start, line.prefix_end))
+    paragraph: list[GivenWord] = []
+    for word in words:
+        if word.token.start in prefixes:
+            continue
+        end = paragraph[-1].token.end if paragraph else word.token.start
+        if end not in wraps and not _BREAKS.isdisjoint(text[end : word.token.start]):
+            yield paragraph
+            paragraph = []
+        paragraph.append(word)
+    yield paragraph
 
 
 def _sentence_ends(line: Words, language: str, cases: TrueCaser) -> list[int]:

@@ -14,7 +14,6 @@ from model.text.pairs import (
     GivenTranslation,
     encode_pair,
     given_pair,
-    read_words,
     spell_words,
     tokens_of,
 )
@@ -66,7 +65,7 @@ class PairReader:
         manifest, cases = self.model.manifest, self.model.vocabulary.cases
         sides = (text, span, manifest.source), (translation, (0, len(translation)), manifest.target)
         return [
-            sentences_of(side, read_words(side, *at, self.pretokenized), language, cases[language])
+            sentences_of(side, at, language, cases[language], self.pretokenized)
             for side, at, language in sides
         ]
 

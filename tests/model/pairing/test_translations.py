@@ -1,6 +1,7 @@
 """A text and its translation are paired sentence by sentence, in pairs that the network takes."""
 
 import random
+import textwrap
 from dataclasses import replace
 
 import pytest
@@ -40,6 +41,15 @@ def test_joined_and_unmatched_sentences_are_found(en_de):
     expected = [*zip(EN, DE, strict=True)]
     expected[1], expected[4] = (EN[1], ""), ("", DE[4])
     assert paired(en_de, source, target) == expected
+
+
+@pytest.mark.parametrize("prefix", ["", "> "])
+def test_wrapped_lines_are_aligned_as_their_sentences(en_de, prefix):
+    plain = " ".join(EN), " ".join(DE)
+    wrapped = tuple(textwrap.indent(textwrap.fill(text, 60), prefix) for text in plain)
+    expected, result = en_de.align([plain, wrapped])
+    assert result.text == wrapped[1]
+    assert (result.alignment.pharaoh, result.score) == (expected.alignment.pharaoh, expected.score)
 
 
 def test_a_single_sentence_keeps_its_whole_translation(en_de):
