@@ -1,0 +1,70 @@
+"""Draw a glossary from pairs: their characteristic words and phrases, with their translations."""
+
+import logging
+import sys
+from argparse import ArgumentParser, Namespace
+from itertools import islice
+from pathlib import Path
+
+from app.cli.arguments import (
+    CORPUS,
+    MODEL,
+    add_corpus_options,
+    add_languages,
+    check_languages,
+    corpus_options,
+    positive,
+)
+from app.cli.models import open_models
+from model.corpus import read_pairs
+from model.errors import DataError
+from model.loaded import LoadedModel
+from model.system.cores import usable_cores
+from model.terms import MIN_COUNT, find_terms
+
+log = logging.getLogger(__name__)
+
+
+def declare(parser: ArgumentParser) -> None:
+    parser.epilog = "It prints a table that --glossary reads. Strike out what is wrong first."
+    parser.add_argument("files", type=Path, nargs="+", metavar="FILE", help=CORPUS)
+    add_languages(parser)
+    parser.add_argument("--model", help=f"{MODEL} (default: the shipped one for the languages)")
+    parser.add_argument(
+        "--limit",
+        type=positive(int),
+        default=200,
+        metavar="N",
+        help="the most terms to list (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--min-count",
+        type=positive(int),
+        default=MIN_COUNT,
+        metavar="N",
+        help="how many pairs must have a term (default: %(default)s)",
+    )
+    add_corpus_options(parser)
+
+
+def run(arguments: Namespace) -> None:
+    check_languages(arguments)
+    models, languages = open_models(arguments)
+    model = LoadedModel.load(models.choose(languages.source, languages.target))
+    pairs = [(p.source, p.target) for p in read_pairs(arguments.files, corpus_options(arguments))]
+    if not pairs:
+        raise DataError(f"there is no pair in {', '.join(map(str, arguments.files))}")
+
+    out, count = sys.stdout.buffer, 0
+    out.write(f"{arguments.source}\t{arguments.target}\tcount\tagreement\n".encode())
+    terms = find_terms(pairs, model, arguments.min_count, usable_cores())
+    for term in islice(terms, arguments.limit):
+        out.write(f"{term.source}\t{term.target}\t{term.pairs}\t{term.agreement:.2f}\n".encode())
+        out.flush()
+        count += 1
+    if not count:
+        raise DataError(
+            f"found no term in {len(pairs):,} pairs. A term must be in {arguments.min_count} of "
+            f"them (--min-count), with the same translation"
+        )
+    log.info("%s terms from %s pairs", f"{count:,}", f"{len(pairs):,}")
