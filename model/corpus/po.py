@@ -10,8 +10,8 @@ from model.errors import DataError
 from model.formats.compression import opened, uncompressed
 from model.formats.lines import read_lines
 from model.formats.po.catalogue import ENGLISH_PLURALS, Catalogue, Message, declared_encoding
-from model.formats.po.mnemonics import without_mnemonic
 from model.formats.varieties import LanguageError
+from model.text.mnemonics import without_mnemonic
 
 MAX_BYTES = 64 * 2**20
 """Set by judgement. It bounds memory, since a PO file is read whole."""
@@ -71,4 +71,4 @@ def _pairs(message: Message, catalogue: Catalogue) -> Iterator[Pair]:
 
 def _plain(text: str, other: str) -> str:
     """Remove the mnemonic from `text`. What `other` has too is an identifier, like `max_size`."""
-    return without_mnemonic(text, lambda marked, _: marked not in other)[0]
+    return without_mnemonic(text, lambda marked, _: marked not in other)

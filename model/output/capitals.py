@@ -14,19 +14,21 @@ from model.text.vocabulary import Vocabulary
 def restore_names(
     words: Sequence[OutputWord], source: Sequence[Token], vocabulary: Vocabulary
 ) -> None:
-    """Give an unknown word that came through untranslated its capital back. It may be a name."""
-    names = {token.form.lower(): token.form for token in source if token.form.istitle()}
+    """Give its capital back to a name that lost it, and to an unknown word, which may be one."""
+    capitalised = {token.form.lower(): token for token in source if token.form.istitle()}
+    written = {word.text for word in words}
     for word in words:
-        if word.text in names and not word.copied:
+        if (token := capitalised.get(word.text)) and not word.copied:
             known = any(cases.knows(word.text) for cases in vocabulary.cases.values())
-            word.text = word.text if known else names[word.text]
+            if not known or (token.is_name and token.form not in written):
+                word.text = token.form
 
 
 def restore_case(words: Sequence[OutputWord], sentence: Sentence) -> None:
     """Put the model's words and the glossary's terms in the case that the source was written in."""
     if sentence.case is Case.UPPER:
         for word in words:
-            if not word.copied:
+            if not word.copied or sentence.tokens[word.origin or 0].cue:
                 word.text = word.text.upper()
     elif sentence.case is Case.TITLE:
         for word in words:
@@ -44,7 +46,7 @@ def capitalise_terms(words: Sequence[OutputWord], sentence: Sentence) -> None:
     """Case a glossary's terms like other words, but for those that equal their source."""
     opening = sentence.capitalised
     for word in words:
-        if word.copied and word.kind in (Kind.WORD, Kind.VERBATIM):
+        if word.copied and word.kind in (Kind.WORD, Kind.VERBATIM) and not word.text[0].isdigit():
             token = sentence.tokens[word.origin or 0]
             if token.replacement and token.replacement != token.text:
                 if sentence.case is Case.UPPER:

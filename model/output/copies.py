@@ -8,14 +8,17 @@ from collections.abc import Sequence
 
 import regex
 
-from model.output.words import OutputWord, best_position, final_punctuation, space_like_source
+from model.output.words import OutputWord, best_position, space_like_source
 from model.text.conventions import CONVENTIONS
+from model.text.document import Sentence
 from model.text.protected import compile_pattern
-from model.text.tokens import Kind, Token, is_wide
+from model.text.sentences import is_abbreviation
+from model.text.stops import convert_stops
+from model.text.tokens import Kind, Token, final_punctuation
 
 _STOP = regex.compile(r"[\p{Terminal_Punctuation}…]+")
-_SIGN_OR_TAG = compile_pattern("(?&embedded) | (?&tag) | (?&symbol)+")
-_ORDERED = compile_pattern("(?&positional_placeholder) | (?&tag)")
+_SIGN_OR_TAG = compile_pattern(r"(?&embedded) | (?&tag) | (?&symbol)+ | \p{Cc}+ | \\ [abefv0] \d*")
+_ORDERED = compile_pattern("(?&positional_placeholder) | (?&tag) | (?&template_block)")
 _ORDINAL_RULES = {
     suffix: conventions.ordinal_suffixes
     for conventions in CONVENTIONS.values()
@@ -59,23 +62,32 @@ def agree_ordinals(words: Sequence[OutputWord]) -> None:
         if index and not word.spaced and word.text in _ORDINAL_RULES:
             number = words[index - 1].text
             if number[-1].isdigit():
-                rules = _ORDINAL_RULES[word.text].items()
-                fitting = (suffix for suffix, end in rules if regex.search(rf"(?:{end})\Z", number))
-                word.text = next(fitting, word.text)
+                word.text = ordinal_suffix(number, word.text)
 
 
-def restore_final_stop(words: list[OutputWord], source: Sequence[Token]) -> list[OutputWord]:
-    """Return the words ending in the source's own stops, or in none if it has none."""
+def ordinal_suffix(number: str, suffix: str) -> str:
+    """Return the ordinal suffix that fits `number` in the language of `suffix`, if that is one."""
+    rules = _ORDINAL_RULES.get(suffix, {}).items()
+    return next((each for each, end in rules if regex.search(rf"(?:{end})\Z", number)), suffix)
+
+
+def restore_final_stop(words: list[OutputWord], sentence: Sentence) -> list[OutputWord]:
+    """Return the words ending in the source's stops, in the target's script, or in none."""
+    source, (language, target) = sentence.tokens, sentence.languages
     end = final_punctuation(words)
-    written = [word for word in words[end:] if _STOP.fullmatch(word.text)]
-    wanted = [
-        index
-        for index in range(final_punctuation(source), len(source))
-        if _STOP.fullmatch(source[index].text)
-    ]
-    if written and wanted and is_wide(written[0].text) != is_wide(source[wanted[0]].text):
-        return [word for word in words if word not in written[1:]]  # `。` translates `.`
-    if written and not wanted and _belongs_to_word(words, end, source):
+    written = [words[index] for index in _final_stops(words, target)]
+    wanted = _final_stops(source, language)
+    if written and wanted and target not in CONVENTIONS:
+        # Only the model knows the script of such a language.
+        said, read = written[0].text, source[wanted[0]].text
+        if said != read and convert_stops(said, target, "") == convert_stops(read, language, ""):
+            return [word for word in words if word not in written[1:]]
+    ends_in_full_stop = wanted and source[wanted[0]].text.startswith(".")
+    if (
+        written
+        and not ends_in_full_stop
+        and _belongs_to_word(words, words.index(written[0]), source)
+    ):
         written = written[1:]
 
     if written:  # The language decides whether it is inside a closing quote, so trust the model.
@@ -86,10 +98,21 @@ def restore_final_stop(words: list[OutputWord], source: Sequence[Token]) -> list
         position = len(words)
     copies = [OutputWord.copy_of(source, index) for index in wanted]
     for copy in copies:
-        copy.spaced = False
+        copy.spaced, copy.text = False, convert_stops(copy.text, language, target)
     for copy, word in zip(copies, written, strict=False):
         copy.start, copy.end = word.start, word.end
     return words[:position] + copies + [word for word in words[position:] if word not in written]
+
+
+def _final_stops(tokens: Sequence[Token], language: str) -> list[int]:
+    """Return the indices of the stops at the end, without the abbreviation's in `U.S.?`"""
+    end = final_punctuation(tokens)
+    stops = [index for index in range(end, len(tokens)) if _STOP.fullmatch(tokens[index].text)]
+    if end and len(stops) > 1 and tokens[end].text == "." and not tokens[end].spaced:
+        last = tokens[end - 1]
+        if last.cue or (last.kind is Kind.WORD and is_abbreviation(last.form, language)):
+            return stops[1:]
+    return stops
 
 
 def _belongs_to_word(words: Sequence[OutputWord], index: int, source: Sequence[Token]) -> bool:
@@ -97,7 +120,8 @@ def _belongs_to_word(words: Sequence[OutputWord], index: int, source: Sequence[T
     if not index or words[index].text != ".":
         return False
     last = words[index - 1]
-    is_ordinal = last.kind is Kind.NUMBER and not source[-1].spaced  # `3.` for `3rd`
+    ending = source[final_punctuation(source) - 1]
+    is_ordinal = last.kind is Kind.NUMBER and ending.kind is Kind.WORD and not ending.spaced
     is_initial = index > 1 and words[index - 2].text == "." and len(last.text) == 1
     return is_ordinal or is_initial
 

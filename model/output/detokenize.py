@@ -1,11 +1,12 @@
 """Join repaired words into a text, and find the hypothesis's pieces in it."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import regex
 
 from model.output.words import OutputWord
+from model.text.marks import QUOTE, is_mark
 from model.text.spans import Span
 from model.text.tokens import Kind, Token, tokenize
 
@@ -82,7 +83,8 @@ def _fused_spans(
     ]
     if not touching:
         return []
-    reread = tokenize(text)
+    # A tag or a code that stands as a mark touched its neighbours in the source too.
+    reread = tokenize("".join(_blanked(words, tokens)))
     starts, ends = [token.start for token in reread], [token.end for token in reread]
     fused = []
     for word, token in touching:
@@ -90,6 +92,17 @@ def _fused_spans(
         if [each.text for each in overlapping] != [each.text for each in tokenize(token.text)]:
             fused.append(word)
     return fused
+
+
+def _blanked(words: Sequence[OutputWord], tokens: Sequence[Token]) -> Iterator[str]:
+    """Yield the text of each word with its space, but quotation marks in place of each mark's."""
+    for word, token in zip(words, tokens, strict=True):
+        space = " " * (token.spaced and token.start > 0)
+        yield space + (
+            QUOTE * len(word.text)
+            if word.copied and len(word.text) > 1 and is_mark(word)
+            else word.text
+        )
 
 
 def _set_off(words: list[OutputWord], index: int) -> None:

@@ -10,7 +10,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from model.output.words import OutputWord, best_position, space_like_source
-from model.text.marks import BRACKETS, QUOTE, SINGLE_QUOTES, is_mark
+from model.text.marks import BRACKETS, HIDDEN, QUOTE, SINGLE_QUOTES, is_mark
 from model.text.tokens import Kind, Token
 
 
@@ -18,7 +18,7 @@ class _Mark(NamedTuple):
     """What must agree for a mark that the model wrote to stand for one of the source's."""
 
     family: str
-    """The bracket itself, or `QUOTE` for any quotation mark."""
+    """The bracket itself, `QUOTE` for any quotation mark, or `HIDDEN`."""
     opens: bool
 
 
@@ -59,7 +59,8 @@ def _find_marks(tokens: Sequence[Token]) -> dict[int, _Mark]:
                 continue
             quoting = not quoting
         leans_right = after and (not before or after.kind is not Kind.PUNCTUATION)
-        marks[index] = _Mark(QUOTE, bool(leans_right) or (token.text == "«" and not before))
+        family = HIDDEN if token.form == HIDDEN else QUOTE
+        marks[index] = _Mark(family, bool(leans_right) or (token.text == "«" and not before))
     return marks
 
 

@@ -17,9 +17,11 @@ from model.output.copies import (
 )
 from model.output.detokenize import join_words, move_spans
 from model.output.glossary_terms import place_terms
+from model.output.mnemonics import restore_mnemonics
 from model.output.quotes import restore_marks
 from model.output.repetition import cut_excess, cut_loops
 from model.output.spelling import read_words, spell
+from model.output.times import cut_time_words
 from model.output.words import OutputWord
 from model.text.document import Sentence
 from model.text.rendering import Rendering
@@ -66,12 +68,15 @@ def _repair(
     """Run the repairs in order. Return None if the model's words are no translation at all.
 
     Steps 1 to 6 settle which words there are, 7 to 9 the punctuation and the spacing, and the last
-    two the case. So no step undoes what an earlier one has guaranteed.
+    three the letters. So no step undoes what an earlier one has guaranteed.
     """
-    source, written = sentence.tokens, len(words)
+    source = sentence.tokens
 
     # 1. Move the slots that search forced in at the end to where they belong. Loops are cut while
     #    they are out, since a copy that landed inside a loop would hide it.
+    #    A time has its own words, so the model's go, before and after the move.
+    words = cut_time_words(words, sentence)
+    written = len(words)
     overlooked = [word for word in words if word.copied][-forced_slots:] if forced_slots else []
     if overlooked:
         words = cut_loops([word for word in words if word not in overlooked], source)
@@ -80,6 +85,8 @@ def _repair(
     # 2. Cut loops, before a term can be placed in one and before they use up the length limit.
     words = cut_loops(words, source)
     cut = len(words) < written
+    if overlooked:
+        words = cut_time_words(words, sentence)
 
     # 3. Give up if no word is the model's own. Step 4 would replace some of those by copies.
     if all(word.copied or word.kind is not Kind.WORD for word in words) and _has_words(source):
@@ -99,7 +106,7 @@ def _repair(
     cut |= len(words) < before_cutting
 
     # 7. End in the source's stop, now that nothing more can be cut from the end.
-    words = restore_final_stop(words, source)
+    words = restore_final_stop(words, sentence)
 
     # 8. Put positional placeholders back in order. Spaces and suffixes then follow the span that
     #    has ended up in each position.
@@ -117,6 +124,10 @@ def _repair(
 
     # 11. Restore the sentence's case, now that it is known which word comes first.
     restore_case(words, sentence)
+
+    # 12. Put the mnemonics back, last, since a word with a sign in it is no longer recognised.
+    if sentence.mnemonics:
+        restore_mnemonics(words, sentence)
     return _Repaired(words, [word.origin or 0 for word in overlooked], cut)
 
 

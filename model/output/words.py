@@ -56,14 +56,6 @@ def best_position(
     return min(range(first, last + 1), key=rank)
 
 
-def final_punctuation(tokens: Sequence[Token]) -> int:
-    """Return the index at which the punctuation at the end begins, or the length if it has none."""
-    index = len(tokens)
-    while index and _is_punctuation(tokens[index - 1]):
-        index -= 1
-    return index
-
-
 def space_like_source(words: Sequence[OutputWord], index: int, source: Sequence[Token]) -> None:
     """Give the copy at `index` the spaces on each side that it had in the source."""
     word = words[index]

@@ -8,7 +8,7 @@ from model.loaded import LoadedModel
 from model.pairing.beads import MAX_BEAD_SENTENCES, find_beads
 from model.pairing.evidence import Evidence, Side
 from model.pairing.sentences import Words, sentences_of
-from model.text.document import _best_cut as best_cut
+from model.text.document import best_cut
 from model.text.pairs import (
     GivenPair,
     GivenTranslation,

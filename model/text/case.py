@@ -3,9 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 
-from model.text.tokens import Kind, Token
+from model.text.tokens import Kind, Token, is_clause
 
 # All of these were set by judgement.
 MAX_FORMS = 30_000
@@ -64,7 +64,7 @@ class TrueCaser:
             if token.kind is Kind.WORD and before.form not in _OPENERS
         )
         usual: dict[str, str] = {}
-        for form in sorted(counts, key=lambda form: (-counts[form], form)):
+        for form in sorted(filterfalse(is_clause, counts), key=lambda form: (-counts[form], form)):
             usual.setdefault(form.lower(), form)
         forms = list(usual.values())[:MAX_FORMS]
         second_forms = [
@@ -88,6 +88,10 @@ class TrueCaser:
     def is_common(self, word: str, among: int) -> bool:
         """Return whether the word is one of the `among` commonest, in any case."""
         return self._ranks.get(word.lower(), among) < among
+
+    def rank(self, word: str) -> int:
+        """Return how many words are commoner than this one, in any case, or else `MAX_FORMS`."""
+        return self._ranks.get(word.lower(), MAX_FORMS)
 
     def usual(self, word: str) -> str:
         """Return the word's usual form, or the word itself if it is unknown."""

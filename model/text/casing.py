@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from model.text.case import MAX_FORMS, TrueCaser, capitalise, opening_word, opens
 from model.text.conventions import SHARED_WORDS
+from model.text.lexicon import Lexicon
 from model.text.tokens import Kind, Token
 
 _VOWELS = frozenset("aeiouyäöü")
@@ -32,12 +33,13 @@ class Case(enum.Enum):
 
 
 def normalise_case(
-    tokens: Sequence[Token], cases: TrueCaser, is_name: Callable[[str], bool]
+    tokens: Sequence[Token], lexicon: Lexicon, is_name: Callable[[str], bool]
 ) -> Case:
     """Give each word of a sentence its ordinary form, and return how the sentence was written.
 
     `is_name` says whether a capitalised word is often part of a name, as `New` is.
     """
+    cases = lexicon.source
     words = [token for token in tokens if token.kind is Kind.WORD]
     capitalised = [word for word in words if word.form[0].isupper()]
     in_capitals = [word for word in capitalised if word.form.replace("ß", "").isupper()]
@@ -45,8 +47,9 @@ def normalise_case(
     if len(in_capitals) == len(words) and any(len(word.form) > 1 for word in words):
         case = Case.UPPER
         first = opening_word(tokens)
-        for word in words:
-            word.form = _from_capitals(word.form, cases, is_opening=word is first)
+        for index, token in enumerate(tokens):
+            if token.kind is Kind.WORD and not _is_acronym(tokens, index, lexicon):
+                token.form = _from_capitals(token.form, cases, is_opening=token is first)
     else:
         if not capitalised or capitalised == words[:1]:
             _supply_capitals(tokens, cases, guess=not capitalised and cases.capitalises_nouns)
@@ -57,6 +60,25 @@ def normalise_case(
             _lower_title(words, cases, is_name)
     cases.apply(tokens)
     return case
+
+
+def _is_acronym(tokens: Sequence[Token], index: int, lexicon: Lexicon) -> bool:
+    """Tell the acronym of `IT SUPPORT` and `THE US` from the word of `IT WORKS` and `CALL US`."""
+    word = tokens[index].form
+    if word not in SHARED_WORDS.acronyms:
+        return False
+    before = tokens[index - 1].form.lower() if index else ""
+    after = tokens[index + 1] if index + 1 < len(tokens) else None
+    in_compound = after and after.text == "-" and not after.spaced
+    if before in SHARED_WORDS.determiners or in_compound or len(tokens) == 1:
+        return True
+    if not after or after.kind is not Kind.WORD or before in SHARED_WORDS.verbs_with_two_objects:
+        return False
+    # A verb with an `s` is often spelled like a plural, so the singular must be a noun too.
+    singular = after.form.removesuffix("S")
+    return lexicon.is_noun(after.form) and (
+        lexicon.is_noun(singular) or not lexicon.knows(singular)
+    )
 
 
 def _from_capitals(word: str, cases: TrueCaser, is_opening: bool) -> str:

@@ -20,6 +20,8 @@ class Conventions:
     """Without the two separators, numbers cannot be localised from or into the language."""
     quotes: str = ""
     """The opening and the closing double quotation mark, and then the single ones."""
+    stops: str = ".?!,;:"
+    """Its full stop, question mark, exclamation mark, comma, semicolon and colon."""
     plural_forms: str = ""
     """The `Plural-Forms` header of a PO file."""
     title_case: bool = False
@@ -28,6 +30,12 @@ class Conventions:
     """Whether a full stop after a number makes it an ordinal, as in `3. Mai`."""
     ordinal_suffixes: Mapping[str, str] = field(default_factory=dict)
     """Each suffix, with a pattern for the end of the numbers that take it. The first match wins."""
+    clock_word: str = ""
+    """The word after a time of day. Without it, times are not rewritten from or into a language."""
+    day_parts: Mapping[str, int] = field(default_factory=dict)
+    """Each word that says which half of the day a time is in, with the hour at which it begins."""
+    twelve_hour_clock: bool = False
+    """Whether such a word takes the place of `clock_word`, as `pm` does, and does not follow it."""
     abbreviations: str = ""
     """The words that a full stop may follow inside a sentence, in lower case."""
     lends_abbreviations_to: str = ""
@@ -51,7 +59,27 @@ class SharedWords:
     capitalised_pronouns: frozenset[str]
     """Pronouns that always have a capital. They are likely to begin a sentence."""
     acronyms: frozenset[str]
-    """Acronyms that spell a common word, and would otherwise be taken for emphasis."""
+    """Acronyms that spell a common word, and would otherwise be taken for it."""
+    determiners: frozenset[str]
+    """Articles and possessives. A noun follows them, and seldom a name."""
+    verbs_with_two_objects: frozenset[str]
+    """Verbs after which a pronoun may stand before a noun, as in `GIVE US TIME`."""
+    personal_titles: frozenset[str]
+    """Words that stand before a person's name."""
+    greetings: frozenset[str]
+    """Words that stand before the name of whoever is addressed."""
+    sign_offs: frozenset[str]
+    """Words that end the line before a signature."""
+    street_endings: frozenset[str]
+    """Endings that make a street's name of a word that no list has."""
+    possible_street_endings: frozenset[str]
+    """Endings that do so only before a house number."""
+    verbs_of_persons: frozenset[str]
+    """Verbs whose subject is a person, so that `Bill said` has no bill in it."""
+    legal_forms: frozenset[str]
+    """Words that end a company's name."""
+    linking_words: frozenset[str]
+    """Words that join the numbers of a list or a range."""
     abbreviations_before_numbers: frozenset[str]
     """Ordinary words that are abbreviations when a number follows, as in `No. 5`."""
     abbreviations_never_last: frozenset[str]
@@ -59,7 +87,7 @@ class SharedWords:
     abbreviation_endings: frozenset[str]
     """Endings that make any word an abbreviation, as in `Hauptstr.`"""
     exclaimed_names: frozenset[str]
-    """Names that are written with `!`. A full stop after one counts as an abbreviation's."""
+    """Names that are written with `!`, which then ends a sentence no more than an abbreviation."""
 
 
 @dataclass(frozen=True)
@@ -71,8 +99,16 @@ class SharedPatterns:
 
     before_ordinal: str
     """A word that shows the number after it to be an ordinal, as in `zum 3. Mal`."""
+    after_ordinal: str
+    """A word that shows the number before it to be an ordinal and no list marker: `1. Mai`."""
     number_label: str
     """A word after which `3.2` is a label and no quantity, such as `section`."""
+    version_word: str
+    """A word that makes `3.2` a version anywhere later in its sentence."""
+    measure: str
+    """A word that shows the `3.2` before it to be a quantity, whatever precedes that."""
+    before_time: str
+    """A word that shows the `6.30` after it to be a time of day."""
     after_time: str
     """What shows the `6.30` before it to be a time of day."""
     digit_ending: str
@@ -83,8 +119,22 @@ class SharedPatterns:
     """An abbreviation that is often written with no space after it, as in `Dr.Who`."""
     run_on_opener: str
     """A word that begins a sentence even with no space before it, as in `the end.This`."""
-    inclusive_ending: str
-    """An ending with a capital that makes no word camel case, as in `LehrerInnen`."""
+    inclusive_word: str
+    """A word with a sign before its feminine ending, as in `Lehrer*innen`."""
+    code_word: str
+    """A word beside which `user.Name` is code, and not two sentences that lack a space."""
+    before_name: str
+    """Words by which somebody gives a name."""
+    role: str
+    """A word that can take the place of a name after a title or a greeting: `Mr President`."""
+    street: str
+    """The name of a street that is nothing else, even with no house number."""
+    street_and_number: str
+    """The first line of an address that needs no postcode to be recognised."""
+    possible_street_and_number: str
+    """One that does need it, such as `Am Markt 3`."""
+    postcode_and_town: str
+    """What follows the street in an address."""
     conjunction: str
     """A word after which a hyphen stands for half a compound, as in `Import und -export`."""
     enclitic: str

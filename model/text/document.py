@@ -8,16 +8,23 @@ from operator import itemgetter
 
 import regex
 
+from model.text.addresses import protect_addresses
 from model.text.annotations.formality import Formality
-from model.text.case import TrueCaser, opening_word
+from model.text.case import opening_word
 from model.text.casing import Case, normalise_case
-from model.text.conventions import SHARED_WORDS, conventions_of
+from model.text.conventions import conventions_of
 from model.text.glossary import Glossary
-from model.text.marks import is_mark, pair_marks
+from model.text.lexicon import Lexicon
+from model.text.marks import free_tags, is_mark, pair_marks
+from model.text.mnemonics import Mnemonic, read_mnemonics
+from model.text.names import mark_names, name_of, protect_names, protect_words
 from model.text.numbers import check_localizable, localize_numbers
-from model.text.protected import compile_pattern
+from model.text.ornaments import protect_list_markers, split_off_ornaments
+from model.text.prose import protect_units, release_prose
 from model.text.sentences import split_lines, split_sentences
-from model.text.tokens import Kind, Token, merge_tokens
+from model.text.stops import convert_stops
+from model.text.times import protect_times
+from model.text.tokens import UNSPACED, Kind, Token
 from model.text.vocabulary import END, SLOTS, SLOTS_PER_KIND, Vocabulary, slot_kind
 
 MAX_PIECES = 150
@@ -31,15 +38,7 @@ _CUT_STRENGTHS = (
     dict.fromkeys(".!?…。！？", 3) | dict.fromkeys(";:；：", 2) | dict.fromkeys(",–—、，", 1)
 )
 """How good a cut after each punctuation character is, for a sentence that is too long."""
-_RUN_OF_STOPS = regex.compile(r"[!?]{2,}|\.{4,}")
-_ORNAMENT = compile_pattern(
-    r"""
-    (?&list_label)
-  | (?! [\p{Sc}%] | (?&embedded) )      # These are part of what the sentence says.
-    (?: (?&emoticon) | (?&emoji_code) | (?&emoji) | (?&sign) | [-–—·] )++
-    """
-)
-"""A token that decorates a sentence if it stands at either end: a bullet, an emoji, a sign."""
+_UNSPACED = regex.compile(f"[{UNSPACED}]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +54,9 @@ class Sentence:
     """Whether its translation begins with a capital."""
     case: Case = Case.ORDINARY
     """The case that its translation is to have."""
+    languages: tuple[str, str] = ("", "")
+    """Its own language, and that of its translation."""
+    mnemonics: Sequence[Mnemonic] = ()
     fallback: "Sentence | None" = None
     """The same sentence with slots for `terms` and `names`, for when the model leaves one out."""
     terms: Sequence[str] = ()
@@ -107,75 +109,124 @@ def read_sentences(
     target = target or language
     if localize:
         check_localizable(language, target)
-    cases = vocabulary.cases[language]
+    lexicon = Lexicon.of(vocabulary, language, target)
+    reader = _Reader(text, language, target, vocabulary, lexicon, glossary, localize)
     for tokenized in split_lines(text):
-        line = glossary.keep_whole(text, tokenized) if glossary else tokenized
-        pair_marks(line, None if target == language else target)
-        for found in split_sentences(line, language, cases) if split else [line]:
-            for tokens in _split_off_ornaments(found, cases):
-                case = normalise_case(tokens, cases, is_name=vocabulary.is_piece)
-                word = opening_word(tokens)
-                capitalised = not (word and word.text.islower())
-                if glossary:
-                    tokens[:] = glossary.apply(text, tokens, cases, case is Case.TITLE)
-                if localize:
-                    localize_numbers(text, tokens, language, target)
-                if case is Case.TITLE and not conventions_of(target).title_case:
-                    case = Case.ORDINARY
-                for part in _split_to_fit(*_protect_unreadable(text, tokens, vocabulary)):
-                    sentence = _encode(part, vocabulary, capitalised, case)
-                    yield _with_terms_as_hints(sentence, vocabulary) if glossary else sentence
-                    capitalised = False
+        line = reader.read_line(tokenized)
+        for found in split_sentences(line, language, lexicon.source) if split else [line]:
+            tokens, mnemonics = read_mnemonics(text, found, lexicon)
+            for part in split_off_ornaments(tokens, lexicon.source):
+                yield from reader.read_sentence(part, mnemonics)
 
 
-def _split_off_ornaments(tokens: list[Token], cases: TrueCaser) -> Iterator[list[Token]]:
-    """Yield a sentence apart from the ornaments before and after it, so that those stay put.
+@dataclass(frozen=True, slots=True)
+class _Reader:
+    """The steps between a text's tokens and its sentences."""
 
-    An ornament is a sign at either end, or anything before a capital that shows where the sentence
-    begins, such as a heading's number or a log's timestamp.
-    """
-    words = [index for index, token in enumerate(tokens) if token.kind is Kind.WORD]
-    start, end = 0, len(tokens)
-    if words and words[0]:
-        while start < words[0] and _ORNAMENT.fullmatch(tokens[start].text):
-            start += 1
-        first = tokens[words[0]].form
-        if cases.has_extra_capital(first) or first in SHARED_WORDS.capitalised_pronouns:
-            lead = max((i for i in range(words[0] + 1) if tokens[i].spaced), default=0)
-            start = max(start, lead)
-    while words and tokens[end - 1].protected and _ORNAMENT.fullmatch(tokens[end - 1].text):
-        last = tokens[end - 1]
-        if _RUN_OF_STOPS.fullmatch(
-            last.text
-        ):  # The model sees one stop, and the whole run comes out.
-            last.kind, last.form = Kind.PUNCTUATION, "..." if "." in last.text else last.text[0]
-        else:
-            end -= 1
-    yield from filter(None, (tokens[:start], tokens[start:end], tokens[end:]))
+    text: str
+    source: str
+    target: str
+    vocabulary: Vocabulary
+    lexicon: Lexicon
+    glossary: Glossary | None
+    localize: bool
 
+    def read_line(self, line: list[Token]) -> list[Token]:
+        """Settle the spans and the marks that bear on where a line's sentences end."""
+        text = self.text
+        line = release_prose(text, line, self.lexicon)
+        line = protect_addresses(text, line)
+        line = protect_list_markers(text, line, self.lexicon.source)
+        line = free_tags(text, line)
+        if self.glossary:
+            line = self.glossary.keep_whole(text, line)
+        pair_marks(line, None if self.target == self.source else self.target)
+        return line
 
-def _protect_unreadable(
-    text: str, tokens: list[Token], vocabulary: Vocabulary
-) -> tuple[list[Token], list[int]]:
-    """Make a protected span of each run of words that the model cannot read.
+    def read_sentence(
+        self, tokens: list[Token], mnemonics: Sequence[Mnemonic]
+    ) -> Iterator[Sentence]:
+        """Yield a sentence in pieces, in several parts if it is long."""
+        text, lexicon, vocabulary = self.text, self.lexicon, self.vocabulary
+        translates = self.target != self.source
+        if translates:
+            tokens = protect_times(text, tokens, self.source, self.target, self.localize)
+            tokens = protect_units(text, tokens, lexicon)
+        case = normalise_case(tokens, lexicon, is_name=vocabulary.is_piece)
+        word = opening_word(tokens)
+        capitalised = not (word and word.text.islower())
+        if self.glossary:
+            tokens = self.glossary.apply(text, tokens, lexicon.source, case is Case.TITLE)
+        if self.localize:
+            localize_numbers(text, tokens, self.source, self.target, lexicon)
+        if translates:
+            mark_names(text, tokens, self.source, lexicon)
+            self._show_known_stops(tokens)
+        if case is Case.TITLE and not conventions_of(self.target).title_case:
+            case = Case.ORDINARY
+        for part in _split_to_fit(*self._protect_unreadable(tokens)):
+            own = [each for each in mnemonics if part[0].start <= each.offset < part[-1].end]
+            style = Sentence([], [], {}, capitalised, case, (self.source, self.target), own)
+            yield self._encode_with_fallback(part, style)
+            capitalised = False
 
-    Those are words in a foreign script, or too long for any sentence to hold. Return the new
-    tokens, and the number of pieces in each.
-    """
-    sizes = _piece_counts(tokens, vocabulary)
-    unreadable = [
-        token.kind is Kind.WORD
-        and not token.replacement
-        and (size >= MAX_PIECES or not vocabulary.can_read(token.form))
-        for token, size in zip(tokens, sizes, strict=True)
-    ]
-    if not any(unreadable):
-        return tokens, sizes
-    result: list[Token] = []
-    for foreign, run in groupby(zip(tokens, unreadable, strict=True), key=itemgetter(1)):
-        found = [token for token, _ in run]
-        result += [merge_tokens(text, found, Kind.VERBATIM)] if foreign else found
-    return result, _piece_counts(result, vocabulary)
+    def _show_known_stops(self, tokens: Sequence[Token]) -> None:
+        """Show the model its own language's punctuation for that of a script that it never met."""
+        for token in tokens:
+            foreign = token.kind is Kind.PUNCTUATION and not token.form.isascii()
+            if foreign and not self.vocabulary.has_met(token.form):
+                token.form = convert_stops(token.form, self.source, self.source)
+
+    def _protect_unreadable(self, tokens: list[Token]) -> tuple[list[Token], list[int]]:
+        """Protect each run of words that the model cannot read. Also count each token's pieces."""
+        sizes = _piece_counts(tokens, self.vocabulary)
+        unreadable = [*map(self._is_unreadable, tokens, sizes)]
+        if not any(unreadable):
+            return tokens, sizes
+        result: list[Token] = []
+        for foreign, run in groupby(zip(tokens, unreadable, strict=True), key=itemgetter(1)):
+            found = [token for token, _ in run]
+            result += protect_words(self.text, found) if foreign else found
+        return result, _piece_counts(result, self.vocabulary)
+
+    def _is_unreadable(self, token: Token, size: int) -> bool:
+        """Return whether a word is too long, in a foreign script, or has a letter with no piece.
+
+        The model would lose such a letter in copying, so that word is left to it only if it has a
+        translation. Where there are no spaces, a token is a whole clause, which must be translated.
+        """
+        if token.kind is not Kind.WORD or token.replacement:
+            return False
+        word = token.form
+        if size >= MAX_PIECES or not self.vocabulary.can_read(word):
+            return True
+        if word.isascii() or self.vocabulary.has_met(word) or _UNSPACED.match(word):
+            return False
+        return not self.lexicon.translations(word)
+
+    def _encode_with_fallback(self, tokens: list[Token], style: Sentence) -> Sentence:
+        """Encode a sentence so that the model reads its names, and its terms if it reads hints.
+
+        It can then inflect them. The sentence with slots for them becomes the fallback.
+        """
+        vocabulary = self.vocabulary
+        names = [name_of(token) for token in tokens if token.is_name]
+        slotted = _encode(protect_names(self.text, tokens) if names else tokens, vocabulary, style)
+        if not slotted.has_words:
+            return slotted
+        terms = []
+        if self.glossary and vocabulary.hinter:
+            hinted = [_as_hinted(token, vocabulary) for token in tokens]
+            if sum(_piece_counts(hinted, vocabulary)) < MAX_PIECES:
+                terms = [
+                    new.output for new, old in zip(hinted, tokens, strict=True) if new is not old
+                ]
+                tokens = hinted
+        if not (names or terms):
+            return slotted
+        return replace(
+            _encode(tokens, vocabulary, style), fallback=slotted, terms=terms, names=names
+        )
 
 
 def _piece_counts(tokens: Sequence[Token], vocabulary: Vocabulary) -> list[int]:
@@ -191,10 +242,11 @@ def _split_to_fit(tokens: list[Token], sizes: Sequence[int]) -> Iterator[list[To
     while end < len(tokens):
         token = tokens[end]
         pieces += sizes[end]
-        if token.protected:
-            kinds[slot_kind(token)] += 1
-        if pieces >= MAX_PIECES or (token.protected and max(kinds.values()) > SLOTS_PER_KIND):
-            cut = _best_cut(tokens, start, end)
+        # A run of names takes one slot in the fallback.
+        if token.protected or (token.is_name and not (end > start and tokens[end - 1].is_name)):
+            kinds[slot_kind(token) if token.protected else Kind.VERBATIM] += 1
+        if pieces >= MAX_PIECES or max(kinds.values(), default=0) > SLOTS_PER_KIND:
+            cut = best_cut(tokens, start, end)
             yield tokens[start:cut]
             start, end, pieces, kinds = cut, cut, 0, Counter()
         else:
@@ -202,7 +254,7 @@ def _split_to_fit(tokens: list[Token], sizes: Sequence[int]) -> Iterator[list[To
     yield tokens[start:]
 
 
-def _best_cut(tokens: Sequence[Token], start: int, end: int) -> int:
+def best_cut(tokens: Sequence[Token], start: int, end: int) -> int:
     """Return the strongest clause boundary up to `end`, or else a space; of equals, the last.
 
     The first third is passed over, so that no part is very short.
@@ -216,9 +268,12 @@ def _best_cut(tokens: Sequence[Token], start: int, end: int) -> int:
     return max(range(start + (end - start) // 3 + 1, end + 1), key=rank)
 
 
-def _encode(tokens: list[Token], vocabulary: Vocabulary, capitalised: bool, case: Case) -> Sentence:
-    """Give each protected span a slot, and spell the other tokens in pieces."""
-    tokens[0] = replace(tokens[0], spaced=True)
+def _encode(tokens: list[Token], vocabulary: Vocabulary, style: Sentence) -> Sentence:
+    """Give each protected span a slot, and spell the other tokens in pieces.
+
+    `style` is a sentence without tokens that has all the rest.
+    """
+    tokens = [replace(tokens[0], spaced=True), *tokens[1:]]
     supply = {kind: iter(slots) for kind, slots in SLOTS.items()}
     slots = {
         index: next(supply[slot_kind(token)])
@@ -228,34 +283,16 @@ def _encode(tokens: list[Token], vocabulary: Vocabulary, capitalised: bool, case
     token_of_slot = {slot: index for index, slot in slots.items()}
     # A mark that the model has never met would derail it, and is put back in any case.
     pieces = [
-        [] if is_mark(token) and not vocabulary.has_met(token.form) else spelled
+        [] if is_mark(token) and not (token.form and vocabulary.has_met(token.form)) else spelled
         for token, spelled in zip(tokens, vocabulary.encode(tokens, slots), strict=True)
     ]
-    return Sentence(tokens, pieces, token_of_slot, capitalised, case)
+    return replace(style, tokens=tokens, pieces=pieces, slots=token_of_slot)
 
 
-def _with_terms_as_hints(sentence: Sentence, vocabulary: Vocabulary) -> Sentence:
-    """Show a model that reads hints the words that a glossary matched, so that it can inflect.
-
-    The sentence as it was, with slots for those words, becomes the fallback.
-    """
-    if not (vocabulary.hinter and sentence.has_words):
-        return sentence
-    tokens = [
-        replace(token, kind=Kind.WORD) if _can_inflect(token, vocabulary) else token
-        for token in sentence.tokens
-    ]
-    if tokens == sentence.tokens or sum(_piece_counts(tokens, vocabulary)) >= MAX_PIECES:
-        return sentence
-    hinted = _encode(tokens, vocabulary, sentence.capitalised, sentence.case)
-    pairs = zip(tokens, sentence.tokens, strict=True)
-    terms = [token.output for token, slotted in pairs if token.kind is not slotted.kind]
-    return replace(hinted, fallback=sentence, terms=terms)
-
-
-def _can_inflect(token: Token, vocabulary: Vocabulary) -> bool:
-    """Return whether a token is a glossary's match that the model can spell on both sides."""
+def _as_hinted(token: Token, vocabulary: Vocabulary) -> Token:
+    """Return a glossary's match as a word, if the model can spell it on both sides."""
     if token.kind is not Kind.VERBATIM or token.replacement in (None, token.text):
-        return False
+        return token
     words = [*token.form.split(" "), *regex.split("[ -]", token.output)]
-    return all(word.isalpha() and all(map(vocabulary.has_met, word)) for word in words)
+    can_spell = all(word.isalpha() and all(map(vocabulary.has_met, word)) for word in words)
+    return replace(token, kind=Kind.WORD) if can_spell else token

@@ -27,16 +27,23 @@ def has_term(words: Sequence[Token], term: str) -> bool:
 
 
 def has_name(words: Sequence[Token], name: str) -> bool:
-    """Return whether the words include a one-word name: as it is, possessive or in a longer word.
+    """Return whether the words include a one-word name: as it is, possessive or compounded.
 
-    So `Korea` is in `Koreas`, `Nordkorea` and `koreanisch`, but `Anna` is not in `Annahme`.
+    So `Korea` is in `Koreas`, `Nordkorea` and `koreanisch`, and `US` is in `U.S.`, but `Anna` is
+    not in `Annahme`.
     """
     stem = name.removesuffix("s") if len(name) > _MIN_STEM else name  # `Annas` becomes `Anna's`.
     forms = {name, f"{name}s", f"{name}'s", f"{stem}'s"}
-    return any(
-        word.form in forms
-        or (_MIN_PART <= len(name) < len(word.form) - 1 and name.lower() in word.form.lower())
-        for word in words
+    if any(word.form in forms or _is_part(name.lower(), word.form.lower()) for word in words):
+        return True
+    return name.isupper() and ".".join(name) in "".join(word.form for word in words)
+
+
+def _is_part(name: str, word: str) -> bool:
+    if len(word) <= len(name) + 1:
+        return word == name and len(name) >= _MIN_PART  # A repair gives it its capital back.
+    return (
+        name in word if len(name) >= _MIN_PART else len(name) == _MIN_STEM and word.endswith(name)
     )
 
 

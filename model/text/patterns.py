@@ -37,6 +37,11 @@ def _nested(opening: str, closing: str, depth: int) -> str:
     return f"{opening}(?:[^{opening}{closing}{EMBEDDED}]++{inner})*+{closing}"
 
 
+def _between(opening: str, closing: str) -> str:
+    """Build a pattern for anything between two delimiters that has no second opening one."""
+    return f"{opening}(?:(?!{opening}|{closing})[^{EMBEDDED}])*+{closing}"
+
+
 def _any_but(characters: str) -> str:
     """Build a character class of everything but `characters` and the embedded-content character."""
     return f"[^{characters}{EMBEDDED}]"
@@ -60,6 +65,15 @@ _BOUNDARIES = {
     # Nothing that the span could belong to comes before it: at most an opening bracket or quote.
     "alone": r"""(?<= (?<![^\s(\[{=,|]) ["'“„‘‚«»‹›*]{0,2} )""",
     "name_end": r"(?! (?&name_char) )",
+    # The underscores of Markdown's emphasis: `_very important_`, but not `__init__`.
+    "emphasised": r"""
+        (?! (?<=__) (?&alphanumeric){1,64}+ _ ) [^\W_] (?: [^_\n] | (?<=\w) _ (?=[^\W_]) ){0,200}
+    """,
+    "opening_underscores": r"(?<!\w) _{1,3}+ (?= (?&emphasised) (?<!\s) _{1,3}+ (?!\w) )",
+    "closing_underscores": r"""
+        (?= _{1,3}+ (?!\w) ) (?<! [\s_] )
+        (?<= (?<!\w) _{1,3} (?!_) (?&emphasised) ) _++
+    """,
 }
 
 _ADDRESSES = {
@@ -92,15 +106,43 @@ _PLACEHOLDERS = {
         (?&address_rest)
       | (?: \. [a-z] [a-z0-9]{0,4}+ )++ (?&name_end)
     """,
+    # A block of a template language. It may have any sign inside, and may go on for many lines.
+    "template_block": "|".join(
+        _between(*delimiters)
+        for delimiters in [("<%", "%>"), (r"<\?", r"\?>"), (r"\{%", r"%\}"), ("<!--", "-->")]
+    ),
+    # The start of a block that decides whether the words beside it are shown.
+    "template_logic": r"""
+        (?: \{% | <% | <\?php | \{\{ ) [-~]? \s{0,16}+
+        (?: (?: if | unless | else | el(?:se?)?if | for(?:each)? | while | case | when
+              | end (?: if | for | foreach | while | unless | case )?
+            ) \b
+          | (?<! \{\{ \s{0,16} ) \}
+        )
+      | \{\{ [#/^] \w
+    """,
+    # A letter that a backslash makes an escape of, and not the start of a name or a command.
+    "escape_letter": r"""
+        [nrt] (?! [a-z]{1,32}+ [{\[] | (?&tex_command_rest) (?!\p{L}) )
+      | [abefvN] (?! \p{Ll} | \p{Lu} (?!\p{Ll}) | [\d_\\] | \.\w )
+    """,
+    "tex_command_rest": r"""
+        (?<=n) (?: ewline | ewpage | oindent | eq | abla | u )
+      | (?<=r) (?: ho | ightarrow )
+      | (?<=t) (?: au | heta | imes | ext[a-z]{2,32}+ | ableofcontents )
+    """,
     "emoji_code": r": [A-Za-z0-9_+-]{1,64}+ :",
     # A placeholder that is filled in by its position among the others: `%s`, `{}`.
     "positional_placeholder": r"""
         % (?&printf_options) [diuoxXfFeEgGcspqrv@]
       | \{ (?: [:!] [^{}]{0,64}+ )? \}
+      | % [ ] [dif] \b
+      | ~ [\d,:@]{0,8}+ [ADFSadfs] \b
     """,
     # A placeholder whose type or name shows that a number fills it.
     "numeric_placeholder": r"""
         % (?: \d{1,2} \$ | \( \w{1,64}+ \) )? (?&printf_options) [diuf]     # %d
+      | % [ ] [dif] | ~ [\d,:@]{0,8}+ [DdFf]                                # % d, ~D
       | \{ \w{0,64}+ : [,.\d]{0,8}+ [dfnN] \d? \}                           # {0:N2}
       | (?: %\( | [$#%]? \{ \{? [ ]? \$? | [$:] )                           # {count}, :days
         (?: count | n | num | number | total | amount | page

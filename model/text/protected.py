@@ -95,9 +95,12 @@ _ADDRESSES = (
         r"""
         (?: [A-Za-z] : (?=[\\/])                                        # a drive
           | \\ (?=\\\w)                                                 # a server
-          | \.{1,2} (?=\\)
+          | (?&alone) \.{1,2} (?=\\)
           | % \w{1,64}+ % (?=\\)                                        # a variable
-          | (?&name_char){1,64}+ (?= \\ (?! [nrt] | u\p{AHex}{4} ) \w ) # a name before no escape
+          | (?&name_char){1,64}+                                        # a name before no escape
+            (?= \\ \w ) (?: (?! (?&style_code) | (?&escape) (?<! \\ \p{L}{2,64} ) | \\ \w++ \{ )
+                          | (?= \\ \w{1,64}+ \. [a-z]{2,4} \b )
+                        )
         )
         # A folder's name may have spaces, since a backslash shows where it ends.
         (?: \\{1,2} (?&folder_word) (?: (?<![.,;]) [ ] (?&folder_word) ){0,3} (?=\\) )*+
@@ -109,7 +112,7 @@ _ADDRESSES = (
         )
         """,
         matches=[r"C:\Program Files (x86)\App", r"\\server\share", r"in ⟨C:\Program Files⟩ now"],
-        rejects=[r"one\ntwo", "A: yes"],
+        rejects=[r"one\ntwo", r"Go.\nStop", r"Warning\a:", r"red\033[0m", "A: yes"],
     ),
     Rule(
         "unix_path",
@@ -135,6 +138,39 @@ _ADDRESSES = (
 )
 
 _PLACEHOLDERS = (
+    Rule(
+        "template_code",
+        r"(?&template_block)",
+        matches=["<%= a > b %>", "<?php echo $a->b; ?>", "{% if a == '}' %}", "<!-- <b> -->"],
+        rejects=["a <% b", "Why <? Because"],
+    ),
+    Rule(
+        "style_code",  # A terminal's or a game's code for a colour, which touches its words.
+        r"""
+        (?: (?: \x1b | \\ (?: 0?33 | e | x1[bB] | u001[bB] ) ) (?: \[ [\d;?]{0,32}+ [A-Za-z] | \(B )
+          | § (?: [a-fk-or] | \d (?= § | (?! ff | Abs ) \p{L}{2} ) )
+          | [&^] [\da-fk-or] (?= (?: & [\da-fk-or] ){0,4} \p{Lu} \p{Ll} )
+        )++
+        """,
+        matches=["⟨\x1b[1;31m⟩The", r"red⟨\033[0m⟩", "⟨§a§l⟩The", "⟨§6⟩Gold", "⟨&a⟩The"],
+        rejects=["§ 5", "§5a", "§12ff.", "Save &as"],
+    ),
+    Rule(
+        "text_command",  # The start of a TeX command that has prose in its braces.
+        r"""
+        \\ (?: text(?:bf|it|sl|sc|rm|sf)? | emph | underline | (?:sub){0,2}section | chapter | title
+             | caption | footnote
+           ) \*? \{ (?= [^{}\s]{1,64}+ [ ] [^{}]{1,500}+ \} )
+        """,
+        matches=[r"⟨\emph{⟩very red}"],
+        rejects=[r"\emph{name}", r"\label{a b}"],
+    ),
+    Rule(
+        "quoted_placeholder",  # Java's MessageFormat doubles its apostrophes.
+        r"'' (?&braces) ''",
+        matches=["''{0}''"],
+        rejects=["'{0}'"],
+    ),
     Rule(
         "mention",
         r"(?<!\w) (?: @ \w++ (?: [.-] \w++ )*+ ){1,2} (?: @ | / (?&address_rest) )?",
@@ -168,15 +204,26 @@ _PLACEHOLDERS = (
           | [#] @ \w{1,64}+ @                                       # %#@files@
           | \d{1,2} (?: ! [a-z]{1,3} ! | % (?!\w) )                 # %1!s!, %1%
           | [A-Za-z_] \w{1,63}+ % (?![sd\d(])                       # %NAME%
-          | [sd] (?= \p{Lu} \p{Ll} )                                # the %s of %sName
+          | [sdn] (?= \p{Lu} \p{Ll} )                               # the %s of %sName
+          | (?<! \d (?&gap)? % ) [ ] \d{0,2} (?: \.\d )? l{0,2} [dif] (?! [\w'’] | \. [ ]? \w \. )
           | (?&printf_options) (?: @ | [A-Za-z] [A-Za-z0-9_]*+ )    # %.2f, %@, %PRODUCTNAME
           | \d++                                                    # %1
           | %
         )
         (?&variable_tail)?
         """,
-        matches=["%s", "%1$s", "%(name)s", "%#@files@", "%1!s!", "%NAME%", "⟨%s⟩Name", "%s.txt"],
-        rejects=["50% of it", "the % sign"],
+        matches=["%s", "% d", "%1$s", "%(a)s", "%#@n@", "%1!s!", "%NAME%", "⟨%s⟩Name", "%s.txt"],
+        rejects=["50% of it", "the % sign", "in % d. h. so"],
+    ),
+    Rule(
+        "tilde_directive",  # Lisp and Scheme
+        r"""
+        ~ (?: [:@]{0,2} (?: [ADSFRPCads] (?&name_end) | [%&] )
+            | \d [\d,]{0,6}+ [:@]{0,2} [ADSF] (?&name_end)
+          )
+        """,
+        matches=["~D", "~a", "~:D", "~10,2F", "⟨~%⟩The", "file⟨~:P⟩"],
+        rejects=["~5 km", "~anna"],
     ),
     Rule(
         "shell_variable",
@@ -204,7 +251,7 @@ _PLACEHOLDERS = (
       | \[\[ (?&not_square){1,200}+ \]\]
       | \[ [%$#]? [A-Z\d_]{1,64}+ \]
         """,
-        matches=["<%= x %>", "[[Page]]", "[X12X]", "[0]"],
+        matches=["<!DOCTYPE html>", "[[Page]]", "[X12X]", "[0]"],
         rejects=["[see below]"],
     ),
     Rule(
@@ -215,8 +262,13 @@ _PLACEHOLDERS = (
     ),
     Rule(
         "escape",
-        r"""\\ (?: u\p{AHex}{4} | x\p{AHex}{2} | [nrt"'\\] | [A-Za-z]++ )""",
-        matches=[r"One⟨\n⟩Two", r"\u00e9", r"\alpha"],
+        r"""
+        \\ (?: u\p{AHex}{4} | U\p{AHex}{8} | x\p{AHex}{2} | [0-3][0-7]{2} | 0 (?!\d)
+             | (?&escape_letter) | ["'\\]
+             | [A-Za-z]++ (?: \*? (?: \[ (?&not_square){0,64}+ \] )? (?&braces)++ )?   # TeX
+           )
+        """,
+        matches=[r"One⟨\n⟩Two", r"a⟨\a⟩:", r"\u00e9", r"\007", r"\alpha", r"\times", r"\ref{a}"],
         rejects=[r"yes \ no"],
     ),
     Rule(
@@ -271,6 +323,22 @@ _PLACEHOLDERS = (
         rejects=["(as follows:)", "see :Page"],
     ),
     Rule(
+        "answer_keys",  # What a program asks to be typed.
+        r"""
+        \[ [\p{Latin}?]{1,8}+ (?: [/|] [\p{Latin}?]{1,8}+ ){1,16}+ \]
+      | \( [A-Za-z] (?: [/|] [A-Za-z?] ){1,16}+ \)
+      | [YyJj] / [Nn] (?![\w/])
+        """,
+        matches=["[y/N]", "[yes|no]", "(Y/n/q)", "y/n"],
+        rejects=["(yes/no)", "w/o"],
+    ),
+    Rule(
+        "appended_mnemonic",  # An access key in a script that lacks the letter.
+        r"\( [_&] [A-Z\d] \)",
+        matches=["開く⟨(_O)⟩"],
+        rejects=["(A)"],
+    ),
+    Rule(
         "list_label",
         r"(?<= (?: ^ | [\t\n\r] ) [ ]{0,16} ) \(? (?: [a-z] | [ivx]{2,4} ) \) (?!\S)",
         matches=["⟨(a)⟩ the end", "⟨iv)⟩ the end"],
@@ -305,6 +373,12 @@ _NAMES = (
         r"[a-z]{2,64}+ : \d{2,5}+ (?![.,]?\d) (?: (?=/) (?&address_rest) )?",
         matches=["localhost:8000/docs"],
         rejects=["price:12.50", "step:1"],
+    ),
+    Rule(
+        "key_and_value",
+        r"[a-z]{2,32}+ : (?=\p{Latin}) (?&address_rest)",
+        matches=["default:LTR", "xml:lang", "site:example.org"],
+        rejects=["Note:this", "as follows: one"],
     ),
     Rule(
         "initials_with_ampersand",
@@ -350,19 +424,20 @@ _NAMES = (
         "snake_case",
         r"""
         (?= (?&name_char){0,64}? (?: _ (?&alphanumeric) | (?&alphanumeric) _ ) )
-        (?&name_char)++ (?&arguments)?
+        (?: (?! (?&closing_underscores) ) (?&name_char) )++ (?<= _ (?&name_char){0,64} )
+        (?&arguments)?
         """,
-        matches=["max_retry_count", "__init__", "get_user(id)"],
+        matches=["max_retry_count", "__init__", "get_user(id)", "_use ⟨a_b⟩_"],
         rejects=["Name: ___"],
     ),
     Rule(
         "camel_case",
         r"""
-        (?= \p{Latin}{0,64}? (?: \p{Ll} (?! (?&inclusive_ending) ) \p{Lu} | \p{Lu}{3} \p{Ll}{2} ) )
+        (?= \p{Latin}{0,64}? (?: \p{Ll} \p{Lu} | \p{Lu}{3} \p{Ll}{2} ) )
         \p{Latin}++ (?&name_char)*+ (?: ['’] s (?&name_end) )? (?&arguments)?
         """,
         matches=["getUserName", "HTTPServer", "iPhone's"],
-        rejects=["URLs", "LehrerInnen"],
+        rejects=["URLs"],
     ),
     Rule(
         "call",

@@ -6,11 +6,16 @@ import regex
 
 from model.text.case import TrueCaser
 from model.text.conventions import SHARED_PATTERNS, SHARED_WORDS, abbreviations_of, conventions_of
+from model.text.protected import compile_pattern
 from model.text.tokens import Kind, Token, is_wide, tokenize
 
 # A line break or a tab lays text out, so it always ends a sentence and comes back as it was.
-_LINE = regex.compile(r"[^\t\n\v\f\r\x85\u2028\u2029]+")
-_ESCAPED_BREAKS = frozenset([r"\n", r"\r", r"\t"])
+# Inside a template's code it belongs to that code.
+_LINE = compile_pattern(
+    r"(?: [^<{\t\n\v\f\r\x85\u2028\u2029]++ | (?&template_block) | [<{] )++",
+)
+_BREAK = compile_pattern(r"\\ [nrtN] \Z | (?&template_logic)")
+"""The start of a span that no word may cross: an escaped line break, or a template's `if`."""
 _STOP = regex.compile(r"[\p{Sentence_Terminal}…]+")
 _CLOSER = regex.compile(r"""[\p{Pe}\p{Pf}\p{Pi}"'*\p{Sentence_Terminal}]+""")
 _ORDINAL = regex.compile(r"\d{1,3}(?:[.–-]+\d{1,3})*|[IVX]{1,6}")
@@ -39,9 +44,9 @@ def split_sentences(tokens: list[Token], language: str, cases: TrueCaser) -> Ite
     drops some of them.
     """
     start = index = 0
-    while index < len(tokens) - 1:
+    while index < len(tokens):
         token, end = tokens[index], index + 1
-        if token.text in _ESCAPED_BREAKS:
+        if token.kind is Kind.VERBATIM and _BREAK.match(token.text):
             yield from filter(None, (tokens[start:index], [token]))
             start = end
         elif token.kind is not Kind.WORD and _STOP.fullmatch(token.text):
@@ -86,6 +91,8 @@ def _is_boundary(
         return False
     if stop.text.startswith(("..", "…")):
         return word[:1].isupper()
+    if stop.text == "!" and before[-1].text.capitalize() in SHARED_WORDS.exclaimed_names:
+        return _opens_sentence(word, cases) and cases.is_common(word, _OPENER_RANK)
     if stop.text != ".":
         return not (has_closers and word.islower())  # "Why?" he asked.
     if word.islower() and not first.text.islower():  # This writer begins with capitals.
@@ -97,7 +104,7 @@ def _is_boundary(
 
 def _is_run_on(stop: Token, word: str, cases: TrueCaser) -> bool:
     """Return whether `word` begins a sentence although no space follows the stop."""
-    likely = stop.text in "!?" or (stop.text == "." and cases.is_common(word, _OPENER_RANK))
+    likely = stop.text in "!?" or (stop.text == "." and cases.knows(word))
     return likely and word.istitle() and len(word) > 1
 
 
@@ -106,13 +113,10 @@ def _full_stop_ends(
 ) -> bool:
     """Return whether a full stop that touches the token before it ends the sentence.
 
-    After an ordinal or an abbreviation it does so only if the next word has a capital that nothing
-    but a new sentence explains.
+    After an ordinal or an abbreviation it does so only if the next word is seen to open one.
     """
     last, word = before[-1], _next_word(after)
-    opens_sentence = word[:1].isupper() and (
-        cases.usual(word).islower() or word in SHARED_WORDS.capitalised_pronouns
-    )
+    opens_sentence = _opens_sentence(word, cases)
     if conventions_of(language).dotted_ordinals and _ORDINAL.fullmatch(last.text):
         surely_ordinal = len(before) > 1 and _BEFORE_ORDINAL.fullmatch(before[-2].text)
         return opens_sentence and not surely_ordinal
@@ -121,7 +125,7 @@ def _full_stop_ends(
     letters = last.form.lower()
     if letters in SHARED_WORDS.abbreviations_before_numbers:
         return _skip_punctuation(after).kind is not Kind.NUMBER
-    if not _is_abbreviation(last.form, language):
+    if not is_abbreviation(last.form, language):
         return True
     if len(letters) == 1 and len(before) > 2 and before[-2].text == ".":
         letters = before[-3].form.lower() + letters  # `e.g.` is looked up as `eg`.
@@ -132,6 +136,12 @@ def _full_stop_ends(
         and not initial_follows
         and letters not in SHARED_WORDS.abbreviations_never_last
     )
+
+
+def _opens_sentence(word: str, cases: TrueCaser) -> bool:
+    """Return whether a word has a capital that nothing but a new sentence explains."""
+    is_pronoun = word.partition("'")[0] in SHARED_WORDS.capitalised_pronouns
+    return word[:1].isupper() and (cases.usual(word).islower() or is_pronoun)
 
 
 def _skip_punctuation(tokens: Sequence[Token]) -> Token:
@@ -145,11 +155,9 @@ def _next_word(tokens: Sequence[Token]) -> str:
     return token.form if token.kind is Kind.WORD else ""
 
 
-def _is_abbreviation(word: str, language: str) -> bool:
+def is_abbreviation(word: str, language: str) -> bool:
     """Return whether a word is an initial or an abbreviation, if a full stop follows it."""
     if len(word) == 1 or word.lower().endswith(_ABBREVIATION_ENDINGS):
-        return True
-    if (word.capitalize() if word.isupper() else word) in SHARED_WORDS.exclaimed_names:
         return True
     lower = word.lower()
     if article := conventions_of(language).elided_article:

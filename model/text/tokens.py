@@ -2,11 +2,14 @@
 
 import enum
 import unicodedata
-from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import groupby
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby, pairwise
+
+import regex
 
 from model.text.protected import RULES, compile_pattern
+from model.text.spans import Span
 
 
 class Kind(enum.Enum):
@@ -35,6 +38,15 @@ class Token:
     """Whether whitespace, or nothing at all, comes before the token."""
     replacement: str | None = None
     """What is written for it: a glossary's term, or the target's form of a number or a quote."""
+    cue: str = field(default="", kw_only=True)
+    """A word that the model is shown after the token's slot, to tell it that this is a time."""
+    is_name: bool = field(default=False, kw_only=True)
+    """Whether this word must come through the translation as it is."""
+
+    @property
+    def spelling(self) -> str:
+        """The normalised text, in its own case, and for a word without any sign inside it."""
+        return _spell_word(self.text) if self.kind is Kind.WORD else normalise(self.text)
 
     @property
     def output(self) -> str:
@@ -56,11 +68,18 @@ _WORD = rf"""
     {_LETTER}++ (?: (?: ['’´] | \p{{Cf}}++ ) {_LETTER}++ )*+
   | [\p{{L}}\p{{M}}&&{UNSPACED}] [[\p{{L}}&&{UNSPACED}]\p{{M}}]*+
 """
+_CLAUSE = regex.compile(rf"(?V1)(?:[\p{{L}}&&[{UNSPACED}]--[\p{{Katakana}}ー]]\p{{M}}*+){{7}}")
+"""Seven such letters in a row, by judgement. Katakana spells long loanwords, and is left out."""
 # Most tokens are plain words, full stops and commas. No rule can match these, so for speed they
 # are taken before the rules are tried. Twelve hexadecimal letters in a row may be a hash.
 _FAST_PATH = r"""
     (?P<word> [A-Za-zÄÖÜäöü] [a-zäöüß]{0,63}+ (?<![a-f]{12}) (?= [.,;:!?"”“]{0,3}+ (?:\s|\Z) ) )
   | (?P<punctuation> [.,] (?=\s|\Z) )
+"""
+# Prose that a rule would take for code.
+_PROSE = r"""
+    (?P<word> (?&inclusive_word) (?!\w) )
+  | (?P<punctuation> (?&opening_underscores) | (?&closing_underscores) )
 """
 
 
@@ -78,9 +97,10 @@ _TOKEN = compile_pattern(
     rf"""
     [\s\p{{Cf}}]*+
     (?: {_FAST_PATH}
+      | {_PROSE}
       | {_protected_span()}
       | (?P<word> {_WORD} )
-      | (?P<punctuation> \.{{2,3}} | -- | . )
+      | (?P<punctuation> \.{{2,3}} | -- | '{{2,3}} | . )
       | \Z
     )
     """
@@ -89,20 +109,50 @@ _KINDS = {kind.value: kind for kind in Kind}
 
 _CONNECTORS = frozenset("-‐‑–/:;.,&?")
 """The punctuation that joins two protected spans into one if it touches both."""
-_NEVER_JOINED = compile_pattern(r"(?&embedded) | (?&link_target) | [!?]{2} | \.{4} | \* | \\[nrt]")
+_NEVER_JOINED = compile_pattern(
+    r"""
+    (?&embedded) | (?&link_target) | [!?]{2} | \.{4} | \* | \\[nrtN] \Z
+  | (?&style_code) | (?&template_logic) | \\ \w++ \*? \{ \Z | \} \Z
+    """
+)
 """The spans that later steps look for by themselves: stops, emphasis, line breaks and the like."""
 
 # Soft hyphens and zero-width spaces only steer line breaks. Joiners are spelling, and stay.
 _PLAIN = str.maketrans("’´", "''", "\u00ad\u200b\u2060\ufeff")
+_PRESENTATION_FORMS = {
+    code: letters
+    for code in [*map(ord, "Ĳĳſ"), *range(0xFB00, 0xFE00), *range(0xFE70, 0xFF00)]
+    if (letters := unicodedata.normalize("NFKC", chr(code))).isalpha()
+}
+"""The ligatures and the shaped letters that text from a PDF has, such as `ﬁ`, as plain letters."""
+_PLAIN_LETTERS = _PLAIN | _PRESENTATION_FORMS
+_TOO_MANY_MARKS = regex.compile(r"\p{M}{31}")
+"""More combining marks in a row than Unicode's stream-safe format allows (UAX #15).
+
+No language has such a run, and NFC would take quadratic time to sort it.
+"""
+_SIGN_IN_WORD = regex.compile(r"[&*:_·/()-]|(?<=\p{Ll})I(?=nnen)")
 
 
 def normalise(text: str) -> str:
-    """Return a word in NFC, with plain apostrophes and without line-breaking hints."""
-    return text if text.isascii() else unicodedata.normalize("NFC", text.translate(_PLAIN))
+    """Return a word in NFC, with plain letters and apostrophes and without line-breaking hints."""
+    if text.isascii():
+        return text
+    plain = text.translate(_PLAIN_LETTERS)
+    return plain if _TOO_MANY_MARKS.search(plain) else unicodedata.normalize("NFC", plain)
 
 
-def tokenize(text: str, start: int = 0, end: int | None = None) -> list[Token]:
-    """Return the tokens of `text[start:end]`.
+def _spell_word(word: str) -> str:
+    """Normalise a word, and take out the sign of a mnemonic or of `Lehrer*innen`."""
+    if word.isalpha() and "Innen" not in word:
+        return normalise(word)
+    return normalise(_SIGN_IN_WORD.sub(lambda sign: "i" * (sign[0] == "I"), word))
+
+
+def tokenize(
+    text: str, start: int = 0, end: int | None = None, *, join: bool = True
+) -> list[Token]:
+    """Return the tokens of `text[start:end]`. With `join`, protected spans that touch become one.
 
     Only whitespace and invisible format characters lie between them.
     """
@@ -113,11 +163,11 @@ def tokenize(text: str, start: int = 0, end: int | None = None) -> list[Token]:
             first, last = match.span(group)
             gap, found, kind = text[start:first], text[first:last], _KINDS[group]
             spaced = gap == " " or not tokens or any(map(str.isspace, gap))
-            form = normalise(found) if group == "word" else found
+            form = _spell_word(found) if group == "word" else found
             tokens.append(Token(first, last, found, form, kind, spaced))
             may_join |= not spaced and kind in _PROTECTED
             start = last
-    return _join_protected(text, tokens) if may_join else tokens
+    return _join_protected(text, tokens) if join and may_join else tokens
 
 
 def merge_tokens(text: str, tokens: Sequence[Token], kind: Kind) -> Token:
@@ -126,12 +176,56 @@ def merge_tokens(text: str, tokens: Sequence[Token], kind: Kind) -> Token:
     return Token(start, end, text[start:end], text[start:end], kind, tokens[0].spaced)
 
 
+def merge_spans(text: str, tokens: list[Token], spans: Iterable[Span], kind: Kind) -> list[Token]:
+    """Return the tokens with one of `kind` for each span, unless that would cut a token in two.
+
+    The spans must be in order, and must not overlap.
+    """
+    result: list[Token] = []
+    done = first = 0
+    for start, end in spans:
+        while first < len(tokens) and tokens[first].start < start:
+            first += 1
+        last = first
+        while last < len(tokens) and tokens[last].end < end:
+            last += 1
+        if last < len(tokens) and (tokens[first].start, tokens[last].end) == (start, end):
+            result += *tokens[done:first], merge_tokens(text, tokens[first : last + 1], kind)
+            done = last + 1
+    return result + tokens[done:] if done else tokens
+
+
+def retokenize(text: str, token: Token, cuts: Iterable[int] = ()) -> list[Token]:
+    """Return the tokens of a token's text when it is cut at these offsets and none is joined."""
+    bounds = pairwise([token.start, *cuts, token.end])
+    parts = [part for start, end in bounds for part in tokenize(text, start, end, join=False)]
+    for part in parts:
+        part.spaced = token.spaced if part is parts[0] else text[part.start - 1].isspace()
+    return parts
+
+
+def final_punctuation(tokens: Sequence[Token]) -> int:
+    """Return the index at which the punctuation at the end begins, or the length if it has none."""
+    index = len(tokens)
+    while index and tokens[index - 1].kind is Kind.PUNCTUATION:
+        index -= 1
+    return index
+
+
 def is_wide(stop: str) -> bool:
     """Return whether punctuation is of the East Asian sort, such as `。`, which needs no space.
 
     Unicode has those after the ellipsis, U+2026, and the Latin, Arabic and Indic ones before it.
     """
     return stop > "…"
+
+
+def is_clause(word: str) -> bool:
+    """Return whether a run of unspaced letters is too long for a word, and so is not to be stored.
+
+    A bundle must hold none of its user's sentences.
+    """
+    return bool(_CLAUSE.search(word))
 
 
 def _join_protected(text: str, tokens: list[Token]) -> list[Token]:

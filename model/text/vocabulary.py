@@ -61,7 +61,7 @@ def slot_kind(token: Token) -> Kind:
 def spellings(tokens: Sequence[Token], slots: Mapping[int, int]) -> Iterator[str]:
     """Yield the string that SentencePiece encodes for each token, or for what follows its slot.
 
-    A percentage's slot is followed by its sign, which changes the grammar around it.
+    A percentage's slot is followed by its sign and a time's by its cue, for the sake of grammar.
     """
     for index, token in enumerate(tokens):
         after = tokens[index + 1] if index + 1 < len(tokens) else None
@@ -69,7 +69,7 @@ def spellings(tokens: Sequence[Token], slots: Mapping[int, int]) -> Iterator[str
         joiner = JOINER if joins else ""
         if index in slots:
             percent = token.kind is Kind.NUMBER and token.text.endswith("%")
-            yield "%" + joiner if percent else joiner
+            yield ("%" if percent else token.cue and f" {token.cue}") + joiner
         elif token.spaced or token.kind is not Kind.PUNCTUATION:
             yield f" {token.form}{joiner}"
         else:

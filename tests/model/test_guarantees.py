@@ -158,7 +158,7 @@ def test_offsets_index_the_translation_after_every_repair(translator, source):
             "Give {{item.name}} to %1$s before {day} or [X31X].",
             ["{{item.name}}", "%1$s", "{day}", "[X31X]"],
         ),
-        ("Order QX0044471 costs 7,700,331.05 dollars.", ["QX0044471", "7,700,331.05"]),
+        ("Order QX0044471 costs 7700331 dollars.", ["QX0044471", "7700331"]),
         (
             "Thanks @garden_bot for #springtime :red_apple:",
             ["@garden_bot", "#springtime", ":red_apple:"],

@@ -54,7 +54,7 @@ class Hint(NamedTuple):
 class Hinter:
     def __init__(self, table: HintTable) -> None:
         self.table = table
-        self._for_word = lru_cache(maxsize=2**12)(self._look_up)
+        self.for_word = lru_cache(maxsize=2**12)(self._look_up)
 
     def find(self, tokens: Sequence[Token]) -> Iterator[tuple[int, Hint]]:
         """Yield each hint for a sentence, with the index of the token that it is to follow."""
@@ -78,7 +78,7 @@ class Hinter:
                 yield following, hint
                 continue
             for word in [form] if form.isascii() else _WORD.findall(form):
-                if hint := self._for_word(word, any_case):
+                if hint := self.for_word(word, any_case):
                     yield index, hint
 
     def _for_phrase(self, first: str, second: str, any_case: bool) -> Hint | None:

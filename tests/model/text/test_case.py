@@ -2,6 +2,7 @@ import pytest
 
 from model.text.case import TrueCaser
 from model.text.casing import Case, normalise_case
+from model.text.lexicon import Lexicon
 from model.text.tokens import Kind, tokenize
 
 
@@ -9,6 +10,15 @@ from model.text.tokens import Kind, tokenize
     ("language", "text", "ordinary", "case"),
     [
         ("en", "THE EU IS IN EUROPE", "the EU is in Europe", Case.UPPER),
+        ("en", "IT SUPPORT", "IT support", Case.UPPER),
+        ("en", "CALL THE IT TEAM", "call the IT team", Case.UPPER),
+        ("en", "US ARMY", "US army", Case.UPPER),
+        ("en", "THE LED IS ON", "the LED is on", Case.UPPER),
+        ("en", "IT IS LATE", "it is late", Case.UPPER),
+        ("en", "IT WORKS", "it works", Case.UPPER),
+        ("en", "GIVE US TIME", "give us time", Case.UPPER),
+        ("en", "WHO IS THERE", "who is there", Case.UPPER),
+        ("de", "KAFFEE MIT ZUCKER", "Kaffee mit Zucker", Case.UPPER),
         ("de", "DIE STRASSE ZUM BAHNHOFSVORPLATZ", "die Straße zum Bahnhofsvorplatz", Case.UPPER),
         ("en", "Save File", "save file", Case.TITLE),
         ("en", "Storm Hits New York in the Night", "storm hits New York in the night", Case.TITLE),
@@ -27,7 +37,8 @@ from model.text.tokens import Kind, tokenize
 )
 def test_the_model_sees_ordinary_case(en_de, language, text, ordinary, case):
     tokens, vocabulary = tokenize(text), en_de.vocabulary
-    assert normalise_case(tokens, vocabulary.cases[language], vocabulary.is_piece) == case
+    lexicon = Lexicon.of(vocabulary, language, "de")
+    assert normalise_case(tokens, lexicon, vocabulary.is_piece) == case
     assert " ".join(token.form for token in tokens) == ordinary
 
 
@@ -53,5 +64,5 @@ def test_a_word_keeps_a_second_form_only_if_that_is_common():
     caser = TrueCaser.learn(map(tokenize, lines))
     assert (caser.forms, caser.second_forms) == (["March", "Rome"], {"march"})
     tokens = tokenize("march on rome")
-    normalise_case(tokens, caser, is_name=lambda word: False)
+    normalise_case(tokens, Lexicon(caser), is_name=lambda word: False)
     assert [token.form for token in tokens] == ["march", "on", "Rome"]

@@ -32,11 +32,11 @@ def test_separators_change_both_ways(en_de, english, german):
 @pytest.mark.parametrize(
     ("language", "text"),
     [
-        ("en", "at 17:30, 12:30:45.5 or 6.30 p.m. on 3.5.2024"),
+        ("en", "at 17:30, 12:30:45.5 or 6.30 on 3.5.2024"),
         ("en", "version 2.1, v2.1, 1.2.3, Python 3.11, iOS 17.2, section 3.2, Fig. 1.5"),
         ("en", "2.1 Getting started"),
         ("en", "take 1,2,3 or 12,34"),
-        ("de", "am 3.5.2024 um 17.30 Uhr auf 192.168.100.200"),
+        ("de", "am 3.5.2024 um 17.30 auf 192.168.100.200"),
     ],
 )
 def test_times_dates_versions_and_lists_stay(en_de, language, text):

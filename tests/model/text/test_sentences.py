@@ -46,7 +46,11 @@ def test_sentences_hold_every_visible_character_once(en_de, text):
         ("de", "Obst, z. B. Äpfel, d. h. Kernobst, inkl. MwSt. und zzgl. Versand usw. |Das geht."),
         ("de", "AM 3. MAI KAM Z. B. DR. MÜLLER. |ER GING."),
         ("de", "Sie wohnt in der Hauptstr. 5 und hat ca. 5 Mio. Euro."),
-        ("en", "I work at Yahoo. Smith has an MBA. Jones too. |He said yahoo. |Smith left."),
+        ("en", "I work at Yahoo. |Smith has an MBA. Jones too. |Yum. |Call me. |Smith left."),
+        ("en", "Yahoo! Mail is down. |Yum! |That is good."),
+        ("en", "{% if a %}|Go.|{% else %}|Stay|{% endif %}|Bye.|\\n"),
+        ("en", "<?php\n  echo 'a. B';\n?> is code.\n|So is this."),
+        ("de", "Er liebt mich. |Tom weiß das. |Es sind ca. 5 Leute."),
         ("en", "私は来る。|「あなたは？」|はい。"),
     ],
 )

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from model.arrays import Ints
 from model.text.annotations.hints import WORD
 from model.text.case import TrueCaser
-from model.text.tokens import normalise
+from model.text.tokens import is_clause, normalise
 
 _STOP_WORDS = 40
 """So many of a language's commonest words are never linked. They are about 40% of its text."""
@@ -67,7 +67,7 @@ class SideBuilder:
         lower = np.array([self._numbers.get(word.lower(), n) for n, word in enumerate(words)], int)
         usual = np.where(anywhere[lower] > not_first, lower, np.arange(len(words)))
         tokens[first] = usual[tokens[first]]
-        is_word = np.array([bool(_IS_WORD.match(word)) for word in words])
+        is_word = np.array([bool(_IS_WORD.match(word)) and not is_clause(word) for word in words])
         is_stop = np.array([self._cases.is_common(word, _STOP_WORDS) for word in words])
         sentences = np.arange(len(lengths), dtype=np.int32).repeat(lengths)
         return Side(words, tokens, sentences, is_word, is_word & ~is_stop)

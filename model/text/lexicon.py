@@ -1,0 +1,112 @@
+"""What a model's word lists know about a word: whether it exists, is ordinary, or is a name."""
+
+from dataclasses import dataclass
+from statistics import median
+
+from model.text.annotations.hint_table import HintTable
+from model.text.annotations.hints import Hinter
+from model.text.case import TrueCaser
+from model.text.vocabulary import Vocabulary
+
+# All of these were set by judgement.
+_SURVIVING_SHARE = 0.5
+"""How common a word must be in the target language, beside the source, to be usually copied."""
+_NEIGHBOURS = 9
+"""How many words of about the same rank are used to estimate a count from that rank."""
+_MIN_MODIFIER, _MIN_HEAD = 3, 5
+"""The fewest letters in the two parts of a compound of which only the last is a known word."""
+_OWN_NAME_RANK = 5_000
+"""A name among so many of a language's commonest words is at home in that language."""
+
+_NO_WORDS, _NO_HINTS = TrueCaser([]), Hinter(HintTable.of({}))
+
+
+@dataclass(frozen=True, slots=True)
+class Lexicon:
+    """The two truecasers of a model and its table of hints, as seen from the source language."""
+
+    source: TrueCaser
+    target: TrueCaser = _NO_WORDS
+    hinter: Hinter = _NO_HINTS
+
+    @classmethod
+    def of(cls, vocabulary: Vocabulary, source: str, target: str) -> "Lexicon":
+        """Return the lexicon for a direction. Text that is only copied has no target side."""
+        if target == source or target not in vocabulary.cases:
+            return cls(vocabulary.cases[source])
+        cases = vocabulary.cases
+        return cls(cases[source], cases[target], vocabulary.hinter or _NO_HINTS)
+
+    @property
+    def table(self) -> HintTable:
+        return self.hinter.table
+
+    def knows(self, word: str) -> bool:
+        """Return whether the source language has the word, in any case."""
+        return self.source.knows(word) or any(map(self.table.get, (word.lower(), word.title())))
+
+    def translations(self, word: str) -> tuple[str, ...]:
+        """Return the usual translations of a word in exactly this case. A name has none."""
+        entry = self.table.get(word)
+        return entry.translations if entry else ()
+
+    def is_translated(self, word: str) -> bool:
+        """Return whether a word has a usual translation, as `Munich` does.
+
+        Another name that the source language has too is none. Corpora have `Maria` for `Mary`, but
+        a user's Mary remains Mary.
+        """
+        translations = self.translations(word)
+        return bool(translations) and not self._is_another_name(word, translations[0])
+
+    def is_derived(self, word: str) -> bool:
+        """Return whether an unlisted word is a form or a compound of listed words."""
+        if self.table.get(word):
+            return False
+        heads = (word[start:].title() for start in range(_MIN_MODIFIER, len(word) - _MIN_HEAD + 1))
+        return bool(self.hinter.for_word(word, True)) or any(map(self.translations, heads))
+
+    def is_ordinary(self, word: str) -> bool:
+        """Return whether a capitalised word is also a word of the source language in lower case."""
+        lower = word.lower()
+        if self.source.knows(word) and self.source.usual(word) == lower:
+            return True
+        return lower in self.source.second_forms or bool(self.translations(lower))
+
+    def is_noun(self, word: str) -> bool:
+        """Return whether a word is known to be a noun, by the capital of its German translation."""
+        translations = self.translations(word.lower())
+        if not (translations and self.target.capitalises_nouns):
+            return self.target.capitalises_nouns and self.is_in_target(word.capitalize())
+        return translations[0][0].isupper()
+
+    def is_in_target(self, word: str) -> bool:
+        """Return whether the target language usually writes the word just so, capital and all."""
+        return self.target.knows(word) and self.target.usual(word) == word
+
+    def is_usually_copied(self, word: str) -> bool:
+        """Return whether a capitalised word is about as common in the target text as in the source.
+
+        That holds for `Bush` and `Rose`, and not for `World`, which German has only in a few names.
+        """
+        entry, lower = self.table.get(word), self.table.get(word.lower())
+        is_cognate = lower and not lower.translations and self.source.usual(word).islower()
+        if not entry or entry.translations or is_cognate or not self.is_in_target(word):
+            return False
+        return self._meetings_at(self.target.rank(word)) >= _SURVIVING_SHARE * entry.meetings
+
+    def _meetings_at(self, rank: int) -> float:
+        """Estimate how often training met a word of this rank. Only the source side has counts."""
+        entries = map(self.table.get, self.source.forms[rank : rank + _NEIGHBOURS])
+        return median([entry.meetings for entry in entries if entry] or [0])
+
+    def _is_another_name(self, word: str, translation: str) -> bool:
+        limit = max(_OWN_NAME_RANK, self.source.rank(word))
+        return (
+            self.is_in_target(word)
+            and translation.istitle()
+            and self.source.usual(translation) == translation
+            and self.source.is_common(translation, limit)
+            and translation.lower() not in self.target.second_forms
+            and not word.startswith(translation)  # `Londoner` is a form of `London`.
+        )

@@ -1,0 +1,260 @@
+"""Find the names in a sentence: the words that must be in its translation as they are.
+
+The model reads a name as a word, which gives it the gender and the grammar. Only if it then loses
+or translates one is the sentence searched again, with slots for its names.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+import regex
+
+from model.text.case import opens
+from model.text.conventions import SHARED_PATTERNS, SHARED_WORDS, abbreviations_of
+from model.text.lexicon import Lexicon
+from model.text.tokens import Kind, Token, merge_tokens, retokenize
+
+_POSSESSIVE = "'s"
+_ROLE = regex.compile(SHARED_PATTERNS.role)
+_STREET = regex.compile(SHARED_PATTERNS.street)
+_STREET_ENDINGS = tuple(SHARED_WORDS.street_endings)
+_POSSIBLE_STREET_ENDINGS = tuple(SHARED_WORDS.possible_street_endings)
+_POSTCODE = regex.compile(r"\d{5}(?<!00)")
+_AFTER_SIGN_OFF = regex.compile(
+    r"(?i)(?<=\b\L<words>[,!.]? ?(?:\r?\n {0,8}){1,3})", words=SHARED_WORDS.sign_offs
+)
+_BEFORE_NAME = regex.compile(rf"(?i)(?<=\b(?:{SHARED_PATTERNS.before_name}) )")
+_KEY = regex.compile(r"[A-Za-z]|[ivx]{2,4}")
+_ROMAN_NUMERAL = regex.compile(r"[IVX]+")
+_ADJECTIVE = regex.compile(r"\p{Ll}+e[mnrs]?")
+"""What can stand between a German article and its noun."""
+_NOTHING = Token(0, 0, "", "", Kind.PUNCTUATION, spaced=True)
+"""The neighbour of a sentence's first and last tokens."""
+
+# All of these were set by judgement, and checked on newstest2013.
+_MAX_WORDS = 4
+"""The most words in a name, and between an article and its noun."""
+_MAX_LETTERS = 12
+"""Where nouns have capitals, a longer unknown word is more often a compound than a name."""
+_FUNCTION_WORDS, _COMMON_LETTERS = 50, 200
+"""Among so many of the commonest, no word is a name, and a letter is a word such as `a`."""
+
+
+def mark_names(text: str, tokens: Sequence[Token], language: str, lexicon: Lexicon) -> None:
+    """Set `is_name` on the names of a truecased sentence, and give them back any capital."""
+    finder = _Finder(text, tokens, language, lexicon)
+    for index, token in enumerate(tokens):
+        if token.kind is Kind.WORD and not token.replacement:
+            token.is_name = finder.is_name(index)
+    for token in finder.words_of_longer_names():
+        token.is_name = token.kind is Kind.WORD and not token.replacement
+    for token in tokens:
+        if token.is_name and token.form.islower() and not token.text.islower():
+            token.form = token.form.capitalize()
+
+
+def name_of(token: Token) -> str:
+    """Return what a translation must have of a name, which is all but a possessive ending."""
+    return token.form.removesuffix(_POSSESSIVE)
+
+
+def protect_names(text: str, tokens: Sequence[Token]) -> list[Token]:
+    """Return the tokens with a protected span for each run of names."""
+    result: list[Token] = []
+    for are_names, run in groupby(tokens, key=lambda token: token.is_name):
+        words = [*run]
+        result += protect_words(text, words) if are_names else words
+    return result
+
+
+def protect_words(text: str, words: Sequence[Token]) -> list[Token]:
+    """Return one protected span for some words. A possessive ending is left to be translated."""
+    span = merge_tokens(text, words, Kind.VERBATIM)
+    if not span.text.endswith(("'s", "’s")):
+        return [span]
+    *name, apostrophe, ending = retokenize(text, span, [span.end - 2, span.end - 1])
+    return [merge_tokens(text, name, Kind.VERBATIM), apostrophe, ending]
+
+
+@dataclass(frozen=True, slots=True)
+class _Finder:
+    text: str
+    tokens: Sequence[Token]
+    language: str
+    lexicon: Lexicon
+
+    def is_name(self, index: int) -> bool:
+        """Judge one word. The words before it have been judged already."""
+        token, lexicon = self.tokens[index], self.lexicon
+        if _KEY.fullmatch(token.text) and self._is_key(index):
+            return True
+        if not (token.form[0].isupper() or token.text[0].isupper()):
+            return False
+        word = name_of(token)
+        if len(word) < 2 or self._is_title_or_abbreviation(index):
+            return False
+        if word.isupper():
+            return self._is_acronym(word)
+        if self._is_introduced(index, word[0].upper() + word[1:]):
+            return True
+        if word.islower() or lexicon.is_translated(word):
+            return False
+        if lexicon.source.capitalises_nouns:
+            return self._is_street(index, word) or self._is_name_among_nouns(index, word)
+        if lexicon.is_ordinary(word):
+            return self._is_name_of_ordinary_words(index)
+        return not (opens(self.tokens, index) and lexicon.is_derived(word))
+
+    def words_of_longer_names(self) -> Iterator[Token]:
+        """Yield the words of `Blue Sky Ltd`, of `Church Street` and of a signature."""
+        tokens = self.tokens
+        for index, token in enumerate(tokens):
+            if token.text in SHARED_WORDS.legal_forms and (company := self._company(index)):
+                yield from (*company, token)
+        streets = _STREET.finditer(self.text, tokens[0].start, tokens[-1].end)
+        inside = {offset for street in streets for offset in range(*street.span())}
+        if inside:
+            yield from (t for t in tokens if t.start in inside and not t.form.islower())
+        if self._is_signature():
+            yield from tokens
+
+    def _at(self, index: int) -> Token:
+        return self.tokens[index] if 0 <= index < len(self.tokens) else _NOTHING
+
+    def _is_key(self, index: int) -> bool:
+        """Return whether a letter stands for itself: `(a)` and `press q`, but not `a dog`."""
+        token, before, after = self._at(index), self._at(index - 1), self._at(index + 1)
+        if after.text == ")" and not after.spaced:
+            return token.spaced or (before.text == "(" and before.spaced)
+        is_word = len(token.text) > 1 or self.lexicon.source.is_common(token.text, _COMMON_LETTERS)
+        return not is_word and token.spaced and (after.spaced or after.text == ",")
+
+    def _is_title_or_abbreviation(self, index: int) -> bool:
+        word = self.tokens[index].form.lower()
+        has_stop = self._at(index + 1).text == "." and index + 2 < len(self.tokens)
+        is_abbreviation = has_stop and word in abbreviations_of(self.language)
+        return is_abbreviation or word in SHARED_WORDS.personal_titles
+
+    def _is_acronym(self, word: str) -> bool:
+        lexicon = self.lexicon
+        if lexicon.is_translated(word) or _ROMAN_NUMERAL.fullmatch(word):
+            return False
+        is_listed = lexicon.source.knows(word) and lexicon.source.usual(word) == word
+        return is_listed or word in SHARED_WORDS.acronyms or not lexicon.knows(word)
+
+    def _is_street(self, index: int, word: str) -> bool:
+        """Return whether a word is unlisted and like `Goethestraße`, or like `Amselweg 5`."""
+        may_be_street = self._at(index + 1).protected and word.endswith(_POSSIBLE_STREET_ENDINGS)
+        return (may_be_street or word.endswith(_STREET_ENDINGS)) and not self.lexicon.knows(word)
+
+    def _is_name_among_nouns(self, index: int, word: str) -> bool:
+        """Judge a word that has no translation, in a language where a capital shows nothing."""
+        lexicon = self.lexicon
+        if self._has_determiner(index) or lexicon.source.usual(word).islower():
+            return False
+        if lexicon.target.knows(word):
+            return lexicon.is_in_target(word)
+        if not self.tokens[index].spaced and self._at(index - 1).text == "-":
+            return self._at(index - 2).is_name
+        return not (
+            len(word) > _MAX_LETTERS or lexicon.is_ordinary(word) or lexicon.is_derived(word)
+        )
+
+    def _has_determiner(self, index: int) -> bool:
+        """Return whether an article or a number precedes a word, perhaps before adjectives."""
+        for token in reversed(self.tokens[max(0, index - _MAX_WORDS) : index]):
+            if token.form.lower() in SHARED_WORDS.determiners or token.kind is Kind.NUMBER:
+                return True
+            if not _ADJECTIVE.fullmatch(token.form) or token.form in SHARED_WORDS.verbs_of_persons:
+                break
+        return False
+
+    def _is_name_of_ordinary_words(self, index: int) -> bool:
+        """Tell `with Bill Gates` from `the City Council`, by the whole run of capitalised words."""
+        first = last = index
+        while first > index - _MAX_WORDS and self._at(first - 1).form.istitle():
+            first -= 1
+        while last < index + _MAX_WORDS and self._at(last + 1).form.istitle():
+            last += 1
+        if opens(self.tokens, index) or self._at(first - 1).form in SHARED_WORDS.determiners:
+            return False
+        words = [name_of(token) for token in self.tokens[first : last + 1]]
+        return all(map(self._is_mostly_a_name, words))
+
+    def _is_mostly_a_name(self, word: str) -> bool:
+        if self.lexicon.is_ordinary(word):
+            return self.lexicon.is_usually_copied(word)
+        return not self.lexicon.is_translated(word)
+
+    def _is_introduced(self, index: int, word: str) -> bool:
+        """Return whether its neighbours show a word to be a name, even if it has a translation."""
+        lexicon, after = self.lexicon, self._at(index + 1)
+        if _ROLE.fullmatch(word):
+            return False
+        if self._is_greeted(index, word) or _BEFORE_NAME.match(self.text, self.tokens[index].start):
+            return True
+        if lexicon.source.is_common(word, _FUNCTION_WORDS):
+            return False
+        if self._follows_title(index):
+            return True
+        is_subject = after.form in SHARED_WORDS.verbs_of_persons
+        if lexicon.source.capitalises_nouns:
+            if is_subject and lexicon.is_derived(word) and not self._has_determiner(index):
+                return len(word) <= _MAX_LETTERS and not lexicon.is_ordinary(word)
+        elif not index:  # `Bill said`, `Mark Twain`
+            has_surname = after.form.istitle() and self._is_mostly_a_name(name_of(after))
+            return (is_subject or has_surname) and lexicon.is_usually_copied(word)
+        before = self._at(index - 1)
+        is_surname = before.is_name and lexicon.source.capitalises_nouns
+        is_town = before.kind is Kind.NUMBER and bool(_POSTCODE.fullmatch(before.text))
+        if is_surname and lexicon.is_derived(word) and len(word) <= _MAX_LETTERS:
+            return before.form.istitle() and not before.form.endswith("s")  # not `Annas Hündchen`
+        return (is_surname or is_town) and lexicon.is_in_target(word)
+
+    def _follows_title(self, index: int) -> bool:
+        at = index - 1 - (self._at(index - 1).text == ".")
+        title = self._at(at)
+        is_noun = self._at(at - 1).form.lower() in SHARED_WORDS.determiners  # `die Frau`
+        is_title = title.form.lower() in SHARED_WORDS.personal_titles
+        return is_title and not (is_noun or title.text.islower())
+
+    def _is_greeted(self, index: int, word: str) -> bool:
+        """Return whether a word stands alone after a greeting, and is no noun like `Customer`."""
+        lexicon, greeting = self.lexicon, self._at(index - 1 - (self._at(index - 1).text == ","))
+        if greeting.form.lower() not in SHARED_WORDS.greetings:
+            return False
+        if self._at(index + 1).kind is not Kind.PUNCTUATION:
+            return False
+        if lexicon.is_in_target(word):
+            return True
+        if lexicon.source.capitalises_nouns:
+            return not (lexicon.is_translated(word) or lexicon.is_ordinary(word))
+        return not lexicon.is_noun(word)
+
+    def _company(self, index: int) -> list[Token]:
+        """Return the capitalised words before a legal form. Where nouns have capitals, just one."""
+        reach = 1 if self.lexicon.source.capitalises_nouns else _MAX_WORDS
+        words: list[Token] = []
+        for at in range(index - 1, max(-1, index - 1 - reach), -1):
+            word = self.tokens[at]
+            only_opens = words and opens(self.tokens, at) and word.form.islower()
+            is_article = word.form.lower() in SHARED_WORDS.determiners
+            if only_opens or is_article or not word.text[0].isupper():
+                break
+            words.append(word)
+        return words
+
+    def _is_signature(self) -> bool:
+        """Return whether the sentence is a few capitalised words on the line after a sign-off."""
+        tokens = self.tokens
+        if len(tokens) > _MAX_WORDS or not _AFTER_SIGN_OFF.match(self.text, tokens[0].start):
+            return False
+        no_names = SHARED_WORDS.determiners | SHARED_WORDS.sign_offs
+        return all(
+            token.text.istitle()
+            and token.text.lower() not in no_names
+            and token.text not in SHARED_WORDS.polite_pronouns
+            and not _ROLE.fullmatch(token.text)
+            for token in tokens
+        )
