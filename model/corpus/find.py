@@ -76,14 +76,14 @@ class Corpus:
 def find_corpora(paths: Iterable[Path], options: CorpusOptions) -> list[Corpus]:
     """Return a corpus for each file, or for each two files like `news.en` and `news.de.gz`."""
     given, wanted = list(paths), (options.source, options.target)
-    files = [file for path in given for file in _files(path, options)]
+    files, named = [file for path in given for file in _files(path, options)], set(given)
     found: dict[Path, dict[str | None, Path]] = {}
     for path in files:
         language, stem = _side(path, wanted)
         if (first := found.setdefault(stem, {}).setdefault(language, path)) != path:
             raise DataError(f"{first} and {path} are both the {language} side of one corpus")
     # A folder may have a file for each variety, such as `pt.po` and `pt_BR.po`.
-    tagged = (f for f in files if f not in given and _READERS.get(suffix_of(f)) in ("xml", "po"))
+    tagged = (f for f in files if f not in named and _READERS.get(suffix_of(f)) in ("xml", "po"))
     in_folders = options.among(
         tag for file in tagged for tag in _reader(file).read_tags(file, (), options.encoding)
     )
@@ -93,8 +93,7 @@ def find_corpora(paths: Iterable[Path], options: CorpusOptions) -> list[Corpus]:
         if partner:
             corpora.append(Corpus((sides[options.source], sides[options.target]), options))
         elif language is None or suffix_of(path) == ".txt":
-            named = path in given
-            corpora.append(Corpus((path,), options if named else in_folders, named))
+            corpora.append(Corpus((path,), options if path in named else in_folders, path in named))
         else:
             other = options.target if language == options.source else options.source
             raise DataError(f"{path} has no partner: list the file that ends in .{other} as well")

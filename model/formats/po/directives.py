@@ -7,7 +7,6 @@ tokeniser would not protect are masked as `{}`, a placeholder that it keeps in o
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import NamedTuple
 
 _MASK = "{}"
 
@@ -26,23 +25,33 @@ _POSITIONAL = re.compile(r"%[-+#.\d]*[sdiuxf]")
 """Matches those that it protects and keeps in order."""
 
 
-class _Syntax(NamedTuple):
-    directive: re.Pattern[str]
-    doubled: str
-    """The characters that must be written twice to stand for themselves."""
+class _Syntax:
+    """How one family of languages writes its format strings."""
 
+    def __init__(self, directive: str, doubled: str = "") -> None:
+        """`doubled` has the characters that must be written twice to stand for themselves."""
+        flags = re.VERBOSE | re.DOTALL
+        self.directive = re.compile(rf"{directive} | \{{\}}", flags)
+        self.special = re.compile(
+            "|".join([self.directive.pattern, *map(re.escape, doubled)]), flags
+        )
+        self.doubled = doubled
 
-def _syntax(directive: str, doubled: str) -> _Syntax:
-    return _Syntax(re.compile(rf"{directive} | \{{\}}", re.VERBOSE | re.DOTALL), doubled)
+    def arguments(self, text: str) -> tuple[list[str], list[str]]:
+        """Return what must not change: the named directives, and the others in their order."""
+        literals = [character * 2 for character in self.doubled]
+        found = [each for each in self.directive.findall(text) if each not in literals]
+        named = sorted(filter(_NAMED.fullmatch, found))
+        return named, [each for each in found if not _NAMED.fullmatch(each)]
 
 
 _LANGUAGES = {
     "c objc python php perl awk lua tcl ruby javascript java-printf go d modula2 boost elisp "
-    "librep object-pascal gcc-internal gfc-internal": _syntax(_PRINTF, "%"),
-    "qt qt-plural kde kde-kuit smalltalk ycp": _syntax(r"% L? (?: \d+ | n )", ""),
-    "lisp scheme": _syntax(_LISP, "~"),
-    "python-brace csharp c++ rust": _syntax(rf"{_FIELD} | \{{\{{ | \}}\}}", "{}"),
-    "java": _syntax(rf"{_FIELD} | '' | ' [{{}}] [^']{{0,200}} '", "'"),
+    "librep object-pascal gcc-internal gfc-internal": _Syntax(_PRINTF, "%"),
+    "qt qt-plural kde kde-kuit smalltalk ycp": _Syntax(r"% L? (?: \d+ | n )"),
+    "lisp scheme": _Syntax(_LISP, "~"),
+    "python-brace csharp c++ rust": _Syntax(rf"{_FIELD} | \{{\{{ | \}}\}}", "{}"),
+    "java": _Syntax(rf"{_FIELD} | '' | ' [{{}}] [^']{{0,200}} '", "'"),
 }
 _SYNTAXES = {
     f"{language}-format": syntax
@@ -79,22 +88,18 @@ class FormatString:
         hidden = iter([each for each in directives if _shown(each) == _MASK])
         shown = {each for each in directives if _shown(each) == each}
 
-        def restore(found: re.Match[str]) -> str:
-            if found[0] == _MASK:
-                return next(hidden, _MASK)
-            return found[0] if found[0] in shown else found[0] * 2
-
-        parts = [*sorted(shown, key=len, reverse=True), _MASK, *self.syntax.doubled]
-        restored = re.sub("|".join(map(re.escape, parts)), restore, translation)
-        found = self.syntax.directive.findall(restored)
-        return restored if self._arguments(found) == self._arguments(directives) else None
-
-    def _arguments(self, directives: list[str]) -> tuple[list[str], list[str]]:
-        """Return what must not change: the named directives, and the others in their order."""
-        literals = {character * 2 for character in self.syntax.doubled} if self.syntax else set()
-        taking = [each for each in directives if each not in literals]
-        named = sorted(filter(_NAMED.fullmatch, taking))
-        return named, [each for each in taking if not _NAMED.fullmatch(each)]
+        parts, read = [], 0
+        while found := self.syntax.special.search(translation, read):
+            parts.append(translation[read : found.start()])
+            if found[0] == _MASK or found[0] in shown:
+                parts.append(next(hidden, _MASK) if found[0] == _MASK else found[0])
+                read = found.end()
+            else:  # The translation's own `%` or `'`, which must not begin a directive.
+                character, read = found[0][0], found.start() + 1
+                parts.append(character * 2 if character in self.syntax.doubled else character)
+        restored = "".join(parts) + translation[read:]
+        is_intact = self.syntax.arguments(restored) == self.syntax.arguments(self.text)
+        return restored if is_intact else None
 
 
 def _shown(directive: str) -> str:
