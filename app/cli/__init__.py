@@ -13,8 +13,23 @@ import time
 from collections.abc import Sequence
 
 from app import __version__
-from app.cli import align, corpus, distill, evaluate, export, head, serve, train, translate
+from app.cli import (
+    align,
+    corpus,
+    distill,
+    evaluate,
+    export,
+    head,
+    pair,
+    serve,
+    terms,
+    train,
+    translate,
+)
 from model.errors import LuongError, RequestError
+
+_SERVING = serve, translate, align, pair, terms
+_TRAINING = corpus, distill, train, head, export, evaluate
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -22,7 +37,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="luong", description="Translation that shows its work.")
     parser.add_argument("--version", action="version", version=f"luong {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (serve, translate, align, corpus, distill, train, head, export, evaluate):
+    for module in (*_SERVING, *_TRAINING):
         name = module.__name__.rpartition(".")[2]
         command = commands.add_parser(
             name, help=module.__doc__, description=module.__doc__, allow_abbrev=False
