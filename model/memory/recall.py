@@ -15,7 +15,7 @@ from model.memory.formatting import Formatting, Unformatted
 from model.memory.store import Entry, Memory
 from model.memory.template import LINE_BREAK, Template, Value, ValueKind, letters_of
 from model.text.document import Document, Sentence
-from model.text.tokens import Kind, Token
+from model.text.tokens import Token
 
 # Both were set by judgement. They bound the look-ups that one sentence causes.
 MAX_PASSAGE_SENTENCES = 64
@@ -136,7 +136,7 @@ def _number_writer(sentences: Sequence[Sentence]) -> NumberWriter:
 
     The tokens know whether `3.10` is a quantity to localise, or a time or a part of a name.
     """
-    numbers = [t for s in sentences for t in s.tokens if t.kind is Kind.NUMBER and t.replacement]
+    numbers = [t for s in sentences for t in s.tokens if t.protected and t.replacement]
 
     def write(value: Value) -> str | None:
         end = sentences[0].start + value.start + len(value.text)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, groupby
 
+from model.errors import SizeError
 from model.loaded import LoadedModel
 from model.pairing.beads import MAX_BEAD_SENTENCES, find_beads
 from model.pairing.evidence import Evidence, Side
@@ -40,13 +41,18 @@ class PairReader:
     pretokenized: bool = False
     """Whether the words are what lies between spaces, as is usual for aligners."""
 
-    def read(self, text: str, translation: str) -> GivenTranslation:
+    def read(
+        self, text: str, translation: str, max_sentences: int | None = None
+    ) -> GivenTranslation:
         """Pair two texts sentence by sentence.
 
         They stay one pair if they are short and either is a single sentence, or if they are short
         and pretokenized, since an aligner's input is paired already.
         """
         sources, targets = self._sentences(text, (0, len(text)), translation)
+        for field, sentences in ("source_text", sources), ("target_text", targets):
+            if max_sentences and len(sentences) > max_sentences:
+                raise SizeError(field, max_sentences, "sentences")
         keep_whole = self.pretokenized or min(len(sources), len(targets)) < 2
         pairs = self._encode(self._pair(sources, targets, keep_whole), translation, {})
         return GivenTranslation(translation, 0, len(text), pairs)

@@ -80,6 +80,7 @@ class Plan:
         options: Options,
         pretokenized: bool = False,
         spans: Sequence[Span] | None = None,
+        max_sentences: int | None = None,
     ) -> "Plan":
         """Parse, route and read texts that come with their plain translations.
 
@@ -87,12 +88,15 @@ class Plan:
         """
         if spans is not None and len(pairs) != 1:
             raise RequestError("spans", "go with a single source_text")
-        tasks = []
+        tasks, total = [], 0
         for index, (text, target) in enumerate(pairs):
             with _errors_at(index if len(pairs) > 1 else None):
                 source = SourceText.parse(text, options)
                 chosen = route((source.plain, target))
-                tasks.append(PairTask.read(source, target, chosen, pretokenized))
+                tasks.append(PairTask.read(source, target, chosen, pretokenized, max_sentences))
+            total += tasks[-1].sentence_count
+            if max_sentences and total > max_sentences:
+                raise SizeError("source_text", max_sentences, "sentences")
         return cls(tasks, options, spans)
 
     def sentences(self) -> Iterator[Sentence]:

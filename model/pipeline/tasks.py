@@ -76,10 +76,6 @@ class TextTask:
         return cls(source, route, document, parts, options.search.return_links or options.attention)
 
     @property
-    def sentence_count(self) -> int:
-        return len(self.document.sentences)
-
-    @property
     def added_by_glossary(self) -> int:
         """By how many characters the glossary's terms are longer than the words they replace."""
         tokens = (t for part in self.parts if isinstance(part, Sentence) for t in part.tokens)
@@ -127,12 +123,22 @@ class PairTask:
     pretokenized: bool
 
     @classmethod
-    def read(cls, source: SourceText, target: str, route: Route, pretokenized: bool) -> "PairTask":
-        translation = PairReader(route.model, pretokenized).read(source.plain, target)
+    def read(
+        cls,
+        source: SourceText,
+        target: str,
+        route: Route,
+        pretokenized: bool,
+        max_sentences: int | None = None,
+    ) -> "PairTask":
+        translation = PairReader(route.model, pretokenized).read(
+            source.plain, target, max_sentences
+        )
         return cls(source, route, translation, pretokenized)
 
     @property
     def sentence_count(self) -> int:
+        """The sentences that are paired, and those of either side that are not."""
         return len(self.translation.pairs)
 
     def jobs(self) -> dict[int, Job]:

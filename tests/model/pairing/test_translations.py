@@ -3,12 +3,17 @@
 import random
 import textwrap
 from dataclasses import replace
+from functools import partial
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from model.errors import SizeError
+from model.options import Options
 from model.pairing.translations import MAX_PAIR_PIECES, PairReader
+from model.pipeline.plan import Plan
+from model.routing.route import Route
 
 EN = [
     "The dog sleeps in the garden.",
@@ -94,6 +99,18 @@ def test_every_word_is_in_one_short_pair(en_de, source, target, pretokenized):
     for pair in pairs:
         longest = max(len(pair.source.source), len(pair.target.source))
         assert not pair.two_sided or longest <= MAX_PAIR_PIECES + 1
+
+
+@pytest.mark.parametrize(
+    ("pairs", "field"),
+    [([("Go.", "Geh.\n" * 5)], "target_text"), ([("Go.\n" * 3, "Geh.\n" * 3)] * 2, "source_text")],
+)
+def test_a_request_is_held_to_its_limit_on_sentences(en_de, pairs, field):
+    read = partial(Plan.for_pairs, pairs, lambda _: Route.through(en_de), Options())
+    read(max_sentences=6)
+    with pytest.raises(SizeError, match="4 sentences") as refused:
+        read(max_sentences=4)
+    assert refused.value.field == field
 
 
 def test_one_endless_sentence_is_aligned_clause_by_clause(en_de):
