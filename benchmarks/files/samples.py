@@ -9,6 +9,7 @@ import zipfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from model.bundle import open_all, shipped
@@ -40,25 +41,35 @@ def _translated(extraction: Extraction, router: Router, languages: LanguageReque
     return translation.merge()
 
 
+@cache
+def _router(*models: str) -> Router:
+    return Router(ModelSet(open_all(models or shipped())))
+
+
+def _copied(file: InputFile, format: FileFormat) -> bytes:
+    """Return a file that went from its language into the same, which copies every sentence."""
+    extraction = extract(file, format)
+    is_german = "de" in (extraction.source, extraction.target)
+    language, model = ("de", "de-en") if is_german else ("en", "en-de")
+    extraction = replace(extraction, source=None, target=None, likely_target=None)
+    languages = LanguageRequest(language, language, same_is_copy=True)
+    return _translated(extraction, _router(model), languages)
+
+
 def round_trip(folders: Sequence[Path]) -> bool:
     """Send each file through the pipeline with a translator that copies, and count what is intact.
 
     A text file must keep its bytes, and an archive those of each part. A catalogue gains its
-    missing targets, so it must read again with none missing.
+    missing targets, so it is a second pass that must change nothing.
     """
-    router = Router(ModelSet(open_all(shipped())))
     outcomes: dict[str, Counter[str]] = {}
     for file, format in _samples(folders):
         try:
-            extraction = extract(file, format)
-            language = "de" if "de" in (extraction.source, extraction.target) else "en"
-            extraction = replace(extraction, source=None, target=None, likely_target=None)
-            languages = LanguageRequest(language, language, same_is_copy=True)
-            data = _translated(extraction, router, languages)
+            data = _copied(file, format)
             if format.is_archive:
                 is_intact = _parts(data) == _parts(file.data)
-            elif format.name in _BILINGUAL and extraction.segments:
-                is_intact = not extract(replace(file, data=data), format).segments
+            elif format.name in _BILINGUAL and extract(file, format).segments:
+                is_intact = _copied(replace(file, data=data), format) == data
             else:
                 is_intact = data == file.data
             outcome, cause = ("intact" if is_intact else "changed"), file.name
@@ -85,14 +96,13 @@ def in_libreoffice(folders: Sequence[Path], out: Path) -> bool:
     the text is turned by ROT13 and back, and the pages are compared pixel for pixel. Those that
     differ need a look: a field may show the time, and runs that were joined may be kerned anew.
     """
-    router = Router(ModelSet(open_all(shipped())))
     samples = [sample for sample in _samples(folders) if sample[1].name in _OFFICE]
     out.mkdir(parents=True, exist_ok=True)
     for file, format in samples:
         versions = {
             "original": file.data,
             "rewritten": _rot13(replace(file, data=_rot13(file, format)), format),
-            "translated": _translated(extract(file, format), router, LanguageRequest()),
+            "translated": _translated(extract(file, format), _router(), LanguageRequest()),
         }
         for version, data in versions.items():
             (out / f"{Path(file.name).name}.{version}.{format.name}").write_bytes(data)

@@ -3,14 +3,17 @@
 import copy
 import io
 import re
+import shutil
 import struct
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 
 from model.errors import DataError, SizeError
 from model.files.base import InputFile
 from model.files.encoding import decode
+from model.files.splicing import Element, read_elements
 
 # Set by judgement. A million characters of Word's XML are some 10 to 30 MiB.
 MAX_PARTS = 10_000
@@ -18,6 +21,8 @@ MAX_UNPACKED_BYTES = 256 * 2**20
 """Of all parts together. Those without text are only checked, and never held in memory."""
 MAX_MARKUP_BYTES = 64 * 2**20
 """Of the parts that are read for their text, together."""
+MAX_ENTRIES = 100_000
+"""In a list that is held in memory, such as that of the styles or of a book's chapters."""
 
 _CHUNK_BYTES = 2**20
 _HEAD_BYTES = 1024
@@ -113,7 +118,10 @@ class Archive:
         if self._bytes_read > MAX_MARKUP_BYTES:
             raise SizeError("file", MAX_MARKUP_BYTES, "bytes of markup when unpacked")
         with self._zip.open(name) as stream:
-            data = stream.read(size)  # Without the size, a false one would not bound the memory.
+            shutil.copyfileobj(
+                stream, unpacked := io.BytesIO()
+            )  # One `read` would take twice that.
+        data = unpacked.getvalue()
         declared = _DECLARED_ENCODING.match(data)
         encoding = declared[1].decode().lower() if declared else "utf-8"
         if encoding == "utf-8" and not data.startswith((b"\xff\xfe", b"\xfe\xff")):
@@ -123,12 +131,24 @@ class Archive:
             return data[: declared.start(1)] + b"UTF-8" + data[declared.end(1) :]
         return data
 
+    def entries(
+        self,
+        name: str,
+        wanted: Callable[[Element], bool],
+        prefixes: Mapping[str, str] | None = None,
+    ) -> Iterator[tuple[Element, Sequence[Element]]]:
+        """Yield what `read_elements` finds in a part, for a caller that keeps something of each."""
+        found = read_elements(self.read_xml(name), self.label(name), wanted, prefixes)
+        yield from islice(found, MAX_ENTRIES)
+        if next(found, None):
+            raise SizeError("file", MAX_ENTRIES, f"entries in the part {name!r}")
+
     def rewritten(self, changes: Mapping[str, Callable[[], Iterable[bytes]]]) -> bytes:
         """Return the archive with new content for some parts, each of which is written as it comes.
 
         All parts keep their order, and whether they are compressed, as ODT and EPUB require.
         """
-        output = io.BytesIO()
+        output, written = io.BytesIO(), 0
         with zipfile.ZipFile(output, "w") as archive:
             archive.comment = self._zip.comment
             for original in self._zip.infolist():
@@ -136,10 +156,19 @@ class Archive:
                 part.extra = b""  # It may repeat the old sizes and offset.
                 if content := changes.get(part.filename):
                     with archive.open(part, "w") as stream:
-                        stream.writelines(content())
+                        for chunk in content():
+                            written += stream.write(chunk)
+                            self._check_growth(written, output.tell())
                 else:
                     self._copy(part, archive, output)
         return output.getvalue()
+
+    def _check_growth(self, unpacked: int, packed: int) -> None:
+        """Bound the output, in which each part of a run that was split repeats its formatting."""
+        if unpacked > MAX_UNPACKED_BYTES:
+            raise SizeError("file", MAX_UNPACKED_BYTES, "bytes when translated and unpacked")
+        if packed > 2 * self.file.limits.bytes:
+            raise SizeError("file", 2 * self.file.limits.bytes, "bytes when translated")
 
     def _copy(self, part: zipfile.ZipInfo, archive: zipfile.ZipFile, output: io.BytesIO) -> None:
         """Add a part's compressed bytes as they are, for which `zipfile` has no method.

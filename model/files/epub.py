@@ -69,7 +69,7 @@ def _parts_with_text(archive: Archive) -> Iterator[tuple[str, bool]]:
     packages = [entry["full-path"] for entry in _entries(archive, _CONTAINER, "full-path")]
     if not packages:
         raise archive.damaged(f"{_CONTAINER} names no package")
-    for package in packages:
+    for package in dict.fromkeys(packages):
         yield package, False
         for item in _entries(archive, package, "media-type"):
             if item["media-type"] in (*_CHAPTER_TYPES, _NCX_TYPE):
@@ -83,8 +83,7 @@ def _parts_with_text(archive: Archive) -> Iterator[tuple[str, bool]]:
 
 def _entries(archive: Archive, part: str, attribute: str) -> Iterator[dict[str, str]]:
     """Yield the attributes of each element of a part that has this one."""
-    data, label = archive.read_xml(part), archive.label(part)
-    for element, _ in read_elements(data, label, lambda each: attribute in each.attributes):
+    for element, _ in archive.entries(part, lambda each: attribute in each.attributes):
         yield element.attributes
 
 

@@ -16,10 +16,11 @@ from model.errors import DataError
 from model.markup.tree import MAX_DEPTH
 from model.text.spans import Span
 
-MAX_ELEMENTS = 100_000
-"""In one element that is read whole, such as a paragraph. It bounds memory to some 40 MB."""
-MAX_TAG_BYTES = 8 * 2**20
-"""Of one tag or comment, which expat reads again with each chunk. Word puts drawings in some."""
+MAX_ELEMENTS, MAX_ELEMENT_BYTES = 100_000, 8 * 2**20
+"""Of one element that is read whole, such as a paragraph with its drawings. Set by judgement.
+
+The bytes also bound any one tag or comment, which expat reads again with each chunk.
+"""
 _CHUNK_BYTES = 2**19
 
 _START_TAG = re.compile(rb"""<(?:[^>"']++|"[^"]*+"|'[^']*+')*+>""")
@@ -148,7 +149,7 @@ class _Reader:
     ) -> None:
         self.found: list[tuple[Element, Sequence[Element]]] = []
         self._data, self._name, self._wanted = data, name, wanted
-        self._ancestors: list[Element] = []
+        self._ancestors: tuple[Element, ...] = ()
         self._open: list[Element] = []
         """The wanted element that is being read, and those that are open inside it."""
         self._elements_read = 0
@@ -177,8 +178,9 @@ class _Reader:
             self._parser.Parse(self._data[offset:end], end > len(self._data))
         except expat.ExpatError as error:
             raise DataError(f"{self._name} is not well-formed XML: {error}") from error
-        if offset - self._parser.CurrentByteIndex > MAX_TAG_BYTES:
-            self._refuse(f"over the limit of {MAX_TAG_BYTES:,} bytes in a tag")
+        start = self._open[0].start if self._open else self._parser.CurrentByteIndex
+        if offset - start > MAX_ELEMENT_BYTES:
+            self._refuse(f"over the limit of {MAX_ELEMENT_BYTES:,} bytes in one paragraph or tag")
 
     def _start(self, name: str, attributes: dict[str, str]) -> None:
         with_prefix = self._with_prefix
@@ -199,11 +201,11 @@ class _Reader:
             self._elements_read = 0
             self._open.append(element)
         else:
-            self._ancestors.append(element)
+            self._ancestors += (element,)
 
     def _end(self, _: str) -> None:
         if not self._open:
-            self._ancestors.pop()
+            self._ancestors = self._ancestors[:-1]
             return
         element = self._open.pop()
         # Expat stands at the end tag, or just after an element that has none.
@@ -211,7 +213,7 @@ class _Reader:
         if element.children or not self._data.endswith(b"/>", 0, at):
             element.end = self._data.index(b">", at) + 1
         if not self._open:
-            self.found.append((element, tuple(self._ancestors)))
+            self.found.append((element, self._ancestors))
 
     def _text(self, text: str) -> None:
         if self._open:

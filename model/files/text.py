@@ -21,6 +21,7 @@ _CUTS = (
 
 
 def extract(file: InputFile) -> Extraction:
+    file.limits.check(characters=len(file.data) // 4 - 1)  # No encoding takes more bytes.
     decoded = decode(file)
     file.limits.check(characters=len(decoded.text))
     lines = io.StringIO(decoded.text, newline="\n")

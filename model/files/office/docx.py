@@ -21,7 +21,7 @@ from model.files.office.ooxml import (
     parts_by_root,
 )
 from model.files.office.parts import Dialect, Part, extract_parts
-from model.files.splicing import Element, read_elements
+from model.files.splicing import Element
 
 _STYLES = "word/styles.xml"
 _LOCATIONS = {
@@ -76,12 +76,11 @@ def _style_typefaces(archive: Archive) -> dict[str, Typeface]:
     """Return the typeface of each style, by its identifier."""
     if _STYLES not in archive.heads:
         return {}
-    data, label = archive.read_xml(_STYLES), archive.label(_STYLES)
     return {
         style.attributes.get("w:styleId", ""): typeface_of(
             _value(style, "w:name"), _value(style, "w:rPr", "w:rFonts", attribute="w:ascii")
         )
-        for style, _ in read_elements(data, label, lambda e: e.name == "w:style", PREFIXES)
+        for style, _ in archive.entries(_STYLES, lambda e: e.name == "w:style", PREFIXES)
     }
 
 

@@ -10,8 +10,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
+from model.errors import SizeError
 from model.files.office.items import Item, Kind
 from model.files.splicing import Element
+from model.markup.tree import MAX_DEPTH
 
 PROSE_FIELD = re.compile(r"\s*(?:HYPERLINK|TOC)\b", re.IGNORECASE)
 """The fields whose results are translated: the text of a link, and a table of contents."""
@@ -52,6 +54,8 @@ class Fields:
             mark = element.attributes.get("w:fldCharType")
             if mark == "begin":
                 self._unfinished.append(_Field(element.start))
+                if len(self._unfinished) + len(self._prose) > MAX_DEPTH:
+                    raise SizeError("file", MAX_DEPTH, "fields within each other")
             if not self._unfinished:
                 if mark == "end" and self._prose:
                     item.kind, item.pair = Kind.CLOSE, self._prose.pop().start

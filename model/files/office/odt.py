@@ -1,7 +1,8 @@
 """OpenDocument text: the body, notes, headers, footers, comments, text boxes and charts."""
 
 import re
-from collections.abc import Hashable, Iterator, Mapping
+from collections import ChainMap
+from collections.abc import Hashable, Iterator, MutableMapping
 from dataclasses import dataclass
 from functools import partial
 
@@ -11,7 +12,7 @@ from model.files.office.code import typeface_of
 from model.files.office.items import Formatting, Item, Kind, Typeface
 from model.files.office.language_tags import LanguageTags, with_tag
 from model.files.office.parts import Dialect, Part, extract_parts
-from model.files.splicing import Element, read_elements
+from model.files.splicing import Element
 
 _CONTENT, _STYLES, _MANIFEST = "content.xml", "styles.xml", "META-INF/manifest.xml"
 _PREFIXES = {
@@ -53,10 +54,11 @@ def extract(file: InputFile) -> Extraction:
         elif name.endswith(f"/{_CONTENT}"):
             locations[name] = "embedded object"
     common = _read_styles(archive, _STYLES, {}) if _STYLES in archive.heads else {}
-    parts = [
-        Part(name, partial(_OpenDocument, _read_styles(archive, name, common)), location)
-        for name, location in locations.items()
-    ]
+
+    def dialect(name: str) -> Dialect:
+        return _OpenDocument(_read_styles(archive, name, common))
+
+    parts = [Part(name, partial(dialect, name), location) for name, location in locations.items()]
     tags = LanguageTags.read(archive, [_STYLES, "meta.xml"], _LANGUAGE, _with_language_and_country)
     return extract_parts(archive, parts, tags)
 
@@ -74,26 +76,26 @@ class _Style:
     superscript: bool = False
 
 
-def _read_styles(archive: Archive, part: str, common: Mapping[str, _Style]) -> dict[str, _Style]:
+_Styles = MutableMapping[str, _Style]
+
+
+def _read_styles(archive: Archive, part: str, common: _Styles) -> _Styles:
     """Return the styles that a part's text can use: `common`, and its own."""
-    styles = dict(common)
-    data = archive.read_xml(part)
+    styles = ChainMap({}, common)
     wanted = {"style:style", "text:p", "text:h"}
-    for style, above in read_elements(
-        data, archive.label(part), lambda e: e.name in wanted, _PREFIXES
-    ):
+    for style, above in archive.entries(part, lambda element: element.name in wanted, _PREFIXES):
         if style.name != "style:style":  # All styles come before the first paragraph.
             break
         name = style.attributes.get("style:name", "")
-        parent = styles.get(style.attributes.get("style:parent-style-name", ""), _Style())
+        parent = style.attributes.get("style:parent-style-name")
         found = style.find("style:text-properties")
         properties = found.attributes if found else {}
         visible = sorted(item for item in properties.items() if not _INVISIBLE.search(item[0]))
         is_automatic = above[-1].name == "office:automatic-styles" if above else False
         typeface = typeface_of(name.replace("_20_", " "), properties.get("style:font-name", ""))
         styles[name] = _Style(
-            (*parent.look, *visible) if is_automatic else (name,),
-            max(typeface, parent.typeface),
+            tuple(filter(None, [parent, *visible])) if is_automatic else (name,),
+            max(typeface, styles.get(parent or "", _Style()).typeface),
             properties.get("style:text-position", "0")[:1] in "s123456789",
         )
     return styles
@@ -105,7 +107,7 @@ class _OpenDocument(Dialect):
     plain_texts = frozenset({"svg:title", "svg:desc", "text:index-title-template"})
     kept = frozenset({"text:tracked-changes"})  # It holds the text that was deleted.
 
-    def __init__(self, styles: Mapping[str, _Style]) -> None:
+    def __init__(self, styles: _Styles) -> None:
         self._styles = styles
         self._after_space = True
 

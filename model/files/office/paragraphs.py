@@ -17,7 +17,7 @@ _GAP = re.compile(r"([ \t]*\t[ \t]*| {3,})")
 """White space that parts columns. Two spaces are more often a typing error."""
 _UNFINISHED = re.compile(r"[\w ][\w,]\s*$")
 """The end of a line that has no stop, and is no single letter of a word that is set upright."""
-_CONTINUATION = re.compile(r"\s*([^\W\d_]+)(?!\S*[@/]|\.\w)")
+_CONTINUATION = re.compile(r"\s*+([^\W\d_]++)(?!\S*[@/]|\.\w)")
 """A word that begins no address."""
 _LOOKBACK = 20
 _STARTS, _ENDS = (Kind.OPEN, Kind.RANGE_START), (Kind.CLOSE, Kind.RANGE_END)

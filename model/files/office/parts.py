@@ -11,18 +11,21 @@ from dataclasses import dataclass
 from functools import partial
 from typing import ClassVar
 
+from model.errors import SizeError
 from model.files.archive import Archive
 from model.files.base import Extraction, Segment
 from model.files.office.items import Item, Kind
 from model.files.office.language_tags import LanguageTags
 from model.files.office.paragraphs import stretches_of
 from model.files.office.segments import MarkedText
-from model.files.splicing import Element, escaped, read_elements
+from model.files.splicing import MAX_ELEMENT_BYTES, Element, escaped, read_elements
 from model.results import Result
 from model.text.spans import Span
 
 _Edit = tuple[Span, bytes]
 _Translate = Callable[[Segment], str]
+
+_CHUNK_BYTES = 2**20
 
 
 class Dialect(ABC):
@@ -97,7 +100,16 @@ def extract_parts(archive: Archive, parts: Sequence[Part], tags: LanguageTags) -
 
 
 def _retagged(archive: Archive, name: str, retag: Callable[[bytes], bytes]) -> Iterable[bytes]:
-    return [retag(archive.read_xml(name))]
+    data = archive.read_xml(name)
+    return map(retag, _in_chunks(data, 0, len(data)))
+
+
+def _in_chunks(data: bytes, start: int, end: int) -> Iterator[bytes]:
+    """Yield a stretch of XML in chunks that end before a tag, so that no large copy is made."""
+    while (cut := data.find(b"<", start + _CHUNK_BYTES, end)) >= 0:
+        yield data[start:cut]
+        start = cut
+    yield data[start:end]
 
 
 class _PartWriter:
@@ -106,6 +118,7 @@ class _PartWriter:
     def __init__(self, archive: Archive, part: Part, translate: _Translate) -> None:
         self._data, self._label = archive.read_xml(part.name), archive.label(part.name)
         self._dialect, self._translate = part.dialect(), translate
+        self._limits = archive.file.limits
         self._location_pattern = self._location = part.location
 
     def chunks(self) -> Iterator[bytes]:
@@ -119,9 +132,11 @@ class _PartWriter:
                 continue
             number += element.name in dialect.paragraphs
             self._location = self._location_pattern.format(number)
-            yield self._copy((read, element.end), self._edits(element))
-            read = element.end
-        yield data[read:]
+            if edits := self._edits(element):
+                yield from _in_chunks(data, read, element.start)
+                yield self._copy(element.span, edits)
+                read = element.end
+        yield from _in_chunks(data, read, len(data))
 
     def _edits(self, element: Element) -> list[_Edit]:
         """Return the edits within an element, in order. Notes and text boxes nest paragraphs."""
@@ -136,7 +151,7 @@ class _PartWriter:
         ]
         if element.name in dialect.paragraphs:
             if items := self._translated(dialect.read(element)):
-                return [(element.content, b"".join(self._write(items, element, edits)))]
+                return [(element.content, _joined(self._write(items, element, edits)))]
         elif element.name in dialect.plain_texts and not element.elements:
             return [*self._plain_edit(element.content, element.text)]
         elif element.name in dialect.descriptions:
@@ -154,6 +169,7 @@ class _PartWriter:
 
     def _translated(self, items: Sequence[Item]) -> list[Item] | None:
         """Return a paragraph's items in translation, or None if that changes nothing."""
+        self._limits.check(characters=sum(len(item.text) for item in items))
         translated: list[Item] = []
         changed = False
         for has_text, stretch in stretches_of(items):
@@ -192,6 +208,16 @@ class _PartWriter:
             chunks += self._data[read:start], replacement
             read = end
         return b"".join([*chunks, self._data[read : span[1]]])
+
+
+def _joined(chunks: Iterable[bytes]) -> bytes:
+    """Return a new paragraph, which repeats a run's formatting for each of the run's parts."""
+    paragraph = bytearray()
+    for chunk in chunks:
+        paragraph += chunk
+        if len(paragraph) > MAX_ELEMENT_BYTES:
+            raise SizeError("file", MAX_ELEMENT_BYTES, "bytes in one translated paragraph")
+    return bytes(paragraph)
 
 
 def _ungrouped(items: Sequence[Item]) -> Iterator[Item]:

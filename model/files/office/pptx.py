@@ -10,7 +10,7 @@ from model.files.base import Extraction, InputFile
 from model.files.office.language_tags import LanguageTags
 from model.files.office.ooxml import DRAWINGS, PREFIXES, PROPERTIES, DrawingML, parts_by_root
 from model.files.office.parts import Part, extract_parts
-from model.files.splicing import Element, read_elements
+from model.files.splicing import Element
 
 _PRESENTATION = "ppt/presentation.xml"
 _BESIDE_SLIDES = DRAWINGS | {"notes": "notes", "cmLst": "comments"}
@@ -50,12 +50,7 @@ class _Master(DrawingML):
 
 def _slide_numbers(archive: Archive) -> dict[str, int]:
     """Return each slide's number by its part's name, and by those of the parts that it uses."""
-    listed = read_elements(
-        archive.read_xml(_PRESENTATION),
-        archive.label(_PRESENTATION),
-        lambda element: element.name == "p:sldId",
-        PREFIXES,
-    )
+    listed = archive.entries(_PRESENTATION, lambda element: element.name == "p:sldId", PREFIXES)
     related = dict(_relationships(archive, _PRESENTATION))
     numbers: dict[str, int] = {}
     for number, (entry, _) in enumerate(listed, 1):
@@ -63,7 +58,7 @@ def _slide_numbers(archive: Archive) -> dict[str, int]:
         if slide and slide not in numbers:
             numbers[slide] = number
             used = (name for _, name in _relationships(archive, slide) if "/slides/" not in name)
-            numbers |= dict.fromkeys(used, number)
+            numbers |= dict.fromkeys(filter(archive.heads.__contains__, used), number)
     return numbers
 
 
@@ -71,7 +66,6 @@ def _relationships(archive: Archive, part: str) -> Iterator[tuple[str, str]]:
     """Yield the identifier and the name of each part that a part refers to."""
     folder, base = posixpath.split(part)
     if (name := f"{folder}/_rels/{base}.rels") in archive.heads:
-        data, label = archive.read_xml(name), archive.label(name)
-        for entry, _ in read_elements(data, label, lambda element: "Target" in element.attributes):
+        for entry, _ in archive.entries(name, lambda element: "Target" in element.attributes):
             target = posixpath.join("/", folder, entry.attributes["Target"])
             yield entry.attributes.get("Id", ""), posixpath.normpath(target).lstrip("/")

@@ -12,6 +12,8 @@ from tests.archives import archive, docx, epub, odt, parts_of, pptx
 from tests.files import extracted, rewritten
 
 BODY = "<w:p><w:r><w:t>Door</w:t></w:r></w:p>"
+BEGIN = '<w:fldChar w:fldCharType="begin"/>'
+SPLIT_RUN = f'<w:rPr a="{"a" * 100_000}"/>{"<w:tab/>" * 100}<w:t>'
 COMPOUND = b"\xd0\xcf\x11\xe0" + bytes(500)
 
 
@@ -57,6 +59,19 @@ def test_what_an_archive_unpacks_to_is_bounded(monkeypatch, limit, value, unit):
     monkeypatch.setattr(limits, limit, value)
     with pytest.raises(SizeError, match=f"{value:,} {unit}"):
         extracted("a.docx", docx(BODY, {"word/media/a.bmp": bytes(10_000)}))
+
+
+@pytest.mark.parametrize(
+    ("name", "make", "unit"),
+    [
+        ("a.odt", lambda: odt("", "<style:style/>" * 100_001), "entries"),
+        ("a.docx", lambda: docx(BODY.replace("<w:t>", f"{BEGIN * 201}<w:t>")), "fields"),
+        ("a.docx", lambda: docx(BODY.replace("<w:t>", SPLIT_RUN)), "one translated paragraph"),
+    ],
+)
+def test_small_markup_cannot_take_much_memory(name, make, unit):
+    with pytest.raises(SizeError, match=unit):
+        rewritten(name, make(), str.upper)
 
 
 def test_a_million_characters_are_the_limit():

@@ -3,7 +3,7 @@
 import pytest
 
 from model.errors import DataError
-from model.files.splicing import MAX_ELEMENTS, MAX_TAG_BYTES, read_elements, splice
+from model.files.splicing import MAX_ELEMENT_BYTES, MAX_ELEMENTS, read_elements, splice
 
 DOCUMENT = """\ufeff<?xml version="1.0"?><r xmlns:x="urn:x">Ü
 <x:p xmlns:y="urn:x" a='1>' y:b = "ä">A &amp; <b/><i>é/></i ><u></u></x:p>
@@ -37,7 +37,8 @@ def test_a_document_of_many_chunks_is_read_to_its_end():
         (lambda: b'<!DOCTYPE r [<!ENTITY a "b">]><r>&a;</r>', "entities"),
         (lambda: b"<r>" * 201, "200 levels"),
         (lambda: b'<p xmlns="urn:x">' + b"<a/>" * (MAX_ELEMENTS + 1), "100,000 elements"),
-        (lambda: b'<r a="' + b"a" * (MAX_TAG_BYTES + 2**20) + b'"/>', "bytes in a tag"),
+        (lambda: b'<r a="' + b"a" * (MAX_ELEMENT_BYTES + 2**20) + b'"/>', "bytes in one"),
+        (lambda: b'<p xmlns="urn:x">' + b"a" * (MAX_ELEMENT_BYTES + 2**20), "bytes in one"),
     ],
 )
 def test_what_is_malformed_or_too_large_is_refused(make, message):
