@@ -30,7 +30,7 @@ def entries_of(unit: Unit, options: CorpusOptions) -> Iterator[Entry]:
     if not options.oriented(tags, ("", "")):
         yield Entry(flaw=FOREIGN)
         return
-    data = {each.get("id", ""): each.text or "" for each in element.iter("data")}
+    data = {each.get("id", ""): each.text or "" for each in element.iterfind("originalData/data")}
     keeps_lines = _inherited(unit, "xml:space") == "preserve"
     for source, target, marked_flaw in _segments(element):
         if source is None or target is None or _inherited(unit, "translate") == "no":

@@ -2,22 +2,30 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from model.errors import DataError
-from model.files.base import Extraction, InputFile
+from model.errors import DataError, SizeError
+from model.files.base import Extraction, InputFile, Segment
 from model.files.encoding import Decoded, decode
 from model.files.splicing import Element, read_elements, splice
 from model.files.xliff.blanks import Blank, blanks_of
-from model.files.xliff.codes import CodedText
 from model.files.xliff.tags import Tag, with_attributes
 from model.formats.lines import declared_xml_encoding
 from model.languages import language_of
 from model.results import Result
 
+MAX_CODES = 250_000
+"""In the sources to translate. Each takes some 250 bytes until the file is merged."""
+
 _PREFIXES = {
     **{f"urn:oasis:names:tc:xliff:document:{v}": "" for v in ("1.0", "1.1", "1.2", "2.0", "2.2")},
     "http://www.w3.org/XML/1998/namespace": "xml",
 }
+
+
+class _LanguageAttributes(NamedTuple):
+    source: str
+    target: str
 
 
 @dataclass(frozen=True)
@@ -40,22 +48,26 @@ class _Filling:
 def extract(file: InputFile) -> Extraction:
     decoded = decode(file, declared_xml_encoding(file.data))
     blanks: list[Blank] = []
-    unlabelled: dict[Tag, str] = {}
-    sources: set[str] = set()
-    targets: set[str] = set()
+    segments: list[Segment] = []
+    holders: dict[Element, _LanguageAttributes] = {}
+    codes = 0
     for unit, ancestors, line in _units(decoded.text.encode(), file.name):
-        if found := [*blanks_of(unit, ancestors, line)]:
-            blanks += found
-            holder, source_name, target_name = _language_holder(unit, ancestors)
-            sources.add(holder.attributes.get(source_name, ""))
-            targets.add(holder.attributes.get(target_name, ""))
-            if not holder.attributes.get(target_name):
-                unlabelled[Tag.of(holder)] = target_name
-            file.limits.check(segments=len(blanks))
-    source, target = _only_tag(sources, "source", file), _only_tag(targets, "target", file)
-    texts = (part for blank in blanks for part in blank.content if isinstance(part, CodedText))
+        for blank in blanks_of(unit, ancestors, line):
+            blanks.append(blank)
+            segments += (text.segment for text in blank.texts)
+            holders.setdefault(*_language_holder(unit, ancestors))
+            file.limits.check(segments=len(segments))
+            if (codes := codes + sum(text.code_count for text in blank.texts)) > MAX_CODES:
+                raise SizeError("file", MAX_CODES, "inline codes")
+    source = _only_tag({e.attributes.get(n.source, "") for e, n in holders.items()}, "source", file)
+    target = _only_tag({e.attributes.get(n.target, "") for e, n in holders.items()}, "target", file)
+    unlabelled = {
+        Tag.of(holder): names.target
+        for holder, names in holders.items()
+        if not holder.attributes.get(names.target)
+    }
     return Extraction(
-        [text.segment for text in texts],
+        segments,
         _Filling(decoded, blanks, target, unlabelled).merge,
         source=language_of(source) if source else None,
         target=language_of(target) if target else None,
@@ -78,12 +90,14 @@ def _units(data: bytes, name: str) -> Iterator[tuple[Element, Sequence[Element],
         yield unit, ancestors, line
 
 
-def _language_holder(unit: Element, ancestors: Sequence[Element]) -> tuple[Element, str, str]:
-    """Return the element that names a unit's languages, and the names of its two attributes."""
+def _language_holder(
+    unit: Element, ancestors: Sequence[Element]
+) -> tuple[Element, _LanguageAttributes]:
+    """Return the element that names a unit's languages, and the attributes in which it does."""
     if unit.name == "unit":
-        return ancestors[0], "srcLang", "trgLang"
+        return ancestors[0], _LanguageAttributes("srcLang", "trgLang")
     file = next((each for each in ancestors if each.name == "file"), ancestors[0])
-    return file, "source-language", "target-language"
+    return file, _LanguageAttributes("source-language", "target-language")
 
 
 def _only_tag(tags: set[str], side: str, file: InputFile) -> str | None:
@@ -92,6 +106,6 @@ def _only_tag(tags: set[str], side: str, file: InputFile) -> str | None:
     if len({*map(language_of, named)}) > 1:
         raise DataError(
             f"{file.name} has untranslated units in several {side} languages "
-            f"({', '.join(named)}); make a file for each"
+            f"({', '.join(named[:10])}); make a file for each"
         )
     return named[0] if named else None

@@ -14,6 +14,8 @@ from model.text.spans import Span
 _APPROVED_STATES = frozenset(["reviewed", "signed-off", "final"])
 _MAX_INDENTATION = 200
 """How many bytes before a source are searched for its indentation, which a new target copies."""
+_MAX_SHARED_LENGTH = 200
+"""How much is read of a unit's id and of its original data, which many segments may refer to."""
 
 Edit = tuple[Span, bytes]
 
@@ -31,6 +33,10 @@ class Blank:
     end_tag: bytes
     segment_tag: Tag | None
     """The start tag of its `segment`, where XLIFF 2 has the state."""
+
+    @property
+    def texts(self) -> list[CodedText]:
+        return [part for part in self.content if isinstance(part, CodedText)]
 
     def fill(self, results: Iterator[Result], language: str) -> Iterator[Edit]:
         """Yield the edits that write the target, taking a result for each of its texts."""
@@ -56,9 +62,10 @@ def blanks_of(unit: Element, ancestors: Sequence[Element], line: int) -> Iterato
     """Yield the targets of a unit that are to be written."""
     if _inherited("translate", unit, *reversed(ancestors)) == "no":
         return
-    location = f"line {line}" + (f" (unit {name})" if (name := unit.attributes.get("id")) else "")
-    data_parent = unit.find("originalData")
-    data = {e.attributes.get("id", ""): e.text for e in data_parent.elements} if data_parent else {}
+    name = unit.attributes.get("id", "")[:_MAX_SHARED_LENGTH]
+    location = f"line {line}" + (name and f" (unit {name})")
+    originals = found.elements if (found := unit.find("originalData")) else []
+    data = {each.attributes.get("id", ""): each.text[:_MAX_SHARED_LENGTH] for each in originals}
     parents = [e for e in unit.elements if e.name == "segment"] if unit.name == "unit" else [unit]
     for parent in parents:
         source, target = parent.find("seg-source") or parent.find("source"), parent.find("target")

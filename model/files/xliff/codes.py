@@ -8,12 +8,11 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
-from xml.sax.saxutils import escape
 
 from model.corpus.inline_codes import CLOSING_CODES, CODES, OPENING_CODES, is_line_break
 from model.corpus.xliff import unwrapped
 from model.files.base import Segment
-from model.files.splicing import Element
+from model.files.splicing import Element, escaped
 from model.markup import TagRules
 from model.text.protected import compile_pattern
 
@@ -56,13 +55,17 @@ class CodedText:
             return cls(Segment("".join(map(str, parts)), location), [], {})
         ends = _pair_up(codes)
         tags = iter(_our_tags(codes, ends))
-        text = "".join(next(tags) if isinstance(p, _Code) else _escaped(p) for p in parts)
+        text = "".join(next(tags) if isinstance(p, _Code) else escaped(p) for p in parts)
         return cls(Segment(text, location, "xml", _RULES), codes, ends)
+
+    @property
+    def code_count(self) -> int:
+        return len(self._codes)
 
     def write(self, translation: str) -> bytes:
         """Return the content of a target, given the translation of `segment`."""
         if not self._codes:
-            return _escaped(translation).encode()
+            return escaped(translation).encode()
         order = self._order_in(translation)
         if len(order) == len(self._codes) and not self._is_allowed(order):
             order.sort()  # The places stay where the links put them, and are filled in order.
@@ -173,7 +176,3 @@ def _our_tags(codes: Sequence[_Code], ends: Mapping[int, int]) -> Iterator[str]:
             yield "</g>"
         else:
             yield f'<{"br" if code.role == "breaks" else "x"} n="{index}"/>'
-
-
-def _escaped(text: str) -> str:
-    return escape(text, {"\r": "&#13;"})

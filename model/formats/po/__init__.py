@@ -1,1 +1,5 @@
-"""Read gettext's PO files, and fill in their translations."""
+"""The syntax of gettext's PO files, for reading them as corpora and for filling them in.
+
+`catalogue` parses a file, `strings` handles its escapes, `directives` those of format strings, and
+`header` edits its header.
+"""

@@ -16,6 +16,10 @@ from model.formats.po.strings import unescape
 from model.languages import language_of
 from model.text.spans import Span
 
+MAX_MESSAGE = 1_000_000
+"""In characters, with its comments. Set by judgement, to bound the memory that parsing takes."""
+_MAX_FORMS = 9
+"""No language has more than six plural forms."""
 _CREDITS = frozenset(["translator-credits", "translator_credits", "Your names", "Your emails"])
 """Messages that ask for the translators' own names."""
 
@@ -59,13 +63,17 @@ class Message:
     plural: str | None = None
     translations: list[str] = field(default_factory=list)
     """One for each plural form."""
-    flags: list[str] = field(default_factory=list)
+    written_flags: str = ""
     flags_at: int | None = None
     """Where its last `#,` ends, if it has flags."""
     start: int | None = None
     """Where it begins, after all its comments but those that give its previous source (`#|`)."""
     translation_span: Span = (0, 0)
     """From the first `msgstr` to the end of the last one's text."""
+
+    @property
+    def flags(self) -> list[str]:
+        return self.written_flags.replace(",", " ").split()
 
     @property
     def is_header(self) -> bool:
@@ -180,9 +188,14 @@ def _parse(text: str, name: str, encoding: str) -> Iterator[Message]:
     """Yield the messages. As for gettext, line breaks between keywords and strings mean nothing."""
     message = upcoming = Message()  # Comments belong to the upcoming one.
     previous, line, counted = "msgstr", 1, 0
+    last_end = 0  # Where the last translation ended, that of an obsolete message too.
     for token in _TOKEN.finditer(text):
         start = token.end() - len(token[0].lstrip())
         line, counted = line + text.count("\n", counted, start), start
+        if token.end() - last_end > MAX_MESSAGE:
+            raise DataError(f"{name}, line {line}: over the limit of {MAX_MESSAGE:,} characters")
+        if token[0].lstrip().startswith(("msgstr", "#~")):
+            last_end = token.end()
         if token["comment"]:
             upcoming = _with_comment(upcoming, token["comment"], start)
             continue
@@ -202,6 +215,8 @@ def _parse(text: str, name: str, encoding: str) -> Iterator[Message]:
         strings = _STRING_OR_COMMENT.findall(token["strings"])
         value = "".join(unescape(string[1:-1], encoding) for string in strings)
         _store(message, keyword, value, (start, token.end()))
+        if len(message.translations) > _MAX_FORMS:
+            raise _syntax_error(name, line, f"a message has over {_MAX_FORMS} plural forms")
         previous = keyword
     if message.translations:
         yield message
@@ -216,7 +231,7 @@ def _with_comment(message: Message, comment: str, start: int) -> Message:
     if comment.startswith("#~"):
         return Message()  # The comments so far were those of an obsolete message.
     if comment.startswith("#,"):
-        message.flags += filter(None, map(str.strip, comment[2:].split(",")))
+        message.written_flags += comment[1:]
         message.flags_at = start + 2
     if comment.startswith("#|") and message.start is None:
         message.start = start

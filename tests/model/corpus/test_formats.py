@@ -151,3 +151,13 @@ def test_luong_corpus_prints_the_pairs_and_counts_the_skips(tmp_path):
 def test_luong_corpus_fails_if_there_is_no_pair(tmp_path):
     (path := tmp_path / "empty.tsv").touch()
     assert "no usable pair" in refusal("corpus", "--source", "en", "--target", "de", path)
+
+
+def test_a_catalogue_gives_its_plural_forms_and_counts_what_is_obsolete(tmp_path, caplog):
+    caplog.set_level(logging.INFO)
+    (path := tmp_path / "de.po").write_text(
+        '#TRANSLATORS: x\nmsgid\n"One " "dog" msgid_plural "%d dogs"\n'
+        'msgstr[0] "Ein R\\303\\274de"\nmsgstr[1] "%d Hunde"\n#~ msgid "Gone"\n#~ msgstr "Weg"\n'
+    )
+    assert cleaned(path) == [("One dog", "Ein Rüde"), ("%d dogs", "%d Hunde")]
+    assert "2 pairs; skipped 1 obsolete" in caplog.text

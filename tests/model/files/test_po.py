@@ -234,8 +234,10 @@ def test_a_template_gets_the_header_that_it_needs(header):
         ('msgid "a"\n', "the end cannot follow msgid"),
         (HEADER.replace("n != 1", "n / 0") + MESSAGES, "Plural-Forms cannot be read"),
         (MESSAGES, "no plural rule; run msginit -l tlh"),
+        ('msgid "a"\nmsgstr ' + '""' * 600_000, "line 2: over the limit of 1,000,000"),
+        ('msgid "a"' + '\nmsgstr[0] ""' * 10, "over 9 plural forms"),
     ],
-    ids=range(6),
+    ids=range(8),
 )
 def test_what_cannot_be_filled_is_refused_with_its_cause(content, message):
     with pytest.raises(DataError, match=message):

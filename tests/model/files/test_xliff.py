@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from lxml import etree
 
 from model.corpus import CorpusOptions, read_pairs
-from model.errors import DataError
+from model.errors import DataError, SizeError
+from model.files import xliff
 from model.results import Result
 from tests.files import extracted, rewritten, translated, unchanged
 
@@ -220,6 +221,12 @@ def test_the_declared_encoding_is_kept(encoding, expected):
 
     filled = rewritten("a.xlf", document(""), lambda _: "Hünd€")
     assert filled == document(f"<target {FOR_REVIEW}>{expected}</target>")
+
+
+def test_the_number_of_codes_is_bounded(monkeypatch):
+    monkeypatch.setattr(xliff, "MAX_CODES", 3)
+    with pytest.raises(SizeError, match="3 inline codes"):
+        to_hund(version_1(unit("<source>dog<x/><x/></source>") * 2))
 
 
 def test_the_languages_and_the_places_come_from_the_file():
