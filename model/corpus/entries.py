@@ -34,6 +34,8 @@ class CorpusOptions:
     """The default is what a file declares, or else UTF-8."""
     keep_tags: bool = False
     """Whether inline codes for formatting become tags. Placeholders are kept in any case."""
+    keep_mnemonics: bool = False
+    """Whether the labels of a PO file keep their access keys, as in `_Open`."""
     varieties: Pair | None = None
     """The two languages as the user named them, such as `zh-TW`."""
     offered: frozenset[str] = frozenset()

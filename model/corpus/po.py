@@ -31,7 +31,7 @@ def read_entries(path: Path, options: CorpusOptions) -> Iterator[Entry]:
         else:
             flaw, context = FUZZY if message.is_fuzzy else None, message.context or ""
             for source, target in _pairs(message, catalogue):
-                pair = plain_pair(source, target)
+                pair = (source, target) if options.keep_mnemonics else plain_pair(source, target)
                 yield Entry(options.oriented(tags, pair) or pair, flaw, message.line, context)
     yield from repeat(Entry(flaw="obsolete"), catalogue.count_obsolete())
 

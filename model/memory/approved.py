@@ -121,7 +121,9 @@ class _FileReader:
             yield direction, read(files, direction)
 
     def _pairs(self, files: Sequence[Path], direction: Direction) -> Iterator[Pair]:
-        options = CorpusOptions(*direction, encoding=self._encoding, keep_tags=True)
+        options = CorpusOptions(
+            *direction, encoding=self._encoding, keep_tags=True, keep_mnemonics=True
+        )
         return ((pair.source, pair.target) for pair in read_pairs(files, options))
 
     def _terms(self, files: Sequence[Path], direction: Direction) -> Iterable[Pair]:

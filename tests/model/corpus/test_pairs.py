@@ -92,6 +92,12 @@ def test_xliff_says_what_its_codes_stand_for(read):
     assert read(xliff_2(unit)) == [("Hi %1$s", "Hallo %1$s")]
 
 
+def test_mnemonics_can_be_kept(tmp_path):
+    (path := tmp_path / "a.po").write_text('msgid "_Open"\nmsgstr "Ö_ffnen"\n', "utf-8")
+    [pair] = read_pairs([path], CorpusOptions("en", "de", keep_mnemonics=True))
+    assert pair[:2] == ("_Open", "Ö_ffnen")
+
+
 def test_formatting_can_be_kept_as_tags(read):
     source = '<g id="5">Big</g> <bpt id="6">&lt;i></bpt>dog<ept id="6">&lt;/i></ept><x id="7"/>'
     unit = f'<trans-unit><source>{source}</source><target><g id="5">Hund</g></target></trans-unit>'
