@@ -35,4 +35,5 @@ def main() -> None:
         memory(sentences, arguments.formats)
 
 
-main()
+if __name__ == "__main__":
+    main()

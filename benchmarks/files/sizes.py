@@ -1,9 +1,11 @@
 """Measure a file's CPU time and memory, on one core."""
 
+import multiprocessing
 import random
 import time
-import tracemalloc
 from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
 
 from benchmarks.files.documents import document, sentences_of
 from model.bundle import open_all
@@ -13,6 +15,7 @@ from model.files.registry import FORMATS
 from model.options import Options
 from model.routing.models import ModelSet
 from model.routing.router import LanguageRequest, Router
+from model.system.malloc import release_free_pages
 
 _EN_DE = LanguageRequest("en", "de")
 _MIB = 2**20
@@ -53,24 +56,34 @@ def _seconds(router: Router, format: str, sentences: Sequence[str]) -> tuple[flo
 
 
 def memory(sentences: Sequence[str], formats: Sequence[str]) -> None:
-    """Print the peak of Python's memory for a file at the limits, beside the file itself.
-
-    No network runs: each portion's jobs are left without hypotheses, so their sentences are copied.
-    """
-    router = Router(ModelSet(open_all(["en-de"])))
+    """Print how far a file at the limits raises the resident memory of a new process, on Linux."""
     large = sentences_of(sentences, MAX_CHARACTERS * 99 // 100)
     pictures = {"media/picture.png": random.Random(0).randbytes(MAX_BYTES - _MIB)}
     print("| format | file, MiB | peak beside it, MiB | `memory_needed`, MiB |\n|---|--:|--:|--:|")
     for format in formats:
         file = InputFile(format, document(format, large, pictures))
-        tracemalloc.start()
-        translation = FileTranslation(extract(file, FORMATS[format]), router, _EN_DE, Options())
-        for portion in translation.portions():
-            plan = portion.plan()
-            results = plan.finish({model: [[]] * len(jobs) for model, jobs in plan.jobs().items()})
-            translation.accept(portion, results)
-        translation.merge()
-        _, peak = tracemalloc.get_traced_memory()
-        tracemalloc.stop()
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+            peak = process.submit(_peak, file).result()
         sizes = len(file.data), peak, memory_needed(file, FORMATS[format])
-        print(f"| {format} |", *(f"{size / _MIB:.1f} |" for size in sizes), flush=True)
+        print(f"| {format} |", *(f"{size / _MIB:.0f} |" for size in sizes), flush=True)
+
+
+def _peak(file: InputFile) -> int:
+    """Take a file through the pipeline. No network runs, so its sentences are copied."""
+    router = Router(ModelSet(open_all(["en-de"])))
+    _seconds(router, file.name, ["The door is open."])
+    release_free_pages()
+    Path("/proc/self/clear_refs").write_text("5")  # It resets this process's peak.
+    idle = _peak_so_far()
+    translation = FileTranslation(extract(file, FORMATS[file.name]), router, _EN_DE, Options())
+    for portion in translation.portions():
+        plan = portion.plan()
+        results = plan.finish({model: [[]] * len(jobs) for model, jobs in plan.jobs().items()})
+        translation.accept(portion, results)
+    translation.merge()
+    return _peak_so_far() - idle
+
+
+def _peak_so_far() -> int:
+    status = Path("/proc/self/status").read_text()
+    return int(status.partition("VmHWM:")[2].split()[0]) * 1024

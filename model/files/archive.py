@@ -148,7 +148,8 @@ class Archive:
 
         All parts keep their order, and whether they are compressed, as ODT and EPUB require.
         """
-        output, written = io.BytesIO(), 0
+        # Room for all of it from the start, since each time that a buffer grows it may be copied.
+        output, written = io.BytesIO(bytes(len(self.file.data) + _CHUNK_BYTES)), 0
         with zipfile.ZipFile(output, "w") as archive:
             archive.comment = self._zip.comment
             for original in self._zip.infolist():
@@ -161,6 +162,7 @@ class Archive:
                             self._check_growth(written, output.tell())
                 else:
                     self._copy(part, archive, output)
+        output.truncate()
         return output.getvalue()
 
     def _check_growth(self, unpacked: int, packed: int) -> None:

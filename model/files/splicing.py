@@ -21,7 +21,8 @@ MAX_ELEMENTS, MAX_ELEMENT_BYTES = 100_000, 8 * 2**20
 
 The bytes also bound any one tag or comment, which expat reads again with each chunk.
 """
-_CHUNK_BYTES = 2**19
+_CHUNK_BYTES = 2**17
+"""The elements of one chunk are held at a time, and take some twenty times its size."""
 
 _START_TAG = re.compile(rb"""<(?:[^>"']++|"[^"]*+"|'[^']*+')*+>""")
 _NAME = re.compile(rb"<([^\s/>]+)")

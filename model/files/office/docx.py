@@ -43,7 +43,7 @@ def _names(names: str) -> frozenset[str]:
 _AROUND_RUNS = _names("hyperlink ins moveTo smartTag customXml dir bdo")
 _THEIR_PROPERTIES = _names("smartTagPr customXmlPr fldData")
 _DELETED = _names("del moveFrom")
-_VALUE_CONTROLS = _names("date dropDownList comboBox citation equation picture")
+_VALUE_CONTROLS = _names("date dropDownList comboBox citation equation picture") | {"w14:checkbox"}
 """The kinds of content control that hold a value, as a field does, and no prose."""
 _STALE = _names("proofErr lastRenderedPageBreak softHyphen rPr")
 """What belongs to the old words, and the run's properties, which are written with its text."""

@@ -21,7 +21,7 @@ PREFIXES = {
         ("r", "officeDocument", "relationships"),
     )
     for namespace in (f"{_TRANSITIONAL}/{area}/2006/{name}", f"{_STRICT}/{area}/{name}")
-}
+} | {"http://schemas.microsoft.com/office/word/2010/wordml": "w14"}
 PROPERTIES = "docProps/core.xml"
 DRAWINGS = {
     "chartSpace": "chart",

@@ -125,9 +125,8 @@ class _PartWriter:
         """Yield the part in chunks, none of which ends within a tag."""
         dialect, data = self._dialect, self._data
         read = number = 0
-        for element, ancestors in read_elements(
-            data, self._label, dialect.wanted, dialect.prefixes
-        ):
+        found = read_elements(data, self._label, dialect.wanted, dialect.prefixes)
+        for element, ancestors in found:
             if any(ancestor.name in dialect.kept for ancestor in ancestors):
                 continue
             number += element.name in dialect.paragraphs

@@ -11,6 +11,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
+from operator import itemgetter
 from typing import TypeGuard
 
 from model.files.office.items import Formatting, Item, Kind
@@ -50,10 +51,11 @@ class MarkedText:
         self.text = markup if self._tagged else "".join(item.text for item in items)
 
     def _mark_up(self, nodes: Sequence[_Node], inherited: Formatting) -> Iterator[str]:
-        for key, group in groupby(zip(_keys(nodes, inherited), nodes, strict=True), lambda p: p[0]):
+        keyed = zip(_keys(nodes, inherited), nodes, strict=True)
+        for key, group in groupby(keyed, itemgetter(0)):
             members = [node for _, node in group]
             if key != inherited.key:
-                members = [_Element(members, _commonest(members))]
+                members = [_Element(members, members[0].formatting)]
             for node in members:
                 if _is_text(node):
                     yield html.escape(node.text, quote=False)
@@ -103,9 +105,8 @@ class MarkedText:
         """Split a translation into tags, words and spaces. A line break takes a space's place."""
         tokens = _TOKEN.findall(translation)
         nodes = enumerate(map(self._node_of, tokens))
-        for at in [
-            n for n, node in nodes if isinstance(node, Item) and node.kind is Kind.LINE_BREAK
-        ]:
+        breaks = [n for n, node in nodes if isinstance(node, Item) and node.kind is Kind.LINE_BREAK]
+        for at in breaks:
             nearby = (at + sign * step for step in range(1, _SPACE_REACH) for sign in (1, -1))
             space = next((n for n in nearby if 0 <= n < len(tokens) and tokens[n] == " "), at)
             tokens[at], tokens[space] = "", tokens[at]
