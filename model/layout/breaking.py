@@ -31,13 +31,23 @@ def counterpart(offset: int, sentences: Sentences) -> int:
 
     It is exact between sentences, since that text is copied, and in proportion inside one.
     """
-    index = bisect_left(sentences, offset, key=lambda pair: pair[0][0]) - 1
+    index = _last_begun(offset, sentences)
     if index < 0:
         return offset
     (start, end), (target_start, target_end) = sentences[index]
     if offset >= end:
         return target_end + offset - end
     return target_start + round((offset - start) * (target_end - target_start) / (end - start))
+
+
+def is_between_sentences(offset: int, sentences: Sentences) -> bool:
+    index = _last_begun(offset, sentences)
+    return index < 0 or offset >= sentences[index][0][1]
+
+
+def _last_begun(offset: int, sentences: Sentences) -> int:
+    """Return the index of the last sentence that begins before an offset in the source, or -1."""
+    return bisect_left(sentences, offset, key=lambda pair: pair[0][0]) - 1
 
 
 def break_places(text: str, start: int, end: int) -> list[Span]:

@@ -51,10 +51,15 @@ def group_lines(lines: Iterable[str]) -> list[str]:
 
 
 def _group(lines: list[str]) -> list[list[str]]:
-    """Return the lines of each text. A `/* */` comment stays whole, for its stars to be known."""
+    """Return the lines of each text. A block of code stays whole, so that it is known for one."""
     read = [*read_lines("".join(lines))]
     starts = {
-        read[first].start for first, _ in paragraphs(find_wraps(read)) if not read[first].starred
+        read[first].start
+        for first, _ in paragraphs(find_wraps(read))
+        if not (
+            read[first].starred
+            or (first and read[first].in_template and read[first - 1].in_template)
+        )
     }
     offsets = accumulate(map(len, lines[:-1]), initial=0)
     cuts = [index for index, offset in enumerate(offsets) if offset in starts] if lines else []

@@ -211,7 +211,7 @@ def _expand(
     before, selector, after = nodes[:index], nodes[index], nodes[index + 1 :]
     assert isinstance(selector, Selector)
     for earlier, number in path:
-        if _asks_the_same(earlier, selector):
+        if earlier.question is selector.question:
             content = selector.branches[number].content
             yield from _expand([*before, *content, *after], path, depth + 1)
             return
@@ -220,14 +220,6 @@ def _expand(
         taken = (*path, (selector, number))
         yield from _expand([*before, *branch.content, *after], taken, depth + 1)
     yield selector.closing, selector.end
-
-
-def _asks_the_same(one: Selector, other: Selector) -> bool:
-    if (one.name, one.type, one.offset) != (other.name, other.type, other.offset):
-        return False
-    if len(one.branches) != len(other.branches):
-        return False
-    return all(a.key == b.key for a, b in zip(one.branches, other.branches, strict=True))
 
 
 def _spell_count(selector: Selector, innermost: Selector) -> str:

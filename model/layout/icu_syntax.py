@@ -3,6 +3,8 @@
 Other arguments, such as `{name}` and `{n, number}`, are left in the text, where they are protected.
 """
 
+import re
+import sys
 from dataclasses import dataclass, field
 
 import regex
@@ -23,8 +25,9 @@ _HEAD = r"""
 """
 _ANY_HEAD = regex.compile(_HEAD, regex.VERBOSE)
 _TOKEN = regex.compile(rf"{LITERAL} | (?P<head> {_HEAD} ) | (?P<sign> [{{}}#] )", regex.VERBOSE)
-_KEY = regex.compile(r"\s*+(?P<key>=?[\w.-]++)\s*+\{")
-_END = regex.compile(r"\s*+\}")
+# Not `regex`, which would search all the rest of the text for the brace each time that these fail.
+_KEY = re.compile(r"\s*+(?P<key>=?[\w.-]++)\s*+\{")
+_END = re.compile(r"\s*+\}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +58,8 @@ class Selector:
     closing: int = 0
     """Where the last branch's content ends."""
     branches: list[Branch] = field(default_factory=list)
+    question: str = ""
+    """Selectors with the same question take the same branch. It is interned, to compare quickly."""
 
     @property
     def counts(self) -> bool:
@@ -104,6 +109,8 @@ def _read_selector(text: str, head: regex.Match[str], depth: int) -> Selector:
     if not (end and selector.branches):
         raise _MalformedError(at)
     selector.end = end.end()
+    keys = (branch.key for branch in selector.branches)
+    selector.question = sys.intern(repr((selector.name, selector.type, selector.offset, *keys)))
     return selector
 
 

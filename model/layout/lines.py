@@ -1,11 +1,13 @@
 """Split a text into lines, and each line into its prefix, its list marker and its body."""
 
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import regex
 
 from model.text.conventions import SHARED_PATTERNS, SHARED_WORDS
+from model.text.protected import compile_pattern
 from model.text.spans import Span
 from model.text.tokens import tokenize
 
@@ -39,10 +41,11 @@ _MARKER = r"""
 LINE_START = regex.compile(_PREFIX + _MARKER, regex.VERBOSE)
 """What comes before a line's words: indentation, quoting, a comment sign and a list marker."""
 _STARRED_LINE_START = regex.compile(rf"{_PREFIX} (?: \* [ \t]++ )? {_MARKER}", regex.VERBOSE)
-_GAP = regex.compile(r"(?: ++[|│])++ ++| {2,}+")
+_GAP = regex.compile(r"(?: ++[|│](?= ))++ ++| {2,}+")
 _ENDS_SENTENCE = regex.compile(
     rf"(?r) (?: {SENTENCE_END} | [:：] | \p{{So}}\ufe0f? | [:;]-?[()D] ) \Z", regex.VERBOSE
 )
+_TEMPLATE_BLOCK = compile_pattern("(?&template_block)")
 _WIDE = regex.compile(f"[{HAN_AND_KANA}]")
 
 
@@ -72,6 +75,8 @@ class Line:
     """The runs of spaces and the spaced bars in the body, except those inside a protected span."""
     starred: bool
     """Whether it is inside a `/* */` comment, where a leading `*` is no bullet."""
+    in_template: bool
+    """Whether it begins or ends inside a block of a template language, which is protected."""
 
     @property
     def is_item(self) -> bool:
@@ -89,12 +94,14 @@ class Line:
 def read_lines(text: str) -> Iterator[Line]:
     """Yield the lines of a text. The last has no line break, and so may be empty."""
     starred = False
+    template_edges = [edge for block in _TEMPLATE_BLOCK.finditer(text) for edge in block.span()]
     for match in _LINE.finditer(text):
         start, whole = match.start(), match[1].rstrip()
         lead = (_STARRED_LINE_START if starred else LINE_START).match(whole)
         assert lead, "all of it is optional"
         prefix, body = lead[0].removesuffix(lead["marker"] or ""), whole[lead.end() :]
         end = start + len(whole)
+        in_template = _is_inside(start, template_edges) or _is_inside(end, template_edges)
         yield Line(
             start=start,
             marker=lead["marker"] or "",
@@ -106,13 +113,25 @@ def read_lines(text: str) -> Iterator[Line]:
             width=len(whole.expandtabs()) + (0 if whole.isascii() else len(_WIDE.findall(whole))),
             ending=text[end : match.end()],
             ends_sentence=bool(_ENDS_SENTENCE.match(body)),
-            gaps=_gaps(text, end - len(body), end),
+            gaps=[] if in_template else _gaps(text, end - len(body), end),
             starred=starred,
+            in_template=in_template,
         )
         if not match[2]:
             return
         opening = whole.lstrip()
         starred = opening.startswith("*" if starred else "/*") and "*/" not in opening
+
+
+def has_gap(text: str) -> bool:
+    """Return whether a text has a run of spaces or a spaced bar. Most have none."""
+    return bool(_GAP.search(text))
+
+
+def _is_inside(offset: int, edges: Sequence[int]) -> bool:
+    """Return whether an offset lies strictly within a span, given the edges of all in order."""
+    index = bisect_left(edges, offset)
+    return index % 2 == 1 and edges[index] != offset
 
 
 def _gaps(text: str, start: int, end: int) -> list[Span]:

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
-from model.layout.breaking import Sentences, choose_breaks, counterpart
+from model.layout.breaking import Sentences, choose_breaks, counterpart, is_between_sentences
 from model.layout.columns import cell_gaps
 from model.layout.hyphens import junction
-from model.layout.lines import Line, read_lines
+from model.layout.lines import Line, has_gap, read_lines
 from model.layout.rewriting import Rewriting
 from model.layout.wrapping import Lexicon, find_wraps
 from model.text.spans import Span
@@ -76,7 +76,8 @@ class Layout:
         """Write a translated paragraph on as many lines as it had, even if some must be empty."""
         read, end = span
         offsets = [mark.plain[0] for mark in paragraph.breaks]
-        places = choose_breaks(self.plain, offsets, writing.old, span, sentences)
+        stretches = _stretches(paragraph.plain, offsets, sentences)
+        places = choose_breaks(self.plain, offsets, writing.old, span, stretches)
         places += [(end, end)] * (len(offsets) - len(places))
         for mark, place in zip(paragraph.breaks, places, strict=True):
             writing.copy(read, place[0])
@@ -85,8 +86,17 @@ class Layout:
         writing.copy(read, end)
 
 
+def _stretches(paragraph: Span, breaks: Sequence[int], sentences: Sentences) -> Sentences:
+    """Join the sentences that no break parts, so that the lines across them come out even."""
+    ends = [offset for offset in breaks if is_between_sentences(offset, sentences)]
+    edges = [(at, counterpart(at, sentences)) for at in (paragraph[0], *ends, paragraph[1])]
+    return [((start, end), (first, last)) for (start, first), (end, last) in pairwise(edges)]
+
+
 def read_layout(text: str, lexicon: Lexicon, join_lines: bool = True) -> Layout | None:
     """Take the layout off a text. Return None if it has neither wrapped lines nor columns."""
+    if not (has_gap(text) or len(text.strip().splitlines()) > 1):
+        return None
     lines = [*read_lines(text)]
     wraps = find_wraps(lines, lexicon) if join_lines else [False] * len(lines)
     reader = _Reader(text, lexicon)
@@ -103,6 +113,8 @@ def read_layout(text: str, lexicon: Lexicon, join_lines: bool = True) -> Layout 
 
 def with_cells_parted(text: str) -> str:
     """Return the text with a tab for each character between two cells, so that offsets stay."""
+    if not has_gap(text):
+        return text
     lines = [*read_lines(text)]
     parted, read = Rewriting(text), 0
     for index in range(len(lines)):

@@ -35,11 +35,12 @@ _INITIAL_OR_ORDINAL = regex.compile(r"(?r)\b(?:\p{L}|\d{1,2})\.")
 
 
 def prose_lines(lines: Sequence[Line]) -> Iterator[bool]:
-    """Yield whether each line has words, and is neither code nor between code fences."""
+    """Yield whether each line has words, and is no code by its looks or by its place."""
     fenced = False
     for line in lines:
         fenced ^= line.text.startswith("```") and line.text.count("```") == 1
-        yield not fenced and bool(_ALPHANUMERIC.search(line.text)) and not _CODE.search(line.text)
+        has_words = bool(_ALPHANUMERIC.search(line.text))
+        yield has_words and not (fenced or line.in_template or _CODE.search(line.text))
 
 
 def first_word(line: Line) -> str:

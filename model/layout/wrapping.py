@@ -210,19 +210,23 @@ class _Page:
         broken = self._lines[breaks.start : breaks.stop]
         last, closed = self._lines[breaks.stop], self._is_closed(breaks)
         lower_case = any(begins_in_lower_case(self._lines[index + 1]) for index in breaks)
+        lower_case &= self._has_capitals(breaks)
+        at_margin = all(self._fill(index) > 1 for index in breaks)
         wide = max(line.width for line in (*broken, last)) >= _NARROW
+        is_message = lower_case and len(broken) == 1 and broken[0].text.count(" ") > 1
         goes_on = self._open[breaks.stop] and self._words_go_on(breaks.stop)
         flowed = all(line.ending[0] == " " for line in broken) and last.ending[:1] != " "
         return (
             2 * any(map(dangles, broken))
             + 2 * self._hangs(breaks.start)
-            + (lower_case and self._has_capitals(breaks))
+            + lower_case
+            + (lower_case and closed and at_margin)
             + (closed and not last.text.endswith(":"))
             + (self._begins(breaks.start) and (closed or not goes_on))
             + any(map(has_inner_stop, broken))
             + flowed
-            + (wide and len(breaks) >= _EVEN_LINES and all(self._fill(i) > 1 for i in breaks))
-            - (not wide)
+            + (wide and len(breaks) >= _EVEN_LINES and at_margin)
+            - (not wide and not is_message)
             - self._count_signs_of_list(breaks)
         )
 

@@ -37,6 +37,14 @@ def test_each_quoted_line_keeps_its_prefix_and_its_ending(en_de, ending):
     assert quoted.replace(ending + "> ", " ") == f"> {alone}\n"
 
 
+def test_the_lines_of_a_paragraph_come_out_about_as_even_as_they_were(en_de):
+    text = textwrap.fill(" ".join([MAIL.replace("\n", " ")] * 3), 50)
+    [translation] = translate(en_de, text)
+    growth, longest_word = len(translation) / len(text), max(map(len, translation.split()))
+    for line, translated in zip(text.splitlines(), translation.splitlines(), strict=True):
+        assert abs(len(translated) - growth * len(line)) < 1.5 * longest_word
+
+
 def test_lines_stand_alone_on_request(en_de):
     assert translate(en_de, MAIL, join_lines=False) == [
         "\n".join(translate(en_de, *MAIL.splitlines()))
