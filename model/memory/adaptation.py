@@ -8,9 +8,10 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from model.memory.agreement import number_fits, ordinal_suffix
+from model.memory.agreement import number_fits
 from model.memory.store import Entry
 from model.memory.template import Template, Value, ValueKind
+from model.output.copies import ordinal_suffix
 from model.text.protected import compile_pattern
 from model.text.spans import EMBEDDED
 

@@ -7,7 +7,7 @@ from functools import cache
 import regex
 
 from model.memory.template import Template, Value, ValueKind
-from model.text.conventions import CONVENTIONS, SHARED_WORDS, conventions_of
+from model.text.conventions import SHARED_WORDS, conventions_of
 from model.text.protected import compile_pattern
 
 _LABEL_BEFORE = compile_pattern(r"(?i) (?<= \b (?&number_label) \.? \s )")
@@ -35,14 +35,6 @@ def number_fits(
     plural_form = _plural_rule(language)
     return bool(is_label) or (
         not _counts_a_word(copy, target) or plural_form(_count(old)) == plural_form(_count(new))
-    )
-
-
-def ordinal_suffix(number: str, suffix: str) -> str:
-    """Return the ordinal suffix that a number takes in the language that has `suffix`."""
-    rules = next(c.ordinal_suffixes for c in CONVENTIONS.values() if suffix in c.ordinal_suffixes)
-    return next(
-        (each for each, end in rules.items() if regex.search(rf"(?:{end})\Z", number)), suffix
     )
 
 

@@ -2,7 +2,7 @@
 
 import zlib
 from bisect import bisect_right
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 from operator import attrgetter
@@ -10,11 +10,14 @@ from typing import NamedTuple
 
 import regex
 
+from model.corpus.po import plain_pair
 from model.memory.adaptation import NumberWriter, adapt
 from model.memory.formatting import Formatting, Unformatted
+from model.memory.labels import hide_mnemonics, put_mnemonics
 from model.memory.store import Entry, Memory
 from model.memory.template import LINE_BREAK, Template, Value, ValueKind, letters_of
 from model.text.document import Document, Sentence
+from model.text.spans import EMBEDDED
 from model.text.tokens import Token
 
 # Both were set by judgement. They bound the look-ups that one sentence causes.
@@ -46,8 +49,8 @@ class Recall:
     """That of the translation."""
     is_parsed: bool = False
     """Whether the text is what remains of markup, so that it has no tags of its own."""
-    across_lines: bool = True
-    """Whether a passage may have several lines. It may not if a layout is to be put back."""
+    may_have_lines: Callable[[int, int], bool] = lambda start, end: True
+    """Whether a span may be matched across its line breaks, which the translation then replaces."""
 
     def passages(self, document: Document) -> Iterator[tuple[range, Match]]:
         """Yield each run of sentences that has an entry, from the left and the longest first."""
@@ -55,12 +58,9 @@ class Recall:
         letters = [letters_of(text[sentence.start : sentence.end]) for sentence in sentences]
         first = 0
         while first < len(sentences):
-            for last in self._last_sentences(document, letters, first):
-                run = sentences[first : last + 1]
-                start = run[0].start
-                if match := self.match(text[start : run[-1].end], _number_writer(run)):
-                    copies = {at: start + original for at, original in match.copies.items()}
-                    yield range(first, last + 1), match._replace(copies=copies)
+            for last in self._last_sentences(letters, first):
+                if match := self._match_sentences(text, sentences[first : last + 1]):
+                    yield range(first, last + 1), match
                     first = last
                     break
             first += 1
@@ -76,34 +76,34 @@ class Recall:
                     return Match(*adapted, formatting)
         return None
 
-    def _last_sentences(
-        self, document: Document, letters: Sequence[bytes], first: int
-    ) -> list[int]:
+    def _match_sentences(self, text: str, run: Sequence[Sentence]) -> Match | None:
+        start, write = run[0].start, _number_writer(run)
+        passage = text[start : run[-1].end]
+        if LINE_BREAK.search(passage) and not self.may_have_lines(start, run[-1].end):
+            return None
+        match = self.match(passage, write)
+        if not match and len(run) == 1 and run[0].mnemonics and EMBEDDED not in passage:
+            match = self.match(hide_mnemonics(passage, run[0]), write)
+            return match and Match(put_mnemonics(match.translation, run[0]), {}, None)
+        return match and match._replace(copies={to: start + at for to, at in match.copies.items()})
+
+    def _last_sentences(self, letters: Sequence[bytes], first: int) -> list[int]:
         """Return where a passage that begins at sentence `first` may end, the furthest first."""
-        text, sentences = document.text, document.sentences
         checksums, checksum, letterless = [], 0, 0
-        for last in range(first, min(first + MAX_PASSAGE_SENTENCES, len(sentences))):
-            letterless = 0 if letters[last] else letterless + 1
+        for own in letters[first : first + MAX_PASSAGE_SENTENCES]:
+            letterless = 0 if own else letterless + 1
             if letterless > _MAX_LETTERLESS:
                 break
-            if last > first and not self._may_span(text, sentences[last - 1], sentences[last]):
-                break
-            checksums.append(checksum := zlib.crc32(letters[last], checksum))
+            checksums.append(checksum := zlib.crc32(own, checksum))
         found = enumerate(zip(checksums, self.memory.has_letters(checksums), strict=True), first)
         ends = [last for last, (checksum, is_known) in found if checksum and is_known]
         # A whole text is looked up whatever its length, and even if it has no letter.
-        whole = len(sentences) - 1
-        if not first and whole not in ends and self._may_span(text, sentences[0], sentences[-1]):
-            ends.append(whole)
+        if not first and len(letters) - 1 not in ends:
+            ends.append(len(letters) - 1)
         return ends[::-1]
 
-    def _may_span(self, text: str, first: Sentence, last: Sentence) -> bool:
-        return self.across_lines or not LINE_BREAK.search(
-            text, first.end, max(first.end, last.start)
-        )
-
     def _readings(self, entry: Entry, text: Template) -> Iterator[tuple[Entry, Formatting | None]]:
-        """Yield an entry as it stands, and as it would be with the text's layout and tags."""
+        """Yield an entry as it stands, and as it would be with the text's layout, tags and keys."""
         if not LINE_BREAK.search(text.text):  # One line in, one line out.
             entry = Entry(*(LINE_BREAK.sub(" ", side) for side in entry))
         if not self.is_parsed:
@@ -115,6 +115,8 @@ class Recall:
         before, after = _outer_tags(text)
         if before or after:
             yield Entry(before + source.text + after, before + target.text + after), None
+        if (label := plain_pair(*entry)) != entry:
+            yield Entry(*label), None
 
 
 def _outer_tags(text: Template) -> tuple[str, str]:

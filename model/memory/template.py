@@ -19,12 +19,12 @@ from model.text.tokens import normalise
 _ORDINAL_SUFFIXES = sorted({suffix for c in CONVENTIONS.values() for suffix in c.ordinal_suffixes})
 _VALUE = compile_pattern(
     rf"""
-    (?= [-−+\d%$\#@{{<\[`{EMBEDDED}] )
+    (?= [-−+\d%$\#@{{<\[`:{EMBEDDED}] )
     (?: (?P<number> (?: (?<![\w.,%)\]-]) [-−+] )? (?&digits) )
         (?P<suffix> (?: {"|".join(_ORDINAL_SUFFIXES)} ) \b )?
       | (?P<placeholder>
             (?&embedded) | (?&brace_variable) | (?&percent_variable) | (?&shell_variable)
-          | (?&template) | (?&backticks)
+          | (?&template_code) | (?&template) | (?&colon_variable) | (?&backticks)
           | < (?P<code> code|kbd|samp|var|tt ) \b [^<>]{{0,500}}+ > [^<>]{{0,500}}+ </ (?P=code) >
         )
       | (?P<tag> (?&tag) )

@@ -7,6 +7,7 @@ unless its translation is given.
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 
 from model.decoding.jobs import Job
@@ -68,8 +69,8 @@ class TextTask:
         parts: Sequence[Sentence | _Passage] = document.sentences
         if memory:
             is_parsed = options.format != "text"
-            across_lines = not is_parsed and source.plain == source.sent
-            matches = Recall(memory, route.target, is_parsed, across_lines).passages(document)
+            recall = Recall(memory, route.target, is_parsed, partial(_stands_as_sent, source))
+            matches = recall.passages(document)
             parts = [*_with_passages(document, matches, PairReader(route.model))]
             if document.formality and not options.formality:
                 document = replace(document, formality=_formality_of(parts) or document.formality)
@@ -183,6 +184,14 @@ def _is_approved_as_sent(source: SourceText, memory: Memory, options: Options) -
     except RequestError:
         return False
     return source.sent.split() != source.plain.split()
+
+
+def _stands_as_sent(source: SourceText, start: int, end: int) -> bool:
+    """Return whether nothing was taken off a span of the plain text, that would have to go back."""
+    if source.markup or source.icu:
+        return False
+    sent = source.layout.span(start, end) if source.layout else (start, end)
+    return source.sent[slice(*sent)] == source.plain[start:end]
 
 
 def _with_passages(

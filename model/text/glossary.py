@@ -67,7 +67,7 @@ class _Spelled:
 
     def __init__(self, tokens: Sequence[Token]) -> None:
         self.tokens = tokens
-        parts = [_space(token) + spelling_of(token.text) for token in tokens]
+        parts = [_space(token) + spelling_of(_without_mnemonic(token)) for token in tokens]
         folded = [part.casefold() for part in parts]
         self._text, self.folded = "".join(parts), "".join(folded)
         self._edges = [*accumulate(map(len, parts), initial=0)]
@@ -177,6 +177,11 @@ def _validated(term: str) -> str:
 def spelling_of(text: str) -> str:
     """Return a text as a key: normalised, and with one space for any run of whitespace."""
     return " ".join((text if text.isascii() else _INVISIBLE.sub("", normalise(text))).split())
+
+
+def _without_mnemonic(token: Token) -> str:
+    is_label = token.kind is Kind.WORD and ("&" in token.text or "_" in token.text)
+    return token.spelling if is_label else token.text
 
 
 def _space(token: Token) -> str:

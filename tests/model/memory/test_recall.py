@@ -91,6 +91,48 @@ def test_markup_goes_onto_the_approved_translation(en_de, text, translation):
     assert (result.text, result.origin) == (translation, "memory")
 
 
+@pytest.mark.parametrize(
+    ("entry", "text", "translation"),
+    [
+        (("_Open file", "Akte auf_machen"), "_Open file", "Akte auf_machen"),
+        (("_Open file", "Akte auf_machen"), "Open file", "Akte aufmachen"),
+        (("_Open file", "Akte auf_machen"), "Open &file", "Akte au&fmachen"),
+        (
+            ("Print 2 pages...", "2 Blatt drucken …"),
+            "P&rint 1,500 pages...",
+            "1.500 Blatt d&rucken …",
+        ),
+    ],
+)
+def test_a_label_keeps_the_approved_mnemonic_or_else_gets_its_own(en_de, entry, text, translation):
+    assert translate(en_de, [entry], text).text == translation
+
+
+def test_a_wrapped_mail_keeps_its_lines_around_approved_sentences(en_de):
+    entry = (
+        "We will not charge your card until the order has left our warehouse.",
+        " ".join(["Wort"] * 14),
+    )
+    mail = "> We will not charge your card until the\n> order has left our warehouse.\n\n"
+    result = translate(en_de, [entry, *PAIRS], mail + "Best regards\nThe team")
+    quoted, signature = result.text.split("\n\n")
+    assert [line[:6] for line in quoted.splitlines()] == ["> Wort"] * 2
+    assert quoted.replace("\n> ", " ") == f"> {entry[1]}"
+    assert signature == "Viele Grüße\nvom Team"
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        ("I am sorry for the delay, but I do not\nwant to cancel the order.", "Ich\nwill\nnicht."),
+        ("no files | one file | {n} files", "nichts | eins | {n}"),
+        ("{n, plural, one {# file} other {# files}} left", "Noch {n, plural, other {# Akten}}"),
+    ],
+)
+def test_an_entry_with_a_layout_of_its_own_comes_back_with_that(en_de, entry):
+    assert translate(en_de, [entry], entry[0]).text == entry[1]
+
+
 def test_an_entry_does_not_join_the_blocks_of_a_document(en_de):
     result = translate(en_de, PAIRS, "<p>Stop.</p><p>Think first.</p>", format="html")
     assert result.text.startswith("<p>Halt.</p><p>")

@@ -36,6 +36,7 @@ def matches(text, glossary, vocabulary):
         ("How to Clean the Bench", ["Werkbank"]),
         ("an apple from Apple", ["Apfel", "Apple Inc."]),
         ("in C++, by e-mail, from the driver’s se\u00adat", ["C++", "E-Mail", "Fahrersitz"]),
+        ("Clean the b&ench", ["Werkbank"]),
         ("We use Yahoo! Mail here.", ["Yahoo! Mail"]),
     ],
 )
