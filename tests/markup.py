@@ -1,16 +1,24 @@
 """Stand-ins for the translator, whose links a test can choose, and generated documents."""
 
 import re
+from collections import Counter
+
+import turbohtml
+from lxml import etree
+from markdown_it import MarkdownIt
 
 from model.markup import TagRules, read_markup
 from model.results import Alignment, Link, SentencePair, Word
 from model.text.spans import EMBEDDED
+from tests.files import rewritten
 
+_VISIBLE = "alt", "title"
+_MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 _WORD = re.compile(r"\w+://\S+|[\w']+|\S")
 _SENTENCE = re.compile(r"\S[^\n]*?(?:[.!?](?=\s)|[;。]|(?<=\S)(?=[^\S\n]*(?:\n|\Z)))|\S")
 
 
-def _words(text, shift):
+def words_of(text, shift=0):
     return [Word(m[0], shift + m.start(), shift + m.end()) for m in _WORD.finditer(text)]
 
 
@@ -25,22 +33,36 @@ def translate(plain, sentence_by_sentence):
         text += plain[read : match.start()]
         translated, found = sentence_by_sentence(match[0])
         links += [Link(len(sources) + i, len(targets) + j, weight) for i, j, weight in found]
-        sources += _words(match[0], match.start())
-        targets += _words(translated, len(text))
+        sources += words_of(match[0], match.start())
+        targets += words_of(translated, len(text))
         pairs.append(SentencePair(match.span(), (len(text), len(text) + len(translated))))
         text, read = text + translated, match.end()
     return text + plain[read:], Alignment(sources, targets, links, "", pairs)
 
 
+def _read(document, format, rules):
+    rules = {name: r if isinstance(r, bool) else frozenset(r) for name, r in rules.items()}
+    return read_markup(document, format, TagRules(**rules)).between("en", "de")
+
+
+def plain(document, format="html", **rules):
+    """Return what the model sees of a document, with `_` for what is kept."""
+    return _read(document, format, rules).plain.replace(EMBEDDED, "_")
+
+
 def through(document, sentence_by_sentence, format="html", **rules):
-    rules = TagRules(**{name: frozenset(names) for name, names in rules.items()})
-    markup = read_markup(document, format, rules)
+    markup = _read(document, format, rules)
     return markup.restore(*translate(markup.plain, sentence_by_sentence)).text
+
+
+def through_file(name, data, sentence_by_sentence):
+    """Translate a file's segments with a stand-in."""
+    return rewritten(name, data, lambda segment: through(segment, sentence_by_sentence))
 
 
 def shout(sentence):
     """Translate word for word, into capitals."""
-    return sentence.upper(), [(n, n, 1.0) for n in range(len(_words(sentence, 0)))]
+    return sentence.upper(), [(n, n, 1.0) for n in range(len(words_of(sentence)))]
 
 
 def scripted(translation, pharaoh):
@@ -48,15 +70,56 @@ def scripted(translation, pharaoh):
     return lambda sentence: (translation, links)
 
 
+def html_tree(document):
+    """Parse HTML by the standard's tree construction, into an lxml tree."""
+
+    def convert(node):
+        element = etree.Element(node.tag, {k: str(v) for k, v in node.attrs.items()})
+        for child in node.children:
+            if isinstance(child, turbohtml.Element):
+                element.append(convert(child))
+            elif isinstance(child, turbohtml.Text):
+                etree.SubElement(element, "_text").text = child.data
+            elif getattr(
+                child, "data", True
+            ):  # An empty one only keeps two marks of Markdown apart.
+                etree.SubElement(element, "_comment")
+        return element
+
+    return convert(turbohtml.parse_fragment(document))
+
+
+def xml_tree(document):
+    return etree.fromstring(f"<root>{document}</root>")
+
+
+def shape(element):
+    """Describe an element without what is translated and the order of its children."""
+    children = sorted(shape(child) for child in element if child.tag != "_text")
+    return str(element.tag), sorted((k, k in _VISIBLE or v) for k, v in element.items()), children
+
+
+def visible(element):
+    """Count the characters that a reader sees, in text and in attributes."""
+    values = [each.get(name) or "" for each in element.iter() for name in _VISIBLE]
+    return Counter("".join("".join([*element.itertext(), *values]).split()))
+
+
+def markdown_tree(document):
+    """Render Markdown with a parser that is not ours, into an lxml tree."""
+    return html_tree(re.sub("(</?)s>", r"\1del>", _MARKDOWN.render(document)))
+
+
 _TARGET_WORDS = ["Hund", "der", "schläft", "größer", "😀", ",", ".", "<", ">", "&", "<b>", "</p>"]
 _TARGET_WORDS += ["&amp;", "amp;", "]]>", "]]", "<!--", "</title>", "<script>", "b", '"']
+_TARGET_WORDS += [*"*_`[]()!#-+|\\=:'", "**", "1.", "2)", "~~", "---", "[a]", "[x]", "snake_case"]
 
 
 def erratic(random):
     """Make a stand-in that writes any words, some copied and some hostile, with any links."""
 
     def sentence_by_sentence(sentence):
-        source = [word.text for word in _words(sentence, 0)]
+        source = [word.text for word in words_of(sentence)]
         if random.random() < 0.15:
             return sentence, [(n, n, 1.0) for n in range(len(source))]
         words = [word for word in source if EMBEDDED not in word and random.random() < 0.3]
@@ -65,7 +128,7 @@ def erratic(random):
         random.shuffle(words)
         text = "".join(word + random.choice(["", " ", " ", " "]) for word in words).strip()
         density = random.choice([0, 0.05, 0.2, 0.6, 1])
-        pairs = [(i, j) for i in range(len(source)) for j in range(len(_words(text, 0)))]
+        pairs = [(i, j) for i in range(len(source)) for j in range(len(words_of(text)))]
         return text, [(*p, random.uniform(0.01, 1)) for p in pairs if random.random() < density]
 
     return sentence_by_sentence
@@ -75,6 +138,7 @@ _TEXTS = ["The", "dog", "sleeps", "in", "naïve", "😀", "H2O", "https://exampl
 _TEXTS += [" "] * 12 + [". ", ". ", ", ", ";", "\n  ", "\r\n", "\u00a0", ">"]
 _TEXTS += ["&amp;", "&lt;", "&#233;", "&#x1F600;", "&#xFFFC;", "&#10;"]
 _HTML_TEXTS = [*_TEXTS, "&nbsp;", "&copy", "& ", "< ", "&nvlt;", "&unknown;"]
+_MARKDOWN_TEXTS = [*_TEXTS[:8], "one.", "Two,", "a_b", "\\*", "&amp;", "3"]
 
 
 class Documents:
@@ -86,7 +150,9 @@ class Documents:
 
     def element(self, name, content=None, attributes=""):
         self.count += 1
-        title = self.random.choice(["", " title='a &amp; b>c'", '\r\n  class="big dog"'])
+        title = self.random.choice(
+            ["", " title='a &amp; b>c'", " alt='dog'", '\r\n  class="big dog"']
+        )
         opening = f'<{name} id="e{self.count}"{attributes}{title}'
         return f"{opening}/>" if content is None else f"{opening}>{content}</{name}>"
 
@@ -149,3 +215,37 @@ class Documents:
         makers += [lambda: f"</{self.random.choice(names)}>"] * 4
         makers += [lambda: self.random.choice(["<br>", "<img src=a>", "</>", "<!x>", "<?y>"])]
         return "".join(make() for make in self.random.choices(makers, k=30))
+
+    def phrase(self, depth=2, in_link=False):
+        """Return words with inline Markdown, and `\\n` wherever they may be wrapped."""
+
+        def wrap(opening, closing, is_link=False):
+            return lambda: f"{opening}the {self.phrase(depth - 1, in_link or is_link)} dog{closing}"
+
+        makers = [lambda: self.random.choice(_MARKDOWN_TEXTS)] * 12
+        makers += [lambda: self.random.choice(["`a *b*`", "<br>", "![b]", "<kbd>a</kbd>"])] * 2
+        makers += [
+            lambda: self.random.choice(["a\nb", "a\nb", "a\\\nb", "![a dog](u 'a title')"])
+        ] * 3
+        if depth:
+            makers += [wrap(mark, mark) for mark in ("*", "**", "_", "~~")] + [wrap("<b>", "</b>")]
+        if depth and not in_link:
+            makers += [wrap("[", end, True) for end in ("](u)", '](u "a title")', "][a]")]
+            makers += [lambda: self.random.choice(["[a]", "[b][]", "<https://example.org>"])]
+        return " ".join(make() for make in self.random.choices(makers, k=self.random.randint(1, 6)))
+
+    def markdown(self, depth=2):
+        def line():
+            return self.phrase().replace("\\\n", " ").replace("\n", " ")
+
+        def container(first, later):
+            return lambda: first + self.markdown(depth - 1).replace("\n", "\n" + later)
+
+        makers = [lambda: "So " + self.phrase()] * 4 + [lambda: f"## {line()}"]
+        makers += [lambda: f"{line()} so\n===", lambda: "```\nThe *dog*\n```"]
+        makers += [lambda: f"| {line()} | b |\n|-|-|\n| c | {line()} |"]
+        makers += [lambda: f"<div>\n{self.random.choice(['A dog', 'A <b>b</b>'])}\nsleeps</div>"]
+        if depth:
+            makers += [container("> ", "> "), container("- ", "  "), container("1. ", "   ")]
+        blocks = [make() for make in self.random.choices(makers, k=self.random.randint(1, 3))]
+        return "\n\n".join(blocks + ["[a]: /a 'a title'\n[b]: /b"] * (depth == 2))

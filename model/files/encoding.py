@@ -1,6 +1,8 @@
 """Decode a text file, and write its translation in the same encoding."""
 
 import codecs
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from model.errors import DataError
@@ -13,6 +15,15 @@ _MARKS = {
     codecs.BOM_UTF16_LE: "utf-16-le",
     codecs.BOM_UTF16_BE: "utf-16-be",
 }
+_SLICE = re.compile(rb".{1,1048576}[\x80-\xbf]{0,3}", re.DOTALL)
+"""About a mebibyte of whole characters. As one string, a file can be four times its size."""
+_WITHOUT_MARK = {b"<\0": "utf-16-le", b"\0<": "utf-16-be"}
+"""How markup in UTF-16 begins if it has no byte-order mark."""
+_ONLY_IN_WINDOWS_1252 = {
+    "ascii": re.compile(rb"[\x80-\xff]"),
+    "iso8859-1": re.compile(rb"[\x80-\x9f]"),
+}
+"""Browsers read both of these as Windows-1252, and many files that declare them rely on it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,16 +45,69 @@ class Decoded:
             return text.encode()
 
 
+@dataclass(frozen=True, slots=True)
+class Transcoded:
+    """A file of markup, as its readers take it."""
+
+    data: bytes
+    """The file in UTF-8. If that is its own encoding, this is no copy, and has the file's mark."""
+    encoding: str = "utf-8"
+    mark: bytes = b""
+
+    def encode(self, translated: bytes) -> bytes:
+        """Convert UTF-8 to the file's encoding, with references for characters that it lacks."""
+        if self.encoding == "utf-8":
+            return translated
+        texts = map(bytes.decode, _slices(translated))
+        return b"".join([self.mark, *codecs.iterencode(texts, self.encoding, "xmlcharrefreplace")])
+
+
 def decode(file: InputFile, declared: str | None = None) -> Decoded:
     """Decode a file by its byte-order mark, or else as the user named, or else as it `declared`."""
-    mark = next((mark for mark in _MARKS if file.data.startswith(mark)), b"")
+    mark = _mark_of(file)
     encoding = _MARKS.get(mark) or file.encoding or declared or "utf-8"
     codec_named(encoding)  # It refuses a name that is no text encoding.
+    return Decoded(_text_of(file.data[len(mark) :], encoding, file.name), encoding, mark)
+
+
+def transcode(file: InputFile, declared: str | None = None) -> Transcoded:
+    """Convert a file of markup to UTF-8, from the encoding that `decode` would take it to be in."""
+    named = _MARKS.get(_mark_of(file)) or file.encoding or _WITHOUT_MARK.get(file.data[:2])
+    encoding = named or _codec_for(file, declared)
+    if codec_named(encoding) != codec_named("utf-8"):
+        decoded = decode(file, encoding)
+        return Transcoded(decoded.text.encode(), decoded.encoding, decoded.mark)
+    for data in _slices(file.data):
+        _text_of(data, encoding, file.name)  # Only to check it.
+    return Transcoded(file.data)
+
+
+def _mark_of(file: InputFile) -> bytes:
+    return next((mark for mark in _MARKS if file.data.startswith(mark)), b"")
+
+
+def _text_of(data: bytes, encoding: str, name: str) -> str:
     advice = "save it as UTF-8, or name its encoding with --encoding (such as cp1252 or utf-16)"
     try:
-        text = file.data[len(mark) :].decode(encoding)
+        text = data.decode(encoding)
     except UnicodeError as error:
-        raise DataError(f"{file.name} is not {encoding} text; {advice}") from error
+        raise DataError(f"{name} is not {encoding} text; {advice}") from error
     if "\0" in text:
-        raise DataError(f"{file.name} has a NUL byte, which is no {encoding} text; {advice}")
-    return Decoded(text, encoding, mark)
+        raise DataError(f"{name} has a NUL byte, which is no {encoding} text; {advice}")
+    return text
+
+
+def _codec_for(file: InputFile, declared: str | None) -> str:
+    try:
+        name = codecs.lookup(codec_named(declared or "utf-8")).name
+    except DataError as error:
+        raise DataError(
+            f"{file.name} declares the encoding {declared}, which is not known; "
+            "name the right one with --encoding"
+        ) from error
+    beyond = _ONLY_IN_WINDOWS_1252.get(name)
+    return "cp1252" if beyond and beyond.search(file.data) else name.removesuffix("-sig")
+
+
+def _slices(data: bytes) -> Iterator[bytes]:
+    return (match[0] for match in _SLICE.finditer(data))

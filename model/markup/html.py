@@ -6,13 +6,17 @@ know where each element ends.
 """
 
 import re
+import sys
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import astuple
+from html import unescape
 
-from turbohtml import Token, TokenType, tokenize, unescape
+from turbohtml import Token, TokenType, tokenize
 
-from model.markup.tree import Element, Role, Syntax, TagRules, Text
+from model.markup import syntax
+from model.markup.attributes import read_attributes, value_of, visible_attributes
+from model.markup.ordinals import ENDING
+from model.markup.templates import add_code, add_value, mask_code
+from model.markup.tree import Element, Role, Tree
 from model.text.spans import Span
 
 
@@ -82,83 +86,104 @@ _IMPLIED_END_TAGS = (
     (_SECTIONS | {"body"}, _names("head"), _names("noscript template")),
 )
 
-_NEWLINE = re.compile(r"\r\n?|\n")
-_NOT_TEXT = re.compile(r"<!\[CDATA\[(?P<cdata>.*?)\]\]>|</>|<(?:/?[A-Za-z]|!).*", re.DOTALL)
+_ICON_NAMES = _names("mat-icon md-icon q-icon v-icon")
+_ICON_CLASS = re.compile(r"(?<!\S)(?:material-(?:icons|symbols)|google-symbols)")
+"""Icon fonts draw a picture for a word such as `home`, which must therefore stay as it is."""
+
+_NOT_TEXT = re.compile(rb"<!\[CDATA\[(?P<cdata>.*?)\]\]>|</>|<(?:/?[A-Za-z]|!).*", re.S)
 """What the tokeniser leaves among the text: CDATA in SVG, `</>`, and a tag that never ends."""
+_XHTML = re.compile(rb"(?:\xef\xbb\xbf)?\s*+<\?xml\s|.{0,1024}?<html\s[^>]*?/1999/xhtml", re.S)
+_EMPTY_RAW_TAG = re.compile(rf"<(?=(?:{'|'.join(sorted(_ONLY_TEXT))})\b[^<>]*+(?<=/)>).")
+_ON_ONE_LINE = bytes.maketrans(b"\r\n", b"  ")
+_SAMPLE_BYTES = 1000
+"""How much of a text is looked at to tell what it is."""
 
 
-def read_html(document: str, rules: TagRules) -> Element:
-    root = Element("", Role.BLOCK, (0, 0), len(document))
-    read_html_into(root, document, (0, len(document)), rules)
-    root.close(len(document), None)
-    return root
+def read_html(tree: Tree) -> None:
+    reader = HtmlReader(tree, is_xhtml=bool(_XHTML.match(tree.document)))
+    reader.read(0, len(tree.document))
+    reader.finish(len(tree.document))
 
 
-def read_html_into(parent: Element, document: str, span: Span, rules: TagRules) -> None:
-    """Read the HTML in `span` of a document, and add it to the children of `parent`."""
-    lowered = TagRules(*(frozenset(map(str.lower, names)) for names in astuple(rules)))
-    _Reader(parent, document, lowered).read(*span)
+class HtmlReader:
+    """Adds stretches of HTML to the element of a tree that is open at first."""
 
-
-def _tokens(document: str, start: int, end: int) -> Iterator[tuple[Token, Span]]:
-    """Yield each token other than text, with its span.
-
-    The tokeniser counts in lines and columns, and folds CR LF into one character.
-    """
-    lines = [start, *(match.end() for match in _NEWLINE.finditer(document, start, end))]
-    for token in tokenize(document[start:end], capture_source=True):
-        if token.type != TokenType.TEXT and (source := token.source):
-            first = lines[token.line - 1] + token.col
-            if breaks := source.count("\n"):
-                last = lines[token.line - 1 + breaks] + len(source.rpartition("\n")[2])
-            else:
-                last = first + len(source)
-            yield token, (first, last)
-
-
-class _Reader:
-    def __init__(self, root: Element, document: str, rules: TagRules) -> None:
-        self.document = document
-        self.rules = rules
-        self.stack = [root]
+    def __init__(self, tree: Tree, is_xhtml: bool = False) -> None:
+        self.tree, self.stack = tree, tree.stack
+        self.is_xhtml = is_xhtml
+        """Whether any element can be empty, as in `<title/>`."""
+        self.depth = len(tree.stack)
+        rules = tree.rules
+        self.ignore, self.splitting, self.non_splitting = (
+            frozenset(map(str.lower, names))
+            for names in (rules.ignore, rules.splitting, rules.non_splitting)
+        )
         self.open: Counter[str] = Counter()
         self.foreign: set[Element] = set()
-        """Elements whose children are SVG or MathML."""
+        """Open elements whose children are SVG or MathML."""
         self.ended: set[Element] = set()
         """Elements whose end tag came too early. They close as soon as their children have."""
 
-    def read(self, position: int, end: int) -> None:
-        for token, tag in _tokens(self.document, position, end):
-            self._text(position, tag[0])
-            position = tag[1]
-            if token.type == TokenType.START_TAG:
-                self._start(token, tag)
-            elif token.type == TokenType.END_TAG:
+    def read(self, start: int, end: int, begins_block: bool = False) -> None:
+        """Read a stretch. With `begins_block`, its first tag ends a sentence whatever it is."""
+        position = start
+        for token in tokenize(self._view(start, end), capture_source=True):
+            if token.type == TokenType.TEXT or not (source := token.source):
+                continue
+            tag_start = start + token.col
+            if position < tag_start:
+                self._text(position, tag_start)
+            else:
+                tag_start = position  # One number object less to keep.
+            tag = tag_start, (position := tag_start + len(source))
+            if token.type == TokenType.END_TAG:
                 self._end(token.tag or "", tag)
             else:
-                self.stack[-1].add(Role.HIDDEN, *tag)
+                is_start = token.type == TokenType.START_TAG
+                element = self._start(token, tag) if is_start else self.tree.add(Role.HIDDEN, *tag)
+                if begins_block:
+                    element.role = Role.BLOCK
+            begins_block = False
         self._text(position, end)
-        self._close_from(1, end)
-        self._separate_controls(self.stack[0])
+
+    def close_inside(self, element: Element, at: int) -> None:
+        """Close whatever HTML has left open inside an element that another reader opened."""
+        self._close_from(self.stack.index(element) + 1, at)
+
+    def finish(self, at: int) -> None:
+        self._close_from(self.depth, at)
+        self._separate_controls(self.tree.close(at, at) if self.depth == 1 else self.stack[-1])
+
+    def _view(self, start: int, end: int) -> str:
+        """Return what the tokeniser is shown: one line, so that its columns are byte offsets."""
+        view = mask_code(self.tree.document[start:end]).translate(_ON_ONE_LINE).decode("latin-1")
+        # All that follows `<script/>` would be a script to it, so such a tag gets another name.
+        return _EMPTY_RAW_TAG.sub("<x", view) if self.is_xhtml else view
 
     def _text(self, start: int, end: int) -> None:
-        parent = self.stack[-1]
+        """Add what is not text in a stretch that the tokeniser took for text."""
+        tree, parent = self.tree, self.stack[-1]
+        if parent.name in _RAW and not self.foreign.intersection(self.stack[-2:]):
+            return
         if parent.name not in _ONLY_TEXT or self.foreign.intersection(self.stack[-2:]):
-            for match in _NOT_TEXT.finditer(self.document, start, end):
-                parent.children.append(Text.of(self.document, start, match.start(), Syntax.HTML))
+            offset = start
+            for match in _NOT_TEXT.finditer(mask_code(tree.document[start:end])):
+                first, last = offset + match.start(), offset + match.end()
+                add_code(tree, start, first)
                 if match["cdata"]:
-                    first, last = match.span("cdata")
-                    section = parent.open_cdata((match.start(), first))
-                    section.children.append(Text.of(self.document, first, last, Syntax.CDATA))
-                    section.close(last, (last, match.end()))
+                    section = tree.open("#cdata", Role.INLINE, (first, first + len("<![CDATA[")))
+                    section.scope = section.scope._replace(syntax=syntax.CDATA)
+                    tree.close(last - len("]]>"), last)
                 else:
-                    parent.add(Role.HIDDEN, *match.span())
-                start = match.end()
-        if start < end:
-            parent.children.append(Text.of(self.document, start, end, Syntax.HTML))
+                    tree.add(Role.HIDDEN, first, last)
+                start = last
+        add_code(tree, start, end)
 
-    def _start(self, token: Token, tag: Span) -> None:
+    def _start(self, token: Token, tag: Span) -> Element:
         name = token.tag or ""
+        if self.is_xhtml and token.self_closing:  # Its initial may have been hidden.
+            name = chr(self.tree.document[tag[0] + 1]).lower() + name[1:]
+        name = sys.intern(name)
         while name in _LEAVES_FOREIGN and self.stack[-1] in self.foreign:
             self._close_from(len(self.stack) - 1, tag[0])
         foreign = name in _FOREIGN or self.stack[-1] in self.foreign
@@ -166,28 +191,33 @@ class _Reader:
             for starts, ends, within in _IMPLIED_END_TAGS:
                 if name in starts and (index := self._find(ends, within)):
                     self._close_from(index, tag[0])
-        attributes = dict(token.attrs or ())
-        element = self.stack[-1].open(name, self._role(name, foreign), tag, attributes, self.rules)
-        element.keeps_lines |= name in _KEEPS_LINES
-        if name in _RAW:
-            element.sealed, element.translate = True, False
-        is_empty = token.self_closing if foreign else name in _VOID
-        if is_empty:
-            element.close(tag[1], (tag[1], tag[1]))
-            return
-        self.stack.append(element)
+        attributes = read_attributes(token.source or "", tag[0])
+        element = self.tree.open(name, self._role(name, foreign), tag, attributes)
+        if name in self.ignore:
+            element.scope = element.scope._replace(sealed=True)
+        for attribute in visible_attributes(name, attributes):
+            add_value(self.tree, attribute.span, attribute.syntax)
+        if name in _ICON_NAMES or _ICON_CLASS.search(value_of(attributes, "class")):
+            element.role, element.scope = Role.OBJECT, element.scope._replace(sealed=True)
+        elif name in _RAW:
+            element.scope = element.scope._replace(sealed=True)
+        elif name in _KEEPS_LINES:
+            element.scope = element.scope._replace(keeps_lines=True)
+        if (token.self_closing and (foreign or self.is_xhtml)) or (name in _VOID and not foreign):
+            return self.tree.close(tag[1], tag[1])
         self.open[name] += 1
         if foreign and name not in _HOLDS_HTML:
             self.foreign.add(element)
+        return element
 
     def _role(self, name: str, foreign: bool) -> Role:
-        if name in self.rules.splitting:
+        if name in self.splitting:
             return Role.BLOCK
         if name in _HIDDEN:
             return Role.HIDDEN
         if name in _OBJECTS:
             return Role.OBJECT
-        if name in self.rules.non_splitting and name not in _ONLY_TEXT:
+        if name in self.non_splitting and name not in _ONLY_TEXT:
             return Role.OBJECT if name in _VOID else Role.INLINE
         block = name not in _FOREIGN_INLINE if foreign else name in _BLOCKS
         return Role.BLOCK if block else Role.INLINE
@@ -196,12 +226,12 @@ class _Reader:
         names = _HEADINGS if name in _HEADINGS else frozenset({name})
         index = self._find(names, _END_SCOPES.get(name, _SCOPE))
         if not index:
-            self.stack[-1].add(Role.BLOCK if name in _BLOCKS else Role.STRAY, *tag)
+            self.tree.add(Role.BLOCK if name in _BLOCKS else Role.STRAY, *tag).intact = False
         elif self._must_stay_open(index):
             self.ended.add(self.stack[index])
-            self.stack[-1].add(Role.STRAY, *tag)
+            self.tree.add(Role.STRAY, *tag)
         else:
-            self._close_from(index, tag[0], tag)
+            self._close_from(index, *tag)
 
     def _must_stay_open(self, index: int) -> bool:
         """Return whether an element's end tag comes while a block or a kept element in it is open.
@@ -210,63 +240,79 @@ class _Reader:
         """
         element = self.stack[index]
         return element.name not in _CONTAINERS and any(
-            inner.name in _SECTIONS or (element.translate and not inner.translate)
+            inner.name in _SECTIONS or (element.scope.translate and not inner.scope.translate)
             for inner in self.stack[index + 1 :]
         )
 
     def _find(self, names: frozenset[str], within: frozenset[str]) -> int:
         """Return the depth of the innermost open element with one of `names`, or 0.
 
-        The search stops at an element that is named in `within`.
+        The search stops at an element that is named in `within`, or that is not HTML's.
         """
         if any(self.open[name] for name in names):
             for index in range(len(self.stack) - 1, 0, -1):
                 element = self.stack[index]
                 if element.name in names and element not in self.ended:
                     return index
-                if element.name in within:
+                if element.name in within or element.name.startswith("#"):
                     break
         return 0
 
-    def _close_from(self, index: int, at: int, tag: Span | None = None) -> None:
-        """Close `stack[index]`, with `tag` if it has one, and all that is open in it."""
+    def _close_from(self, index: int, at: int, end: int | None = None) -> None:
+        """Close `stack[index]`, with the end tag up to `end` if it has one, and all open in it."""
         while len(self.stack) > index or self.stack[-1] in self.ended:
-            element = self.stack.pop()
+            element = self.tree.close(at, end if len(self.stack) == index + 1 else None)
             self.open[element.name] -= 1
-            element.close(at, tag if len(self.stack) == index else None)
+            self.foreign.discard(element)
             at = element.end
             self._settle_role(element)
             self._separate_controls(element)
 
     def _settle_role(self, element: Element) -> None:
-        """Change the role of a closed element if its content shows that it is not prose."""
-        if element.role is Role.INLINE and element.name not in self.rules.non_splitting:
-            if element.name == "svg" and not any(map(_draws_text, element.elements)):
+        """Change the role of a closed element if its content shows that it is no part of a word."""
+        if element.role is Role.OBJECT:
+            self.tree.add_aside(element)  # What is shown where a video, say, cannot be.
+        elif element.role is Role.INLINE and element.name not in self.non_splitting:
+            if element.name == "svg" and not any(map(_draws_text, element.children)):
                 element.role = Role.OBJECT  # An icon. Its title is like an image's `alt`.
-            elif element.name == "sup" and not self._has_letters(element):
-                element.role = Role.OBJECT  # A footnote or a power, which is no part of the word.
+                self.tree.add_aside(element)
+            elif element.name == "sup" and self._is_mark(element) and not self.tree.given:
+                element.role = Role.OBJECT
+
+    def _is_mark(self, superscript: Element) -> bool:
+        """Return whether a superscript is a footnote's mark, a power or a sign such as `TM`."""
+        start = superscript.start
+        text, before = self._sample(superscript), self.tree.document[max(start - 1, 0) : start]
+        if not any(map(str.isalpha, text)):
+            return True
+        is_ordinal = before.isdigit() and ENDING.fullmatch(text)
+        return len(text.strip("[]()")) <= 2 and not is_ordinal
 
     def _separate_controls(self, parent: Element) -> None:
         """Make blocks of links or buttons with no words around them. They are a menu."""
-        children = [child for child in parent.elements if child.has_prose]
+        if parent.role is not Role.BLOCK or len(parent.children) < 2:
+            return
+        children = [child for child in parent.children if child.has_prose]
         if (
             len(children) > 1
-            and parent.role is Role.BLOCK
             and all(child.name in _CONTROLS or child.role is Role.BLOCK for child in children)
-            and not any(self._has_letters(c) for c in parent.children if isinstance(c, Text))
+            and not any(any(map(str.isalpha, self._sample(text))) for text in parent.texts())
         ):
             for child in children:
-                if child.name not in self.rules.non_splitting:
+                if child.name not in self.non_splitting:
                     child.role = Role.BLOCK
 
-    def _has_letters(self, node: Element | Text) -> bool:
-        if isinstance(node, Text):
-            return any(map(str.isalpha, unescape(self.document[node.start : node.end])))
-        return node.role is not Role.OBJECT and any(map(self._has_letters, node.children))
+    def _sample(self, part: Element | Span) -> str:
+        """Return the beginning of a text, or of what an element says."""
+        if isinstance(part, tuple):
+            sample = self.tree.document[part[0] : min(part[1], part[0] + _SAMPLE_BYTES)]
+            return unescape(sample.decode(errors="ignore"))
+        parts = (p for p in part.content() if isinstance(p, tuple) or p.role is not Role.OBJECT)
+        return "".join(map(self._sample, parts))[:_SAMPLE_BYTES]
 
 
 def _draws_text(element: Element) -> bool:
     """Return whether an SVG element shows any text that is to be translated."""
     if element.name in ("desc", "metadata", "title") or not element.has_prose:
         return False
-    return element.has_own_text or any(map(_draws_text, element.elements))
+    return element.has_own_text or any(map(_draws_text, element.children))

@@ -23,14 +23,17 @@ element without text, goes beside the translation of the word that it touched.
 """
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, pairwise
 from statistics import fmean
+from typing import NamedTuple
 
 import numpy as np
 
-from model.markup.layout import Tag, TagType
+from model.markup.chunks import LINE_ENDS, Chunk, ChunkType
+from model.markup.ordinals import find_ending, is_ending
+from model.markup.tree import Scope
 from model.markup.units import Side, UnitLinks, Weights, refine
 from model.text.spans import Span
 
@@ -40,7 +43,24 @@ MAX_TAGS = 500
 Set by judgement. It bounds the time of placing by links, which grows with tags times words.
 """
 
-Placed = tuple[int, Tag]
+_LINE_BREAK_GAIN = 3.0
+"""How many links a line break in a translation outweighs as the end of a block. By judgement."""
+_FREE = (ChunkType.EMBEDDED, ChunkType.POINT, ChunkType.MARKER)
+"""The tags that need no partner."""
+
+
+class Tag(NamedTuple):
+    """A chunk of markup, with its offset in the plain text."""
+
+    chunk: Chunk
+    at: int
+
+    @property
+    def type(self) -> ChunkType:
+        return self.chunk.type
+
+
+Placed = tuple[int, Chunk]
 """An offset in the translation, and the tag that goes there."""
 
 
@@ -63,7 +83,7 @@ class _Node:
     @property
     def fixed(self) -> bool:
         """Whether it is a tag that no other may pass: a fixed one, or one without its partner."""
-        return self.closing is None and self.opening.type not in (TagType.EMBEDDED, TagType.POINT)
+        return self.closing is None and self.opening.type not in _FREE
 
 
 def place_tags(tags: Sequence[Tag], words: UnitLinks) -> list[Placed]:
@@ -72,12 +92,23 @@ def place_tags(tags: Sequence[Tag], words: UnitLinks) -> list[Placed]:
         return []
     if len(tags) > MAX_TAGS:
         return list(_by_position(tags, words.source, words.target))
-    contents = [
-        (first.at, last.at)
-        for first, last in pairwise(tags)
-        if (first.type, last.type) == (TagType.OPEN, TagType.CLOSE) and first.at < last.at
-    ]
-    return _Placer(refine(words, [tag.at for tag in tags], contents)).place(_nest(tags))
+    tags, contents, endings = [*tags], [], []
+    for index, (first, last) in enumerate(pairwise(tags)):
+        if (first.type, last.type) == (ChunkType.OPEN, ChunkType.CLOSE) and first.at < last.at:
+            content = first.at, last.at
+            if not is_ending(words.source.text, content):
+                contents.append(content)
+            elif ending := find_ending(words, content):
+                endings.append((content, ending))
+            else:  # The translation has no ending to raise, so the element is left empty.
+                tags[index] = Tag(first.chunk, last.at)
+    links = refine(words, [tag.at for tag in tags], contents, endings)
+    return _Placer(links).place(_nest(tags))
+
+
+def range_finder(words: UnitLinks) -> Callable[[range], range]:
+    """Return the function that gives the target words for a lone element around source words."""
+    return _Placer(refine(words)).range_for
 
 
 def _by_position(tags: Sequence[Tag], source: Side, target: Side) -> Iterator[Placed]:
@@ -87,19 +118,19 @@ def _by_position(tags: Sequence[Tag], source: Side, target: Side) -> Iterator[Pl
         edges = [edge for at in side.embedded()[:embeds] for edge in (at, at + 1)]
         return [side.units[0][0] - 1, *edges, side.units[-1][1] + 1]
 
-    embeds = sum(tag.type is TagType.EMBEDDED for tag in tags)
+    embeds = sum(tag.type is ChunkType.EMBEDDED for tag in tags)
     edges = [edge for unit in target.units for edge in unit]
     source_landmarks, target_landmarks = landmarks(source), landmarks(target)
     passed = 0
     for tag in tags:
         start, end = source_landmarks[passed : passed + 2]
         first, last = target_landmarks[passed : passed + 2]
-        if tag.type is TagType.EMBEDDED:
+        if tag.type is ChunkType.EMBEDDED:
             passed += 2
-            yield last, tag
+            yield last, tag.chunk
         else:
             at = first + (tag.at - start) * (last - first) // max(end - start, 1)
-            yield min(edges[min(bisect_left(edges, at), len(edges) - 1)], last), tag
+            yield min(edges[min(bisect_left(edges, at), len(edges) - 1)], last), tag.chunk
 
 
 def _nest(tags: Sequence[Tag]) -> list[_Node]:
@@ -117,14 +148,14 @@ def _nest(tags: Sequence[Tag]) -> list[_Node]:
         stack.clear()
 
     for tag in tags:
-        if tag.type is TagType.CLOSE and stack:
+        if tag.type is ChunkType.CLOSE and stack:
             stack.pop().closing = tag
             continue
-        if tag.type is TagType.FIXED:
+        if tag.type is ChunkType.FIXED or tag.type in LINE_ENDS:
             unnest_open()
         node = _Node(tag)
         (stack[-1].children if stack else forest).append(node)
-        if tag.type is TagType.OPEN:
+        if tag.type is ChunkType.OPEN:
             stack.append(node)
     unnest_open()
     return forest
@@ -141,6 +172,8 @@ class _Placer:
         self.target_words = [j for j in range(len(self.target)) if self.target.is_word(j)]
         # The target units that are `EMBEDDED` characters.
         self.embedded = [self.target.before(at) for at in self.target.embedded()]
+        gaps = enumerate(pairwise(self.target.units), 1)
+        self.line_starts = [j for j, (a, b) in gaps if "\n" in self.target.text[a[1] : b[0]]]
         self.placed: list[Placed] = []
 
     def place(self, forest: list[_Node]) -> list[Placed]:
@@ -156,7 +189,8 @@ class _Placer:
 
         # Each embedded element gets an `EMBEDDED` character of its own, in the order of the links.
         embeds = [_embeds_in_order(nodes) for nodes in stretches]
-        for embed, unit in zip(chain(*embeds), self.embedded, strict=False):
+        del self.embedded[sum(map(len, embeds)) :]  # A given translation may have its own.
+        for embed, unit in zip(chain(*embeds), self.embedded, strict=True):
             embed.target = range(unit, unit + 1)
 
         # Cut the target where each fixed tag goes, and fill the stretch before it.
@@ -168,18 +202,25 @@ class _Placer:
             if index < len(fixed):
                 passed = sum(map(len, embeds[: index + 1]))
                 later = sum(map(bool, sources[index + 1 :]))
-                last = self._stretch_end(source, first, passed, later)
+                last = self._stretch_end(source, first, passed, later, fixed[index].opening.type)
                 end = max(at, self._gap_offset(last, self._leans_left(fixed[index])))
             self._fill(nodes, source, range(first, last), (at, end))
             if index < len(fixed):
-                self.placed.append((end, fixed[index].opening))
+                self.placed.append((end, fixed[index].opening.chunk))
             first, at = last, end
         return self.placed
+
+    def range_for(self, source: range) -> range:
+        """Return the target units for an element around `source`, if it is the only one."""
+        tag = Tag(Chunk(ChunkType.OPEN, "", Scope()), 0)
+        node = _Node(tag, tag, source=source, min_units=1)
+        self._assign_ranges([node], range(len(self.source)), range(len(self.target)))
+        return node.target
 
     def _measure(self, node: _Node) -> None:
         """Set a node's source units, embedded elements and least size, and its descendants'."""
         start = self.source.before(node.opening.at)
-        if node.opening.type is TagType.EMBEDDED:
+        if node.opening.type is ChunkType.EMBEDDED:
             links = self.weights[start, self.embedded]
             unit = self.embedded[int(links.argmax())]
             node.source, node.target = range(start, start + 1), range(unit, unit + 1)
@@ -198,7 +239,7 @@ class _Placer:
         return gains
 
     def _stretch_end(
-        self, source: range, first: int, embeds_before: int, stretches_after: int
+        self, source: range, first: int, embeds_before: int, stretches_after: int, by: ChunkType
     ) -> int:
         """Return the target unit before which the stretch for `source` ends."""
         # The cut must leave each `EMBEDDED` character in its own stretch.
@@ -212,6 +253,8 @@ class _Placer:
         low = min(max(low, first + 1), high)
         high = max(low, min(high, len(self.target) - stretches_after))
         scores = _prefix_sums(self._gains(range(source.stop)))
+        if by in LINE_ENDS:  # A given translation that has lines shows where its blocks end.
+            scores[self.line_starts] += _LINE_BREAK_GAIN
         return low + int(scores[low : high + 1].argmax())
 
     def _fill(self, nodes: list[_Node], source: range, target: range, room: Span) -> None:
@@ -229,15 +272,17 @@ class _Placer:
         }
         # What has no text, or found no unit free, goes into a gap between units.
         points = [node for node in nodes if node not in spans]
-        offsets = [self._point_offset(node, source, target, room, with_text) for node in points]
-        # Points may pair up in ways that we cannot see, so they keep their order.
-        spans |= {node: (at, at) for node, at in zip(points, sorted(offsets), strict=True)}
+        offsets = {n: self._point_offset(n, source, target, room, with_text) for n in points}
+        # Those that may pair up in ways that we cannot see keep their order.
+        ordered = [node for node in points if node.opening.type is not ChunkType.POINT]
+        offsets |= zip(ordered, sorted(offsets[node] for node in ordered), strict=True)
+        spans |= {node: (at, at) for node, at in offsets.items()}
         for node in sorted(nodes, key=spans.__getitem__):
             start, end = spans[node]
-            self.placed.append((start, node.opening))
+            self.placed.append((start, node.opening.chunk))
             if node.closing:
                 self._fill(node.children, node.source, node.target, (start, end))
-                self.placed.append((end, node.closing))
+                self.placed.append((end, node.closing.chunk))
 
     def _assign_ranges(self, nodes: list[_Node], source: range, target: range) -> None:
         """Give siblings disjoint ranges of `target`. Those with the strongest links go first."""

@@ -1,25 +1,36 @@
-"""The tree that the HTML and XML readers build: elements and texts, as offsets."""
+"""The tree that the readers build: elements as offsets, with text wherever no element is."""
 
 import enum
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from model.errors import SizeError
+from model.languages import language_of
+from model.markup.attributes import Attributes, value_of
+from model.markup.syntax import HTML, Syntax
 from model.text.spans import Span
 
 MAX_DEPTH = 200
 """Set by judgement. It keeps the recursion over a tree well within Python's limit."""
+MAX_ELEMENTS = 250_000
+"""In one document, counting comments and visible attributes. Each takes about 300 bytes."""
 
-CDATA = "#cdata"
-"""The name of the element that stands for a CDATA section."""
-
-_CODE = frozenset({"code", "kbd", "listing", "math", "pre", "samp", "tt", "var"})
+_CODE_BLOCKS = frozenset({"listing", "math", "pre"})
+_CODE = _CODE_BLOCKS | {"code", "kbd", "samp", "tt", "var"}
 _PROGRAMS = frozenset({"script", "style"})
+_WHOLE_PAGE = frozenset({"body", "html"})
+"""Their `lang` is often a template's, whatever the page says, so it keeps nothing untranslated."""
+_LANGUAGE_TAG = re.compile(r"(?!und|mul)[a-z]{2,3}(?:[-_]\w+)*")
+_BLANK = re.compile(rb"(?:\s++|\xc2\xa0|\xef\xbb\xbf)*+")
+"""White space, no-break spaces and byte-order marks."""
+_NO_ATTRIBUTES: Attributes = {}
 
 
 @dataclass(frozen=True)
 class TagRules:
-    """The caller's rules for elements, by name. They override what the readers would assume."""
+    """The caller's rules for reading markup. They override what the readers would assume."""
 
     ignore: frozenset[str] = frozenset()
     """Elements whose content is not translated."""
@@ -27,6 +38,10 @@ class TagRules:
     """Elements whose tags end a sentence."""
     non_splitting: frozenset[str] = frozenset()
     """Elements whose tags do not end one."""
+    lenient: bool = False
+    """Whether XML that is not well-formed is read as far as it makes sense, and not refused."""
+    keeps_lines: bool = True
+    """Whether a line break ends a sentence in XML's CDATA, and outside all its elements."""
 
 
 class Role(enum.Enum):
@@ -35,6 +50,8 @@ class Role(enum.Enum):
     BLOCK = enum.auto()
     """Its tags end a sentence."""
     INLINE = enum.auto()
+    WORD = enum.auto()
+    """Something that is never translated and always stands for a word, such as a variable."""
     OBJECT = enum.auto()
     """Something visible that is not prose, such as an image. It may stand for a word."""
     HIDDEN = enum.auto()
@@ -43,88 +60,166 @@ class Role(enum.Enum):
     """An end tag that is misnested, or that has no start tag."""
 
 
-class Syntax(enum.Enum):
-    """How the characters of a text are written."""
+class Scope(NamedTuple):
+    """What holds for an element's content. Most elements share their parent's."""
 
-    HTML = enum.auto()
-    XML = enum.auto()
-    CDATA = enum.auto()
+    syntax: Syntax = HTML
+    keeps_lines: bool = False
+    """Whether its line breaks mean something, and are not just the wrapping of the source."""
+    language: str = ""
+    """The language that it is marked with, if any."""
+    foreign: bool = False
+    """Whether that is known not to be the source language."""
+    kept: bool = False
+    """Whether it is code, or asks not to be translated."""
+    sealed: bool = False
+    """Whether nothing in it is translated, whatever its descendants ask for."""
 
-
-@dataclass(slots=True)
-class Text:
-    start: int
-    end: int
-    syntax: Syntax
-    blank: bool
-    """Whether it is all white space."""
-
-    @classmethod
-    def of(cls, document: str, start: int, end: int, syntax: Syntax) -> "Text":
-        return cls(start, end, syntax, not document[start:end].strip())
+    @property
+    def translate(self) -> bool:
+        return not (self.foreign or self.kept or self.sealed)
 
 
 @dataclass(slots=True, eq=False)
 class Element:
     name: str
+    """Its tag's name. One that no tag can open or close, such as CDATA's, begins with `#`."""
     role: Role
-    opening: Span
-    """The span of its start tag."""
+    scope: Scope
+    start: int
+    content_start: int
+    content_end: int
     end: int
-    closing: Span | None = None
-    """The span of its end tag, or None if it needs one and has none."""
-    children: list["Element | Text"] = field(default_factory=list)
-    depth: int = 0
-    translate: bool = True
-    sealed: bool = False
-    """Whether nothing in it is translated, whatever its descendants ask for."""
-    keeps_lines: bool = False
-    """Whether its line breaks mean something, and are not just the wrapping of the source."""
+    children: list["Element"] = field(default_factory=list)
+    closed: bool = True
+    """Whether it has its end tag, or needs none."""
+    intact: bool = True
+    """Whether it and all in it are closed, so that it means the same wherever it goes."""
+    has_own_text: bool = False
     has_prose: bool = False
     """Whether any text in it is to be translated."""
-    intact: bool = True
-    """Whether it and all in it are properly closed, so that it means the same wherever it goes."""
 
-    @property
-    def elements(self) -> list["Element"]:
-        return [child for child in self.children if isinstance(child, Element)]
+    def content(self) -> Iterator["Element | Span"]:
+        """Yield its children, and the spans of the texts around them."""
+        at = self.content_start
+        for child in self.children:
+            if at < child.start:
+                yield at, child.start
+            yield child
+            at = child.end
+        if at < self.content_end:
+            yield at, self.content_end
 
-    @property
-    def has_own_text(self) -> bool:
-        return any(isinstance(child, Text) and not child.blank for child in self.children)
+    def texts(self) -> Iterator[Span]:
+        return (part for part in self.content() if isinstance(part, tuple))
+
+
+class LanguageMark(NamedTuple):
+    """The value of a `lang` attribute."""
+
+    span: Span
+    language: str | None
+    """None if it is the whole page's, which changes to the target language whatever it says."""
+
+
+class Tree:
+    """A document's tree, which a reader builds by opening and closing elements in order."""
+
+    def __init__(
+        self, document: bytes, rules: TagRules, language: str | None = None, given: bool = False
+    ) -> None:
+        self.document: bytes | bytearray = document
+        """A reader may put a copy here in which it has made spaces of what is no text."""
+        self.rules = rules
+        self.language = language
+        """The source language, if it is known. Text that is marked with another is then kept."""
+        self.given = given
+        """Whether the markup is for a given translation, which has words for all that is shown."""
+        self.root = Element("#root", Role.BLOCK, Scope(), 0, 0, len(document), len(document))
+        self.stack = [self.root]
+        self.asides: list[Element] = []
+        """Texts inside markup, such as an image's description. Each is translated on its own."""
+        self.language_marks: list[LanguageMark] = []
+        self._size = 0
 
     def open(
-        self, name: str, role: Role, tag: Span, attributes: Mapping[str, str], rules: TagRules
-    ) -> "Element":
-        """Add and return a child element, and decide whether its content is translated."""
-        if self.depth >= MAX_DEPTH:
+        self, name: str, role: Role, tag: Span, attributes: Attributes = _NO_ATTRIBUTES
+    ) -> Element:
+        """Open an element inside the current one, and decide whether its content is translated."""
+        if len(self.stack) > MAX_DEPTH:
             raise SizeError("text", MAX_DEPTH, "levels of markup")
-        child = Element(name, role, tag, tag[1], depth=self.depth + 1, keeps_lines=self.keeps_lines)
-        asked = attributes.get("translate", attributes.get("its:translate", "inherit")).lower()
-        child.sealed = self.sealed or name in rules.ignore or name in _PROGRAMS
-        if child.sealed or asked == "no" or "notranslate" in attributes.get("class", "").split():
-            child.translate = False
-        elif asked not in ("yes", ""):
-            child.translate = self.translate and name not in _CODE
-        self.children.append(child)
-        return child
+        element = self.add(role, *tag)
+        element.name, element.scope = name, self._scope_of(name, attributes)
+        self.stack.append(element)
+        return element
 
-    def open_cdata(self, marker: Span) -> "Element":
-        child = Element(CDATA, Role.INLINE, marker, marker[1], depth=self.depth)
-        child.translate, child.sealed = self.translate, self.sealed
-        self.children.append(child)
-        return child
-
-    def close(self, at: int, tag: Span | None) -> None:
-        """End the element with `tag`, or without one just before `at`."""
-        self.closing, self.end = tag, tag[1] if tag else at
-        elements = self.elements
-        self.intact = tag is not None and all(child.intact for child in elements)
-        self.has_prose = (self.translate and self.has_own_text) or any(
-            child.has_prose for child in elements
+    def close(self, at: int, end: int | None) -> Element:
+        """Close the current element with the end tag from `at` to `end`, or without one."""
+        element = self.stack.pop()
+        element.closed, element.content_end = end is not None, at
+        element.end = at if end is None else end
+        element.intact = element.closed and all(child.intact for child in element.children)
+        element.has_own_text = not all(_BLANK.fullmatch(self.document, *t) for t in element.texts())
+        element.has_prose = (element.scope.translate and element.has_own_text) or any(
+            child.has_prose for child in element.children
         )
+        return element
 
-    def add(self, role: Role, start: int, end: int) -> None:
-        """Add a child that is all markup, such as a comment or a stray end tag."""
-        intact = role in (Role.HIDDEN, Role.OBJECT)
-        self.children.append(Element("", role, (start, end), end, (end, end), intact=intact))
+    def add(self, role: Role, start: int, end: int) -> Element:
+        """Add an element that is all markup, such as a comment or a stray end tag."""
+        element = self._new(role, self.stack[-1].scope, start, end, end)
+        element.intact = role is not Role.STRAY
+        self.stack[-1].children.append(element)
+        return element
+
+    def add_word(self, start: int, end: int, delimiter: int = 0) -> None:
+        """Add code or a variable, with so many bytes at each end that a reader does not see."""
+        word = self.add(Role.WORD, start, end)
+        word.content_start, word.content_end = start + delimiter, end - delimiter
+
+    def open_aside(self, at: int, syntax: Syntax, keeps_lines: bool = False) -> None:
+        """Open an aside, in the language of the current element."""
+        scope = self.stack[-1].scope._replace(syntax=syntax, keeps_lines=keeps_lines)
+        self.stack.append(self._new(Role.BLOCK, scope, at, at, at))
+
+    def close_aside(self, at: int) -> None:
+        self.add_aside(self.close(at, at))
+
+    def add_aside(self, element: Element) -> None:
+        """Have the content of a closed element translated on its own."""
+        if element.has_prose and not self.given:
+            self.asides.append(element)
+
+    def _new(self, role: Role, scope: Scope, start: int, content_start: int, end: int) -> Element:
+        self._size += 1
+        if self._size > MAX_ELEMENTS:
+            raise SizeError("text", MAX_ELEMENTS, "elements")
+        return Element("#", role, scope, start, content_start, end, end)
+
+    def _scope_of(self, name: str, attributes: Attributes) -> Scope:
+        scope = inherited = self.stack[-1].scope
+        if name in self.rules.ignore or name in _PROGRAMS:
+            return scope._replace(sealed=True)
+        if name in (_CODE_BLOCKS if self.given else _CODE):
+            scope = scope._replace(kept=True)
+        if attributes:
+            asked = value_of(attributes, "translate", "its:translate", default="inherit")
+            if asked == "no" or "notranslate" in value_of(attributes, "class").split():
+                scope = scope if self.given else scope._replace(kept=True)
+            elif asked in ("yes", ""):
+                scope = scope._replace(kept=False)
+            scope = self._with_language(scope, name, attributes)
+        return inherited if scope == inherited else scope
+
+    def _with_language(self, scope: Scope, name: str, attributes: Attributes) -> Scope:
+        """Return the scope with the language that the attributes give, and note their marks."""
+        for key in ("lang", "xml:lang"):
+            mark = attributes.get(key)
+            if mark and _LANGUAGE_TAG.fullmatch(mark.value):
+                language = None if name in _WHOLE_PAGE else language_of(mark.value) or mark.value
+                if not (scope.kept or scope.sealed):
+                    self.language_marks.append(LanguageMark(mark.span, language))
+                if language:
+                    foreign = self.language not in (None, language)
+                    scope = scope._replace(language=language, foreign=foreign)
+        return scope

@@ -4,14 +4,15 @@ A unit is a word, or a part of a word if a tag stands inside it, as in `H<sub>2<
 """
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, groupby, pairwise
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 
 import numpy as np
 from numpy.typing import NDArray
 
+from model.results import Alignment, SentencePair, Word
 from model.text.spans import EMBEDDED, Span
 
 Weights = NDArray[np.float64]
@@ -74,10 +75,38 @@ class UnitLinks:
     """The weight of each link: (source units, target units)."""
 
 
-def refine(words: UnitLinks, cuts: Sequence[int], contents: Sequence[Span]) -> UnitLinks:
+def weights_of(alignment: Alignment) -> Callable[[SentencePair], tuple[slice, slice, Weights]]:
+    """Return the function that gives a sentence's words on each side, and their links' weights."""
+    source_index = attrgetter("source_index")
+    links = sorted(alignment.links, key=source_index)
+
+    def within(words: Sequence[Word], span: Span) -> slice:
+        return slice(*(bisect_left(words, at, key=attrgetter("start")) for at in span))
+
+    def of_sentence(pair: SentencePair) -> tuple[slice, slice, Weights]:
+        rows = within(alignment.source_words, pair.source_span)
+        columns = within(alignment.target_words, pair.target_span)
+        weights = np.zeros((rows.stop - rows.start, columns.stop - columns.start))
+        first, last = (bisect_left(links, n, key=source_index) for n in (rows.start, rows.stop))
+        for link in links[first:last]:
+            if columns.start <= link.target_index < columns.stop:
+                row, column = link.source_index - rows.start, link.target_index - columns.start
+                weights[row, column] = link.weight
+        return rows, columns, weights
+
+    return of_sentence
+
+
+def refine(
+    words: UnitLinks,
+    cuts: Sequence[int] = (),
+    contents: Sequence[Span] = (),
+    known: Sequence[tuple[Span, Span]] = (),
+) -> UnitLinks:
     """Cut words so that no tag is inside a unit, and leave no unit without a link.
 
-    `cuts` are the tags' offsets, and `contents` the spans of the innermost elements.
+    `cuts` are the tags' offsets, and `contents` the spans of the innermost elements. `known`
+    pairs spans of the two sides that are certain to stand for each other.
     """
     source, rows = words.source.cut([*cuts, *_edges(words.source.embedded())])
     weights = words.weights.copy()
@@ -93,16 +122,18 @@ def refine(words: UnitLinks, cuts: Sequence[int], contents: Sequence[Span]) -> U
         shared.setdefault(word, list(zip(parts, _divide(words.target, word, parts), strict=True)))
 
     # A part of a word gets its share of the word's links, and paired parts link only each other.
-    shares = [pair for pairs in shared.values() for pair in pairs]
+    shares = [*(pair for pairs in shared.values() for pair in pairs), *known]
     edges = [start for _, (start, _) in shares]
     target, columns = words.target.cut([*edges, *_edges(words.target.embedded())])
     fractions = _lengths(source) / _lengths(words.source)[rows]
     weights[:, list(shared)] = 0
     weights = weights[np.ix_(rows, columns)] * fractions[:, None]
     for source_part, target_part in shares:
-        weights[
-            slice(*map(source.before, source_part)), slice(*map(target.before, target_part))
-        ] = 1
+        rows_of_part = slice(*map(source.before, source_part))
+        columns_of_part = slice(*map(target.before, target_part))
+        if (source_part, target_part) in known:
+            weights[rows_of_part] = weights[:, columns_of_part] = 0
+        weights[rows_of_part, columns_of_part] = 1
     return UnitLinks(source, target, weights + _guesses(weights) + _guesses(weights.T).T)
 
 

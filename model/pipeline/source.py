@@ -53,7 +53,10 @@ class SourceText:
         icu = read_icu(text) if route and options.format != "markdown" else None
         expanded = icu.plain if icu else text
         if options.format != "text":
-            markup = read_markup(expanded, options.format, options.tags)
+            given = route is None
+            markup = read_markup(expanded, options.format, options.tags, given)
+            if route and markup.marks_languages and not (chosen := route(markup.plain)).copies:
+                markup = markup.between(chosen.source, chosen.target)
             plain = with_cells_parted(markup.plain) if route else markup.plain
             return cls(text, plain, icu, markup)
         if not route:

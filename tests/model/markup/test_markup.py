@@ -2,20 +2,16 @@
 
 import html
 import re
+import tracemalloc
 
 import pytest
 
 from model.errors import RequestError, SizeError
-from model.markup import TagRules, read_markup
+from model.markup import flatten, read_markup, tree
 from model.markup.placement import MAX_TAGS
 from model.markup.tree import MAX_DEPTH
 from model.options import Options
-from tests.markup import scripted, shout, through, translate
-
-
-def plain(document, format="html", **rules):
-    rules = TagRules(**{name: frozenset(names) for name, names in rules.items()})
-    return read_markup(document, format, rules).plain.replace("\ufffc", "_").lstrip()
+from tests.markup import plain, scripted, shout, through, translate
 
 
 @pytest.mark.parametrize(
@@ -25,11 +21,11 @@ def plain(document, format="html", **rules):
         ("<ul><li>One<li>Two<ol><li>Three</ol></ul>Four<br>Five", "One\nTwo\nThree\nFour\nFive"),
         ("<table><tr><td>One<td translate=no>x<td>Two</table>", "One\nTwo"),
         ("<p translate=no>x<p>One<dl><dt class='a notranslate'>x<dd>Two", "One\nTwo"),
-        ("<title>A &amp; <b></title><textarea>One\n two</textarea>", "A & <b>\nOne\n two"),
+        ("<title>A &amp; <b></title><textarea>One\n two</textarea>", "A & <b>\nOne\ntwo"),
         ("Show <select><option>One<option>Two</select>", "Show\nOne\nTwo"),
         ("a < b & c &lt; &copy2031 &#x1F600; &unknown;", "a < b & c < ©2031 😀 &unknown;"),
         ("Press <kbd>Ctrl</kbd> or <code>run <b>it</b></code>.", "Press _ or _."),
-        ("<pre>one\ntwo</pre><pre translate=yes>One\n  two</pre>", "One\n  two"),
+        ("<pre>one\ntwo</pre><pre translate=yes>One\n  two</pre>", "One\ntwo"),
         ("<div translate=NO>x <p translate=yes>One <i translate=no>x</i></p>x</div>", "One _"),
         ("One <b translate=no>x <i translate>two</i> x</b> three", "One\ntwo\nthree"),
         ("The <script>a<b</script>d<!-- x -->og<style translate=yes>p{}</style>", "The dog"),
@@ -39,7 +35,7 @@ def plain(document, format="html", **rules):
         ("It ended.<sup><a>[1]</a></sup> The 1<sup>st</sup> came.", "It ended. The 1st came."),
         ("<ruby>港<rt>minato</rt></ruby>です", "港です"),
         ("If <math><mi>x</mi><mo>=</mo><mtext>one</mtext></math> holds", "If _ holds"),
-        ("Press <svg><title>Save</title><path d='M0'/></svg> now", "Press _ now"),
+        ("Press <svg><title>Save</title><path d='M0'/></svg> now", "Press _ now\nSave"),
         ("<svg><g/><text>One <tspan>two</tspan></text><text>Three</text></svg>", "One two\nThree"),
         ("<svg><style><![CDATA[a>b{}]]></style><text><![CDATA[a<b]]> One</text></svg>", "a<b One"),
         ("<svg><script href=a.js /><path><p>One", "One"),
@@ -51,6 +47,14 @@ def plain(document, format="html", **rules):
         ("<span>example.org/a</span><span>Bc</span>", "example.org/aBc"),
         ("<b><code>x</b> x</code> One <span translate=no><b>x</span> two", "One\ntwo"),
         ("One</> two <a href='three", "One two"),
+        ('<button><i class="material-icons">home</i> Go to the house</button>', "Go to the house"),
+        (
+            "Press <mat-icon>save</mat-icon> or <b class='x material-symbols-sharp'>a</b>",
+            "Press _ or _",
+        ),
+        ("<video controls>No <b>video</b></video> Watch", "Watch\nNo video"),
+        ("Acme<sup>TM</sup> sleeps<sup>[a]</sup><sup> says who</sup>", "Acme sleeps says who"),
+        ("<?xml version='1.0'?><title/><script src='a'/><p translate='no'/><p>One</p>", "One"),
         ("One \ufffc two &#xFFFC;", "One _ two _"),
     ],
 )
@@ -66,9 +70,9 @@ def test_what_the_model_sees_of_html(document, expected):
         ("Say <b><i>good</i> <u>morning</u></b>.", "Say good morning."),
         ("<p>Buy: <ul>\n<li>milk</li>\n<li>tea</li>\n</ul></p>", "Buy:\nmilk\ntea"),
         ("One\ntwo <g>three\nfour</g>", "One\ntwo three\nfour"),
-        ("<a xml:space='preserve'><b>One\n two</b></a><a>x&#10;y</a>", "One\n two\nx\ny"),
+        ("<a xml:space='preserve'><b>One\n two</b></a><a>x&#10;y</a>", "One\ntwo\nx\ny"),
         ("Hello <x/>, see the law<x/>.<x/>Then go<ex/>", "Hello _, see the law.\nThen go"),
-        ("<bx/> The <m:x/> sleeps", "The _ sleeps"),
+        ("<bx/> The <m:x/> sleeps", " The _ sleeps"),
         ("Run <code>it</code> <g translate='no'>x</g> <g its:translate='no'>x</g>", "Run _ _ _"),
         ("<a>Salt <![CDATA[& <pepper>]]></a>", "Salt & <pepper>"),
         ("<a><![CDATA[<p>One &amp; <b>two</b><p>Three]]></a>", "One & two\nThree"),
@@ -89,6 +93,123 @@ def test_rules_override_what_is_assumed():
     )
 
 
+@pytest.mark.parametrize(
+    ("document", "expected"),
+    [
+        ("The door&nbsp;is open.", "THE DOOR\xa0IS OPEN."),
+        ("a<br>b", "A<br>B"),
+        ("salt & pepper < 5", "SALT &amp; PEPPER &lt; 5"),
+        ("<a>One <b>two</a> six</c> <!-- x", "<a>ONE <b>TWO</a> SIX</c> <!-- x"),
+        ("<r><a>One&eacute;</a><a>two</a></r>", "<r><a>ONEÉ</a><a>TWO</a></r>"),
+    ],
+)
+def test_lenient_xml_is_read_as_far_as_it_makes_sense(document, expected):
+    assert through(document, shout, "xml", lenient=True) == expected
+    with pytest.raises(RequestError, match="not well-formed"):
+        read_markup(document, "xml")
+
+
+def test_a_wrapped_fragment_of_xml_can_be_read_as_one_sentence():
+    document = "The <b>old\ndog</b> <![CDATA[sleeps\nhere]]>."
+    assert plain(document, "xml", keeps_lines=False) == "The old dog sleeps here."
+    assert plain(document, "xml") == "The old\ndog sleeps\nhere."
+
+
+@pytest.mark.parametrize(
+    ("document", "expected"),
+    [
+        ('<img src="a red" alt="A red house">', '<img src="a red" alt="A RED HOUSE">'),
+        ("<input placeholder='Your name' value=x>", "<input placeholder='YOUR NAME' value=x>"),
+        ("<input type=submit value=Send name=go>", '<input type=submit value="SEND" name=go>'),
+        ("<button value=go aria-label=Go>", '<button value=go aria-label="GO">'),
+        ('See <a title="a &amp; b">it</a>', 'SEE <a title="A &amp; B">IT</a>'),
+        ("<meta name=description content='A dog'>", "<meta name=description content='A DOG'>"),
+        ("<meta name=viewport content=wide><link title=a>", None),
+        ("<p translate=no><img alt=dog></p><code title=dog>a</code>", None),
+        ('<img alt="Hi {{ a["b"] }}">', '<img alt="HI {{ a["b"] }}">'),
+        ("<object title=a><img alt=b>c</object>", '<object title="A"><img alt="B">C</object>'),
+    ],
+)
+def test_attributes_that_a_reader_sees_are_translated(document, expected):
+    assert through(document, shout) == (expected or document)
+
+
+def test_an_attribute_cannot_be_ended_by_its_translation():
+    hostile = scripted("""a" b' <c> &""", "")
+    assert through("""<img alt="x" title='x' aria-label=x>""", hostile) == (
+        """<img alt="a&quot; b' &lt;c&gt; &amp;" title='a" b&#39; &lt;c&gt; &amp;' """
+        """aria-label="a&quot; b' &lt;c&gt; &amp;">"""
+    )
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "{% if n > 1 %}",
+        "{%- for a in b if a < 3 -%}",
+        "{{ user.name | default('a <b> & c') }}",
+        "{{#each items}}",
+        "{{{ raw }}}",
+        "{# a > b #}",
+        "<%= user.name %>",
+        "<% if a > b %>",
+        "<?php echo $a->name; ?>",
+        "<?php if ($a) { echo '</p><p title=x>'; } ?>",
+        "<?= $a->name ?>",
+    ],
+)
+def test_template_code_is_verbatim_in_text_and_in_tags(code):
+    document = '<p {0}>{1} {0}, <a href="{0}">{1}</a>{0}</p>'
+    assert through(document.format(code, "you"), shout) == document.format(code, "YOU")
+
+
+def test_a_variable_is_a_word_and_each_branch_keeps_its_own():
+    document = "Hello {{ name }}, it is {% if a %}open{% else %}shut<?php } ?> now"
+    assert plain(document) == "Hello _, it is\nopen\nshut\nnow"
+
+
+@pytest.mark.parametrize(
+    ("document", "expected"),
+    [
+        ('She said <i lang="fr">pain</i> to me', 'SHE SAID <i lang="fr">pain</i> TO ME'),
+        ('<html lang="en"><p lang=EN-us>One', '<html lang="de"><p lang=de>ONE'),
+        (
+            "<html lang=fr xml:lang=fr><body lang=fr>One",
+            "<html lang=de xml:lang=de><body lang=de>ONE",
+        ),
+        ("<p lang=fr title=un>un <b lang=en>two</b>", "<p lang=fr title=un>un <b lang=de>TWO</b>"),
+        (
+            "<p lang=en translate=no>one<p lang='{{ a }}'>two",
+            "<p lang=en translate=no>one<p lang='{{ a }}'>TWO",
+        ),
+    ],
+)
+def test_marked_languages_are_kept_and_the_source_s_marks_change(document, expected):
+    assert through(document, shout) == expected
+
+
+def test_only_xml_s_own_attribute_marks_a_language():
+    document = '<r xml:lang="en"><a xml:lang="fr">un</a><a lang="fr">one</a></r>'
+    expected = '<r xml:lang="de"><a xml:lang="fr">un</a><a lang="fr">ONE</a></r>'
+    assert through(document, shout, "xml") == expected
+
+
+@pytest.mark.parametrize(("format", "name"), [("html", "sup"), ("xml", "g")])
+@pytest.mark.parametrize(
+    ("translation", "expected"),
+    [
+        ("die 2. Tür", "die 2<{0}></{0}>. Tür"),
+        ("die zweite Tür", "die zweite<{0}></{0}> Tür"),
+        ("la 2e porte", "la 2<{0}>e</{0}> porte"),
+    ],
+)
+def test_only_an_ordinal_s_ending_is_raised(format, name, translation, expected):
+    document = f"the 2<{name}>nd</{name}> door"
+    last = len(re.findall(r"\w+|\.", translation)) - 1
+    result = through(document, scripted(translation, f"0-0 1-1 2-{last}"), format)
+    assert result == expected.format(name)
+
+
 READ = scripted("Sie hat das alte Buch gelesen.", "0-0 1-1 2-5 3-2 4-3 5-4 6-6")
 
 
@@ -107,7 +228,15 @@ READ = scripted("Sie hat das alte Buch gelesen.", "0-0 1-1 2-5 3-2 4-3 5-4 6-6")
         ),
         (
             "She has read<sup>1</sup> the <!--a-->old book.",
-            "Sie hat das <sup>1</sup>alte Buch gelesen<!--a-->.",
+            "Sie hat das <!--a-->alte Buch gelesen<sup>1</sup>.",
+        ),
+        (
+            "She has read<sup>1</sup> the old<sup>a</sup> book<wbr>.",
+            "Sie hat das alte<sup>a</sup> Buch<wbr> gelesen<sup>1</sup>.",
+        ),
+        (
+            "She has <!--a-->read the old<!--/a--> book.",
+            "Sie hat das alte<!--a--> Buch <!--/a-->gelesen.",
         ),
         (
             "<b>S</b>he has re<i>ad</i> the old book.",
@@ -171,7 +300,7 @@ def test_a_sentence_with_very_many_tags_keeps_them_in_order():
 
 def test_unchanged_text_is_copied_with_its_wrapping_and_references():
     document = "<p>1 &#43;\n 2 < 4.&nbsp;\n  One &\n two</p>"
-    assert through(document, shout) == "<p>1 &#43;\n 2 < 4.&nbsp;\n  ONE &amp; TWO</p>"
+    assert through(document, shout) == "<p>1 &#43;\n 2 < 4.&nbsp;\n  ONE &amp;\n TWO</p>"
 
 
 def test_cdata_is_not_escaped_and_cannot_be_ended():
@@ -235,6 +364,28 @@ def test_depth_is_limited(format):
 
 
 @pytest.mark.parametrize(
+    ("module", "limit", "item"), [(tree, "MAX_ELEMENTS", "<br>"), (flatten, "MAX_CHUNKS", "&amp;")]
+)
+def test_the_amount_of_markup_is_limited(monkeypatch, module, limit, item):
+    monkeypatch.setattr(module, limit, 100)
+    read_markup(item * 90, "html")
+    with pytest.raises(SizeError, match="limit of 100"):
+        read_markup(item * 110, "html")
+
+
+def test_memory_does_not_go_by_the_character():
+    document = "<p>" + "a" * 200_000
+    read_markup("", "html").span(0, 0)
+    tracemalloc.start()
+    markup = read_markup(document, "html")
+    markup.restore(*translate(markup.plain, scripted("b" * 200_000, "0-0"))).span(5, 9)
+    markup.span(5, 9)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 15 * len(document)
+
+
+@pytest.mark.parametrize(
     "item",
     [
         "<p>x",
@@ -284,9 +435,17 @@ def test_inline_tags_do_not_cut_a_sentence_or_its_alternatives(en_de, format):
     assert re.search("<i>.*Buch.*</i>", result.text)
 
 
+def test_a_page_gets_its_attributes_and_its_language(en_de):
+    document = '<html lang="en"><img alt="A red house"><p>She said <i lang="fr">pain</i> to me.'
+    result = translated(en_de, document, alignment=True)
+    assert re.match('<html lang="de"><img alt="[^"]*Haus">.*<i lang="fr">pain</i>', result.text)
+    assert "Haus" in [result.text[word.start : word.end] for word in result.alignment.target_words]
+
+
 def test_source_wrapping_does_not_cut_a_sentence(en_de):
     wrapped = translated(en_de, "<p>The cat\n   sleeps here.</p>")
-    assert wrapped.text == translated(en_de, "<p>The cat sleeps here.</p>").text
+    assert wrapped.text.count("\n   ") == 1
+    assert " ".join(wrapped.text.split()) == translated(en_de, "<p>The cat sleeps here.</p>").text
 
 
 def test_text_is_escaped_once_in_markup_and_never_outside(en_de):
@@ -313,4 +472,4 @@ def test_words_are_found_in_the_markup_as_sent_and_as_returned(en_de):
     sent = [document[word.start : word.end] for word in result.alignment.source_words]
     returned = [result.text[word.start : word.end] for word in result.alignment.target_words]
     assert sent == ["😀", "The", "na&iuml;ve", "dog", "&amp;", "the", "cat", "."]
-    assert html.unescape("".join(returned)) == without_tags(result.text).replace(" ", "")
+    assert html.unescape("".join(returned)) == "".join(without_tags(result.text).split())

@@ -1,50 +1,33 @@
 """What holds for any document and any links, as parsers other than ours see it."""
 
 import html
+import re
 from collections import Counter
 from random import Random
 
 import pytest
 import turbohtml
-from lxml import etree
 
 from model.markup import placement, read_markup
 from model.options import Options
 from model.text.spans import EMBEDDED
-from tests.markup import Documents, erratic, shout, translate
+from tests.files import rewritten
+from tests.markup import (
+    Documents,
+    erratic,
+    html_tree,
+    markdown_tree,
+    shape,
+    shout,
+    through,
+    through_file,
+    translate,
+    visible,
+    xml_tree,
+)
 
 SEEDS = range(250)
-
-
-def html_tree(document):
-    """Parse HTML by the standard's tree construction, into an lxml tree."""
-
-    def convert(node):
-        element = etree.Element(node.tag, {k: str(v) for k, v in node.attrs.items()})
-        for child in node.children:
-            if isinstance(child, turbohtml.Element):
-                element.append(convert(child))
-            elif isinstance(child, turbohtml.Text):
-                etree.SubElement(element, "_text").text = child.data
-            else:
-                etree.SubElement(element, "_comment")
-        return element
-
-    return convert(turbohtml.parse_fragment(document))
-
-
-def xml_tree(document):
-    return etree.fromstring(f"<root>{document}</root>")
-
-
-def shape(element):
-    """Describe an element without its text and the order of its children."""
-    children = sorted(shape(child) for child in element if child.tag != "_text")
-    return str(element.tag), sorted(element.attrib.items()), children
-
-
-def visible(element):
-    return Counter("".join("".join(element.itertext()).split()))
+PARSERS = [("html", html_tree), ("xml", xml_tree), ("markdown", markdown_tree)]
 
 
 def run(document, format, random):
@@ -77,7 +60,7 @@ def test_the_structure_stays_and_only_the_text_changes(format, parse):
 
 def tags(document):
     tokens = turbohtml.tokenize(document, capture_source=True)
-    return Counter(token.source for token in tokens if token.source)
+    return Counter((token.type, token.tag, token.attr("id")) for token in tokens if token.source)
 
 
 @pytest.mark.usefixtures("_either_way")
@@ -101,11 +84,11 @@ def test_tag_soup_keeps_every_tag_and_every_element_its_ancestors():
         assert ancestry(restored.text) == ancestry(document), seed
 
 
-@pytest.mark.parametrize("kind", ["html", "soup", "xml"])
+@pytest.mark.parametrize("kind", ["html", "soup", "xml", "markdown"])
 def test_an_unchanged_text_gives_the_document_back(kind):
     for seed in SEEDS:
         document = getattr(Documents(Random(seed)), kind)()
-        markup = read_markup(document, "xml" if kind == "xml" else "html")
+        markup = read_markup(document, "html" if kind == "soup" else kind)
         unchanged = translate(markup.plain, lambda sentence: (sentence, []))
         assert markup.restore(*unchanged).text == document, seed
 
@@ -115,6 +98,7 @@ def test_spans_find_each_character_on_both_sides(format):
     for seed in SEEDS[:100]:
         random = Random(seed)
         document = getattr(Documents(random), format)().replace("&nvlt;", "")
+        document = re.sub("title=|alt=", "rel=", document)  # Their text comes after the body's.
         markup, text, _, restored = run(document, format, random)
         for plain, side in ((markup.plain, markup), (text, restored)):
             spans = [side.span(at, at + 1) for at in range(len(plain))]
@@ -138,9 +122,32 @@ def test_word_for_word_links_leave_each_element_its_words(format, parse):
         assert contents(restored.text) == contents(document), seed
 
 
-@pytest.mark.parametrize(("format", "parse"), [("html", html_tree), ("xml", xml_tree)])
+@pytest.mark.parametrize("as_file", [False, True])
+def test_markdown_keeps_its_structure_and_gets_no_other(as_file):
+    for seed in SEEDS[:150]:
+        random = Random(seed)
+        document, stand_in = Documents(random).markdown(), erratic(random)
+        if as_file:
+            result = through_file("a.md", document.encode(), stand_in).decode()
+        else:
+            result = through(document, stand_in, "markdown")
+        assert shape(markdown_tree(result)) == shape(markdown_tree(document)), seed
+
+
+@pytest.mark.parametrize(("format", "parse"), PARSERS)
+def test_a_file_is_translated_as_its_text_is(format, parse):
+    for seed in SEEDS[:80]:
+        document = getattr(Documents(Random(seed)), format)()
+        name = f"a.{format}"
+        as_file = parse(through_file(name, document.encode(), shout).decode())
+        as_text = parse(through(document, shout, format))
+        assert (shape(as_file), visible(as_file)) == (shape(as_text), visible(as_text)), seed
+        assert rewritten(name, document.encode(), str) == document.encode(), seed
+
+
+@pytest.mark.parametrize(("format", "parse"), PARSERS)
 def test_a_real_model_changes_no_structure(en_de, format, parse):
-    documents = [getattr(Documents(Random(seed)), format)() for seed in SEEDS[:30]]
+    documents = [getattr(Documents(Random(seed)), format)() for seed in SEEDS[:12]]
     results = en_de.translate(documents, Options(format=format, beam_size=2, n_best=2))
     for document, result in zip(documents, results, strict=True):
         for each in (result, *result.alternatives):

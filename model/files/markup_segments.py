@@ -1,0 +1,151 @@
+"""Make a segment of each paragraph of an HTML, XML or Markdown file, and merge the translations.
+
+A segment is a little HTML in which each piece of the paragraph's markup is just a number:
+
+    See [the **new** guide](https://example.org) or run `make`.
+    <p>See <t2>the <t5>new</t5> guide</t2> or run <t14 translate=no></t14>.</p>
+
+So it means the same without the rest of the file, and stays small whatever the tags hold.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from html import escape, unescape
+
+from model.errors import DataError, RequestError, SizeError
+from model.files.base import Extraction, InputFile, Segment
+from model.files.encoding import Transcoded
+from model.markup.chunks import LINE_ENDS, Chunk, Chunked, ChunkType
+from model.markup.document import MarkupFormat, read_chunks
+from model.markup.writing import Writer
+from model.markup.xml import count_line_breaks
+from model.results import Result
+from model.routing.route import UNKNOWN
+
+_STAND_INS = {
+    ChunkType.EMBEDDED: "<t{0} translate=no></t{0}>",
+    ChunkType.POINT: "<wbr id={0}>",
+    ChunkType.MARKER: "<!--{0}-->",
+}
+_PART = re.compile(
+    r"""<t(?P<embedded>\d+)[ ]translate=no></t\d+> | </t(?P<closing>\d+)>
+      | <(?:t|wbr[ ]id=|!--|/fixed)(?P<tag>\d+)[^>]*> | </?(?:p|pre)\b[^>]*>
+      | &\#(?P<reference>\d+); | (?P<wrap>\n) | (?P<text>(?:[^<&\n]|&(?!\#))++)""",
+    re.VERBOSE | re.IGNORECASE,
+)
+
+
+def extract_paragraphs(file: InputFile, content: Transcoded, format: MarkupFormat) -> Extraction:
+    """Return the extraction of a file, given its content in UTF-8."""
+    try:
+        source = read_chunks(content.data, format, max_characters=file.limits.characters)
+    except SizeError as error:
+        error.field = "file"
+        raise
+    except RequestError as error:
+        raise DataError(f"{file.name} {error}") from error
+    segments: list[Segment] = []
+    line, counted = 1, 0
+    for first, last in _lines(source.chunks):
+        start = source.chunks[first - 1].end
+        breaks = count_line_breaks(source.document, *sorted((counted, start)))
+        line, counted = line + (breaks if start > counted else -breaks), start
+        segments.append(Segment(_as_html(source, first, last), f"line {line}", "html", line=line))
+        file.limits.check(segments=len(segments))
+
+    def merge(results: Sequence[Result], target: str) -> bytes:
+        chunks: list[Chunk] = []
+        read = 0
+        lines = _lines(source.chunks)
+        for (first, last), segment, result in zip(lines, segments, results, strict=True):
+            if result.text != segment.text:
+                chunks += source.chunks[read:first]
+                chunks += _from_html(result.text, source, first, last)
+                read = last
+        chunks += source.chunks[read:]
+        translated = (each.source for each in results if each.source not in (target, UNKNOWN))
+        languages = (language, target) if (language := next(translated, None)) else None
+        return content.encode(Writer(source, languages, content.encoding).write(chunks))
+
+    return Extraction(segments, merge)
+
+
+def _lines(chunks: Sequence[Chunk]) -> Iterator[tuple[int, int]]:
+    """Yield the index range of each line of the plain text that has a letter or a digit."""
+    first = 0
+    for index, chunk in enumerate(chunks):
+        if chunk.type in LINE_ENDS:
+            if any(any(map(str.isalnum, part.text)) for part in chunks[first:index]):
+                yield first, index
+            first = index + 1
+
+
+def _partners(line: Sequence[Chunk]) -> dict[int, int]:
+    """Return the index of each start tag's end tag, for those elements that are whole in a line."""
+    partners, unclosed = {}, []
+    for index, chunk in enumerate(line):
+        if chunk.type is ChunkType.OPEN:
+            unclosed.append(index)
+        elif chunk.type is ChunkType.CLOSE and unclosed:
+            partners[unclosed.pop()] = index
+    return partners
+
+
+def _as_html(source: Chunked, first: int, last: int) -> str:
+    line, outside = source.chunks[first:last], source.chunks[first - 1].scope
+    partners = _partners(line)
+    openings = {closing: opening for opening, closing in partners.items()}
+    parts = []
+    for index, chunk in enumerate(line):
+        if chunk.type is ChunkType.SPACE:
+            spelling = source.document[chunk.start : chunk.end].decode()
+            parts.append("\n" if source.has_line_break(chunk) else spelling)
+        elif chunk.type is ChunkType.REFERENCE and len(chunk.text) == 1:
+            parts.append(f"&#{ord(chunk.text)};")
+        elif chunk.type in (ChunkType.TEXT, ChunkType.REFERENCE):
+            parts.append(escape(chunk.text, quote=False))
+        elif index in partners:
+            parts.append(f"<t{index}{_language(chunk.scope.language)}>")
+        elif index in openings:
+            parts.append(f"</t{openings[index]}>")
+        else:  # An end tag without a start tag is one that no other tag may pass.
+            parts.append(_STAND_INS.get(chunk.type, "</fixed{0}>").format(index))
+    language = _language(outside.language) if outside.language == line[-1].scope.language else ""
+    if outside.keeps_lines:
+        return f"<pre translate=yes{language}>{''.join(parts)}</pre>"
+    return f"<p{language}>{''.join(parts)}</p>"
+
+
+def _language(language: str) -> str:
+    return f" lang={language}" if language else ""
+
+
+def _from_html(translation: str, source: Chunked, first: int, last: int) -> Iterator[Chunk]:
+    """Yield the chunks of a line's translation: its own markup, and new text."""
+    line, scope = source.chunks[first:last], source.chunks[first - 1].scope
+    partners = _partners(line)
+    wraps = (c for c in line if c.type is ChunkType.SPACE and source.has_line_break(c))
+    references = {
+        chunk.text: chunk
+        for chunk in line
+        if chunk.type is ChunkType.REFERENCE and source.can_move(chunk)
+    }
+    for part in _PART.finditer(translation):
+        chunk = text = None
+        if number := part["embedded"] or part["tag"]:
+            chunk = line[int(number)]
+            scope = chunk.scope
+        elif part["closing"]:
+            chunk = line[partners[int(part["closing"])]]
+            scope = chunk.scope
+        elif part["reference"]:
+            text = chr(int(part["reference"]))
+            chunk = references.get(text)
+        elif part["wrap"]:
+            text, chunk = " ", next(wraps, None)
+        elif part["text"]:
+            text = unescape(part["text"])
+        if chunk and chunk.scope.syntax is scope.syntax:
+            yield chunk
+        elif text:
+            yield Chunk(ChunkType.NEW, text, scope)

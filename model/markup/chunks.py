@@ -1,0 +1,123 @@
+"""Chunks: a document as a flat list of texts and of the markup between them.
+
+A translation is the same chunks of markup in another order, with new texts between them.
+"""
+
+import enum
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import regex
+
+from model.markup.tree import LanguageMark, Scope
+
+
+class ChunkType(enum.Enum):
+    TEXT = enum.auto()
+    """Text that is written as it reads."""
+    NEW = enum.auto()
+    """Text of a translation, which has yet to be escaped."""
+    REFERENCE = enum.auto()
+    """Text that is written in another way than it reads, such as `&amp;`."""
+    SPACE = enum.auto()
+    """White space that reads as one space or as none, such as the end of a wrapped line."""
+    OPEN = enum.auto()
+    """The start tag of an inline element."""
+    CLOSE = enum.auto()
+    """Its end tag."""
+    EMBEDDED = enum.auto()
+    """What an `EMBEDDED` character stands for: it moves like a name, and is not translated."""
+    POINT = enum.auto()
+    """Markup that the model does not see and that belongs to a word, such as a footnote."""
+    MARKER = enum.auto()
+    """Likewise, but it may pair up with another in a way that we cannot see, as comments do."""
+    FIXED = enum.auto()
+    """A tag without a partner, which no other tag may pass."""
+    BREAK = enum.auto()
+    """Markup that ends a line of the plain text inside a paragraph of Markdown."""
+    BLOCK = enum.auto()
+    """All that stands between two paragraphs."""
+    ASIDE = enum.auto()
+    """The heading of an aside's chunks, which come after the body's. It has the aside's span."""
+
+
+TEXTUAL = frozenset({ChunkType.TEXT, ChunkType.NEW, ChunkType.REFERENCE, ChunkType.SPACE})
+LINE_ENDS = frozenset({ChunkType.BREAK, ChunkType.BLOCK, ChunkType.ASIDE})
+
+
+@dataclass(slots=True, eq=False)
+class Chunk:
+    type: ChunkType
+    text: str
+    """What it adds to the plain text."""
+    scope: Scope
+    """What holds for a text that is written right after it."""
+    start: int = 0
+    end: int = 0
+    """Its span in the document, from which it is copied. Plain text needs none."""
+    spelling: bytes | None = None
+    """What is written in place of that span, if anything."""
+
+    def with_text(self, text: str) -> "Chunk":
+        return Chunk(self.type, text, self.scope, self.start, self.end, self.spelling)
+
+    def spelled(self, spelling: bytes) -> "Chunk":
+        return Chunk(self.type, self.text, self.scope, self.start, self.end, spelling)
+
+
+@dataclass(frozen=True, slots=True)
+class LinkLabels:
+    """What Markdown's reference links need in order to survive translation."""
+
+    defined: frozenset[str] = frozenset()
+    """The labels that the document defines, normalised."""
+    implicit: Mapping[int, bytes] = field(default_factory=dict)
+    """The label of each link whose text is its label, by the offset of its closing bracket."""
+
+
+@dataclass(frozen=True, slots=True)
+class Chunked:
+    """A document that has been read."""
+
+    document: bytes
+    chunks: Sequence[Chunk]
+    """They begin and end with a `BLOCK`, and so do those of each aside."""
+    language_marks: Sequence[LanguageMark]
+    labels: LinkLabels | None
+    """None unless it is Markdown."""
+
+    def has_line_break(self, chunk: Chunk) -> bool:
+        find = self.document.find
+        return find(b"\n", chunk.start, chunk.end) >= 0 or find(b"\r", chunk.start, chunk.end) >= 0
+
+    def can_move(self, reference: Chunk) -> bool:
+        """Return whether a reference means the same before any letter, unlike `&copy`."""
+        span = reference.start, reference.end
+        return self.document.endswith(b";", *span) or not self.document.startswith(b"&", *span)
+
+
+def encode(text: str) -> bytes:
+    """Return a text as UTF-8, even if it has half of a surrogate pair."""
+    return text.encode(errors="surrogatepass")
+
+
+def decode(data: bytes | bytearray) -> str:
+    return data.decode(errors="surrogatepass")
+
+
+def escaped(
+    chunk: Chunk, special: regex.Pattern[str] | None = None, before: str = ""
+) -> Iterator[Chunk]:
+    """Cut a text into plain parts and the escapes of what is `special`, by default in its syntax.
+
+    The pattern can look behind at `before`.
+    """
+    syntax, text, read = chunk.scope.syntax, before + chunk.text, len(before)
+    for match in (special or syntax.special).finditer(text, read):
+        if read < match.start():
+            yield Chunk(ChunkType.TEXT, text[read : match.start()], chunk.scope)
+        spelling = encode(syntax.escape(match[0]))
+        yield Chunk(ChunkType.REFERENCE, match[0], chunk.scope, spelling=spelling)
+        read = match.end()
+    if read < len(text):
+        yield Chunk(ChunkType.TEXT, text[read:], chunk.scope)

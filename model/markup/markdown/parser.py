@@ -1,0 +1,220 @@
+"""Find the stretches of Markdown that hold text, and the inline markup in them, by pyromark."""
+
+import enum
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from model.markup import syntax
+from model.markup.syntax import Syntax
+from model.text.spans import Span
+
+_PREFIX = re.compile(rb"[ \t>]*+")
+"""What quotes and lists put before each of their later lines."""
+_MISLEADING = re.compile(
+    rb"[\xf0-\xf4]... | \xed[\xa0-\xbf]. | (?<=[^\s$]) \$ (?=\d)", re.VERBOSE | re.DOTALL
+)
+_STAND_INS = {4: "§§".encode(), 3: "€".encode(), 1: b"%"}
+"""Signs of the same length, which the parser is shown in place of some characters.
+
+An emoji would make the string that it takes twice as large, and half of a surrogate pair is not
+allowed in it. The dollar sign in `$5 to US$9` would end a formula.
+"""
+_INLINE_TAGS = ("Emphasis", "Strong", "Strikethrough", "Link", "Image")
+
+
+class MarkType(enum.Enum):
+    OPEN = enum.auto()
+    """What begins emphasis or a link."""
+    IMAGE = enum.auto()
+    """What begins an image."""
+    CLOSE = enum.auto()
+    WORD = enum.auto()
+    """Code, a formula, or an address in angle brackets."""
+    FOOTNOTE = enum.auto()
+    HTML = enum.auto()
+    BREAK = enum.auto()
+    """A hard line break, with the next line's prefix."""
+    WRAP = enum.auto()
+    """A soft one."""
+
+
+@dataclass(slots=True)
+class Mark:
+    type: MarkType
+    start: int
+    end: int
+    is_label: bool = False
+    """Whether it closes a link whose text is also its label."""
+    has_title: bool = False
+    """Whether it closes a link and has the link's title in it."""
+
+
+@dataclass(slots=True)
+class Block:
+    """The text of a paragraph, a heading or a cell, or a block of HTML."""
+
+    syntax: Syntax
+    start: int
+    end: int
+    marks: list[Mark] = field(default_factory=list)
+
+
+def normalise_label(label: str) -> str:
+    return " ".join(label.split()).casefold()
+
+
+def read_definitions(document: bytes, start: int) -> Iterator[tuple[str, Span, bool]]:
+    """Yield each link definition's normalised label, its span, and whether it has a title."""
+    import pyromark  # Imported late, so that training needs no Markdown parser.
+
+    options = _options(is_whole=True)
+    for label, found in pyromark.reference_definitions(
+        _shown(document, start), options=options
+    ).items():
+        span = start + found["span"]["start"], start + found["span"]["end"]
+        yield normalise_label(label), span, bool(found["title"])
+
+
+def read_blocks(
+    document: bytes, start: int = 0, labels: Collection[str] | None = None
+) -> Iterator[Block]:
+    """Yield the blocks after `start`. A part of a document comes with the `labels` of the whole."""
+    import pyromark  # Imported late, so that training needs no Markdown parser.
+
+    def resolve(link: Any) -> tuple[str, str] | None:
+        return ("", "") if normalise_label(link["reference"]) in (labels or ()) else None
+
+    events = pyromark.events_with_range(
+        _shown(document, start),
+        options=_options(is_whole=labels is None),
+        broken_link_callback=resolve if labels else None,
+    )
+    reader = _BlockReader(document)
+    for event, where in events:
+        if block := reader.read(event, start + where["start"], start + where["end"]):
+            yield block
+
+
+def _options(is_whole: bool) -> Any:
+    from pyromark import Options
+
+    # In the older syntax a footnote needs no definition, and a part of a document has none.
+    footnotes = Options.ENABLE_FOOTNOTES if is_whole else Options.ENABLE_OLD_FOOTNOTES
+    tables = Options.ENABLE_TABLES | Options.ENABLE_TASKLISTS
+    return (
+        footnotes | tables | Options.ENABLE_STRIKETHROUGH | Options.ENABLE_GFM | Options.ENABLE_MATH
+    )
+
+
+def _shown(document: bytes, start: int) -> str:
+    return _MISLEADING.sub(lambda match: _STAND_INS[len(match[0])], document[start:]).decode()
+
+
+def _name_and_value(event: Any) -> tuple[str, Any]:
+    """Return the two parts of an event or a tag, which is a name or a dictionary with one item."""
+    return (event, None) if isinstance(event, str) else next(iter(event.items()))
+
+
+class _BlockReader:
+    """Gathers inline events into blocks. The items of a tight list have no paragraph to do it."""
+
+    def __init__(self, document: bytes) -> None:
+        self.document = document
+        self.block: Block | None = None
+        self.syntax: Syntax | None = syntax.PARAGRAPH
+        """That of the text to come, or None in a block of code."""
+        self.links: list[dict[str, str]] = []
+        """The links and images that are open."""
+
+    def read(self, event: Any, start: int, end: int) -> Block | None:
+        """Take an event, and return the block that it ends, if any."""
+        name, value = _name_and_value(event)
+        if name in ("Start", "End"):
+            tag, details = _name_and_value(value)
+            if tag not in _INLINE_TAGS:
+                self.syntax = (
+                    self._syntax_in(tag, start, end) if name == "Start" else syntax.PARAGRAPH
+                )
+                block, self.block = self.block, None
+                return block
+            if name == "Start":
+                self._open(tag, details, start, end)
+            else:
+                self._close(tag, start, end)
+        elif name == "Rule":
+            block, self.block = self.block, None
+            return block
+        elif name == "Html":
+            if self.block:  # The prefix of the line, and the return that the parser leaves out.
+                self.block.marks.append(Mark(MarkType.WRAP, self.block.end, start))
+            self._extend(start, end)
+        elif self.syntax in syntax.MARKDOWN and name != "TaskListMarker":
+            self._add_leaf(name, start, end)
+        return None
+
+    def _syntax_in(self, tag: str, start: int, end: int) -> Syntax | None:
+        if tag == "Heading":  # One that is underlined is written as a paragraph is.
+            has_lines = len(self.document[start:end].splitlines()) > 1
+            return syntax.PARAGRAPH if has_lines else syntax.HEADING
+        others = {"CodeBlock": None, "HtmlBlock": syntax.HTML, "TableCell": syntax.CELL}
+        return others.get(tag, syntax.PARAGRAPH)
+
+    def _add_leaf(self, name: str, start: int, end: int) -> None:
+        if name == "Text":
+            is_escaped = not self.block and self.document.endswith(b"\\", 0, start)
+            self._extend(start - is_escaped, end)
+            return
+        types = {
+            "FootnoteReference": MarkType.FOOTNOTE,
+            "InlineHtml": MarkType.HTML,
+            "HardBreak": MarkType.BREAK,
+            "SoftBreak": MarkType.WRAP,
+        }
+        self._add(Mark(types.get(name, MarkType.WORD), start, end))
+
+    def _open(self, tag: str, details: dict[str, str], start: int, end: int) -> None:
+        if tag in ("Link", "Image"):
+            self.links.append(details)
+            if details["link_type"] in ("Autolink", "Email"):
+                self._add(Mark(MarkType.WORD, start, end))
+                return
+        type = MarkType.IMAGE if tag == "Image" else MarkType.OPEN
+        self._add(Mark(type, start, start + self._delimiter_length(tag, start)))
+
+    def _close(self, tag: str, start: int, end: int) -> None:
+        if tag not in ("Link", "Image"):
+            self._add(Mark(MarkType.CLOSE, end - self._delimiter_length(tag, start), end))
+            return
+        link = self.links.pop()
+        type = link["link_type"].removesuffix("Unknown")
+        if type in ("Autolink", "Email"):
+            return
+        assert self.block, "the link is in it"
+        if type == "Collapsed" and self.document.startswith(b"[]", end):
+            end += len("[]")
+        bracket = self.document.index(b"]", self.block.end)
+        is_label = type in ("Collapsed", "Shortcut")
+        self._add(
+            Mark(MarkType.CLOSE, bracket, end, is_label, type == "Inline" and link["title"] != "")
+        )
+
+    def _delimiter_length(self, tag: str, start: int) -> int:
+        is_double = tag == "Strikethrough" and self.document.startswith(b"~~", start)
+        return 2 if is_double or tag in ("Strong", "Image") else 1
+
+    def _add(self, mark: Mark) -> None:
+        self._extend(mark.start, mark.end).marks.append(mark)
+
+    def _extend(self, start: int, end: int) -> Block:
+        """Add a stretch to the block. A line break just before it takes its line's prefix."""
+        assert self.syntax
+        block = self.block = self.block or Block(self.syntax, start, start)
+        last = block.marks[-1] if block.marks else None
+        if last and last.type in (MarkType.BREAK, MarkType.WRAP) and last.end == block.end:
+            prefix = _PREFIX.match(self.document, last.end, max(start, last.end))
+            assert prefix, "it may be empty"
+            last.end = prefix.end()
+        block.end = max(block.end, end)
+        return block
