@@ -15,7 +15,7 @@ from itertools import groupby
 import regex
 
 from model.markup import syntax
-from model.markup.chunks import Chunk, Chunked, ChunkType, encode, escaped
+from model.markup.chunks import TEXTUAL, Chunk, Chunked, ChunkType, encode, escaped
 from model.markup.markdown.parser import MarkType, read_blocks
 from model.markup.syntax import PUNCTUATION, Syntax
 
@@ -48,6 +48,8 @@ _NOT_CHECKED = re.compile(rb"(?<=[\r\n])[ \t>]++|(?<=base64,)[A-Za-z0-9+/]++")
 _BEGINS_MARK = re.compile(rb"[*_~`$\]]|\[(?!!|\[?_?TOC)|!\[|<(?!%|\?\s)")
 _DOUBTFUL_TILDES = re.compile(r"[^\W_]~~(?:_|[^\w\s])|(?:_|[^\w\s])~~[^\W_]")
 """Tildes between a letter and a sign, which some parsers strike text out with and others do not."""
+_WOULD_FUSE = re.compile(rb"``|\$\$|\]\\?\[")
+"""The end of one mark and the start of what follows it, if the two would be read as one."""
 
 _ELEMENTS = {b"*": b"em", b"_": b"em", b"**": b"strong", b"__": b"strong"}
 _ELEMENTS |= {b"~": b"del", b"~~": b"del"}
@@ -165,8 +167,8 @@ def _as_html(chunks: Sequence[Chunk], kind: Syntax, source: Chunked) -> Iterator
         could_begin_block = not text_after.strip() if element else spelling[:1] in b"<` \t\r\n"
         if begins_line and spelling and could_begin_block:
             yield Chunk(ChunkType.FIXED, "", chunk.scope, spelling=b"&#32;")
-        elif previous[-1:] + spelling[:1] in (b"``", b"$$", b"]["):
+        elif previous and _WOULD_FUSE.match(previous[-1:] + spelling[:2]):
             yield Chunk(ChunkType.FIXED, "", chunk.scope, spelling=b"<!---->")
         slash = b"/" if chunk.type is ChunkType.CLOSE else b""
         yield chunk.spelled(b"<%b%b>" % (slash, element)) if element else chunk
-        previous = spelling or previous
+        previous = b"" if chunk.type in TEXTUAL else spelling
