@@ -103,3 +103,92 @@ def enter(page, text, side="source"):
 def settled(page):
     """Wait until the page has no request waiting or under way."""
     expect(page.locator("#inspector")).to_have_attribute("aria-busy", "false")
+
+
+def text_of(page, side):
+    return page.text_content(f"#{side}")
+
+
+def marked(page, highlight, side):
+    """Return the texts that a highlight covers in one pane, in order."""
+    return page.evaluate(
+        """([name, side]) => [...CSS.highlights.get(name)]
+          .filter((range) => range.startContainer.parentElement.id === side)
+          .map((range) => range.startContainer.data.slice(range.startOffset, range.endOffset))""",
+        [highlight, side],
+    )
+
+
+_RANGE_OF = """(box, words) => {
+  const start = box.textContent.indexOf(words);
+  if (start < 0) throw new Error(`${words} is not in ${box.textContent}`);
+  const range = new Range();
+  range.setStart(box.firstChild, start);
+  range.setEnd(box.firstChild, start + words.length);
+  return range;
+}"""
+
+
+def select(page, side, words):
+    """Select the first occurrence of some words in a pane."""
+    page.locator(f"#{side}").evaluate(
+        f"""(box, words) => {{
+          box.focus();
+          getSelection().removeAllRanges();
+          getSelection().addRange(({_RANGE_OF})(box, words));
+        }}""",
+        words,
+    )
+
+
+def retype(page, side, old, new):
+    """Type over some words of a pane, and wait for the result."""
+    select(page, side, old)
+    page.keyboard.type(new)
+    settled(page)
+
+
+def point_at(page, side, word):
+    """Scroll a word of a pane into view, and move the mouse to where the browser has drawn it."""
+    point = page.locator(f"#{side}").evaluate(
+        f"""(box, word) => {{
+          const drawn = () => ({_RANGE_OF})(box, word).getClientRects()[0];
+          box.scrollIntoView({{block: "nearest"}});
+          box.scrollTop += drawn().top - box.getBoundingClientRect().top - 40;
+          return [drawn().x + drawn().width / 2, drawn().y + drawn().height / 2];
+        }}""",
+        word,
+    )
+    page.mouse.move(*point)
+
+
+def posts(page):
+    """Return a list that gains the body of each POST, but for those that fetch alternatives."""
+    sent = []
+
+    def record(request):
+        if request.method == "POST" and "n_best" not in request.post_data_json:
+            sent.append(request.post_data_json)
+
+    page.on("request", record)
+    return sent
+
+
+def hold(page, path="translate"):
+    """Keep the next request for a path waiting, and return a list that will have its route."""
+    held = []
+
+    def keep(route):  # Playwright takes no built-in method as a handler.
+        held.append(route)
+
+    page.route(f"**/{path}", keep, times=1)
+    return held
+
+
+def chosen(page, side):
+    return page.locator(f"#{side}-language option:checked")
+
+
+def translation(client, text, **fields):
+    """Return what the service itself gives for a text."""
+    return client.post("/translate", json={"text": text} | fields).json()["translations"][0]

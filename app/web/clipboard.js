@@ -1,11 +1,14 @@
 // Buttons that copy.
 
+import { onClick } from "./dom.js";
+
+/** How long a button says that it has copied. Set by judgement. */
 const SHOWN_MS = 1600;
 
 export function copyOnClick(button, getText) {
   const label = button.textContent;
   let timer;
-  button.addEventListener("click", async () => {
+  onClick(button, async () => {
     button.textContent = (await copy(getText())) ? "Copied" : "The browser would not copy";
     clearTimeout(timer);
     timer = setTimeout(() => (button.textContent = label), SHOWN_MS);

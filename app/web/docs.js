@@ -4,7 +4,7 @@ const description = await (await fetch("openapi.json")).json();
 // The browser knows the service's address better than a service behind a proxy does.
 const servers = [{ url: document.baseURI.replace(/\/$/, "") }];
 
-SwaggerUIBundle({
+globalThis.SwaggerUIBundle({
   dom_id: "#docs",
   spec: { ...description, servers },
   tryItOutEnabled: true,

@@ -1,5 +1,6 @@
-// Making elements, and moving among them by keyboard. Text only ever goes in as text.
+// Making and changing elements, and moving among them by keyboard. Text only ever goes in as text.
 
+/** @returns {any} The caller knows what kind of element it is. */
 export const byId = (id) => document.getElementById(id);
 
 export function html(tag, attributes = {}, ...children) {
@@ -18,6 +19,34 @@ function fill(element, attributes, children) {
   }
   element.append(...children);
   return element;
+}
+
+/** Change a text only if it differs, since a screen reader announces a live region's every change. */
+export function setText(element, text) {
+  if (element.textContent !== text) element.textContent = text;
+}
+
+/** Disable a button without `disabled`, which would drop the keyboard's focus. */
+export function setEnabled(button, enabled) {
+  button.ariaDisabled = String(!enabled);
+}
+
+export function onClick(button, act) {
+  button.addEventListener("click", () => button.ariaDisabled !== "true" && act());
+}
+
+/** Keep an element from shrinking, so that nothing jumps while its content is exchanged. */
+export function holdHeight(element) {
+  element.style.minHeight = `${element.offsetHeight}px`;
+}
+
+/** Keep the page long enough to stay where it is scrolled to, whatever is taken out of it. */
+export function holdScroll() {
+  document.body.style.minHeight = scrollY ? `${scrollY + innerHeight}px` : "";
+}
+
+export function releaseHeight(element) {
+  element.style.minHeight = "";
 }
 
 const STEPS = {

@@ -7,14 +7,18 @@ const EXAMPLES = {
   de: ["Wir haben gestern ein neues Auto gekauft."],
 };
 
+let shown = "";
+
 export function showExamples(languages, onPick) {
+  if (languages.join() === shown) return;
+  shown = languages.join();
   const offered = Object.entries(EXAMPLES).filter(([lang]) => languages.includes(lang));
   const buttons = offered.flatMap(([lang, texts]) =>
     texts.map((text) => {
       const button = html("button", { class: "outlined", lang }, text);
       button.addEventListener("click", () => onPick(text));
       return button;
-    }),
+    })
   );
   byId("examples").replaceChildren(...buttons);
 }

@@ -3,11 +3,13 @@
 import { html, rove } from "./dom.js";
 
 const HINT = "Each row shows where the model looked as it wrote that piece.";
+/** In pixels, between a cell and its tip. */
+const TIP_GAP = 6;
 
 export function heatMap({ source_pieces, target_pieces, weights, centers, window: reach }) {
   const [columns, rows] = [source_pieces, target_pieces].map(labels);
-  const cells = weights.map((row, t) =>
-    row.map((weight, s) => html("td", { "--weight": weight, "aria-label": weight.toFixed(2) })),
+  const cells = weights.map((row) =>
+    row.map((weight) => html("td", { "--weight": weight, "aria-label": weight.toFixed(2) }))
   );
   centers?.forEach((center, t) => markWindow(cells[t], center, reach));
 
@@ -22,28 +24,43 @@ export function heatMap({ source_pieces, target_pieces, weights, centers, window
   );
   rove(table, cells);
 
-  const caption = html("p", { class: "caption" }, HINT);
+  const tip = html("p", { class: "tip", role: "status", hidden: "" });
   const describe = (cell) => {
-    const [t, s] = [cell?.parentElement.sectionRowIndex, cell?.cellIndex - 1];
     for (const lit of table.querySelectorAll(".lit")) lit.classList.remove("lit");
-    if (!cell) return caption.replaceChildren(HINT);
-    for (const lit of [rowHeaders[t], columnHeaders[s]]) lit.classList.add("lit");
-    caption.replaceChildren(
+    tip.hidden = !cell;
+    if (!cell) return;
+    const [t, s] = [cell.parentElement.sectionRowIndex, cell.cellIndex - 1];
+    for (const lit of [cell, rowHeaders[t], columnHeaders[s]]) lit.classList.add("lit");
+    tip.replaceChildren(
       html("bdi", {}, rows[t]),
       " looks at ",
       html("bdi", {}, columns[s]),
-      ` with weight ${weights[t][s].toFixed(4)}`,
+      " with weight ",
+      html("strong", {}, weights[t][s].toFixed(4)),
       ...(centers ? ["; ", pt(), ` = ${centers[t].toFixed(2)}`] : []),
     );
+    placeBeside(tip, cell);
   };
-  for (const type of ["pointerover", "focusin"]) {
+  // Not `pointerover`, which also fires when the arrow keys scroll a cell under a resting mouse.
+  for (const type of ["pointermove", "focusin"]) {
     table.addEventListener(type, ({ target }) => describe(target.closest("tbody td")));
   }
   table.addEventListener("pointerleave", () => describe(table.querySelector("td:focus")));
   table.addEventListener("focusout", () => describe(null));
 
   const scroller = html("div", { class: "scroller" }, table);
-  return html("figure", { class: "heat-map" }, scroller, legend(reach), caption);
+  scroller.addEventListener("scroll", () => describe(table.querySelector("td.lit")));
+  const caption = html("p", { class: "caption" }, HINT);
+  return html("figure", { class: "heat-map" }, scroller, tip, legend(reach), caption);
+}
+
+/** Put the tip over a cell, or under it at the top of the window, and within the figure's width. */
+function placeBeside(tip, cell) {
+  const [box, figure] = [cell, tip.parentElement].map((each) => each.getBoundingClientRect());
+  const left = box.x - figure.x + (box.width - tip.offsetWidth) / 2;
+  const above = box.top - TIP_GAP - tip.offsetHeight;
+  tip.style.left = `${Math.max(0, Math.min(left, figure.width - tip.offsetWidth))}px`;
+  tip.style.top = `${(above < 0 ? box.bottom + TIP_GAP : above) - figure.y}px`;
 }
 
 /** The end piece is the last, and has no text. Nor may a piece that is a space or part of a letter. */

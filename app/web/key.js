@@ -1,19 +1,21 @@
 // The API key: asked for when the service wants one, and kept until the tab is closed.
 
 import { byId } from "./dom.js";
+import { forTab } from "./storage.js";
 
-const NAME = `luong key for ${document.baseURI}`;
 const form = byId("key-form");
 const field = byId("key");
 
-let key = withStorage((storage) => storage.getItem(NAME));
+let key = forTab.read("key");
 
 export const storedKey = () => key;
 
-/** Resolves when the user has given one. */
+/** Show the form, and resolve when the user has given a key. */
 export function askForKey({ refused }) {
+  form.classList.toggle("problem", refused);
+  field.ariaInvalid = refused;
   byId("key-reason").textContent = refused
-    ? "The service did not accept that one."
+    ? "Wrong key: the service refused it. Try another."
     : "This service needs one.";
   if (form.hidden) {
     form.hidden = false;
@@ -25,17 +27,8 @@ export function askForKey({ refused }) {
 form.addEventListener("submit", (event) => {
   event.preventDefault();
   key = field.value.trim();
-  withStorage((storage) => storage.setItem(NAME, key));
+  forTab.write("key", key);
   form.reset();
   form.hidden = true;
   byId("source").focus();
 });
-
-/** A browser that blocks cookies throws at the mere mention of storage. */
-function withStorage(use) {
-  try {
-    return use(sessionStorage);
-  } catch {
-    return null;
-  }
-}

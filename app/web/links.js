@@ -1,36 +1,39 @@
 // One sentence as two rows of words, joined by their links.
 
-import { opposite, partners, SIDES } from "./bitext.js";
 import { html, rove, svg } from "./dom.js";
-import { addView, light, relight } from "./spotlight.js";
+import { opposite, partners, SIDES } from "./sentence.js";
+import { light, onLight, relight } from "./spotlight.js";
+import { isolated } from "./text.js";
 
 const HINT = "Point at a word, here or above, to see its partners. A heavier line is a surer link.";
 
 export class Links {
-  elements = new Map();
+  /** The element of each word and link. */
+  #elements = new Map();
   #drawing;
   #caption;
-  #sentence = null;
+  #words = null;
 
   constructor(panel) {
     this.#drawing = panel.querySelector(".drawing");
     this.#caption = panel.querySelector(".caption");
-    addView(this);
+    onLight((word) => this.#light(word));
     // Not from inside the observer, since a new layout may resize what it observes.
     new ResizeObserver(() => requestAnimationFrame(() => this.#layOut())).observe(this.#drawing);
   }
 
-  show(sentence, languages) {
-    this.#sentence = sentence;
-    this.elements.clear();
-    const row = (side, words) =>
-      html("div", { class: "row", lang: languages[side] }, ...words.map((w) => this.#word(w)));
-    const blocks = withMarksAttached(blocksOf(sentence)).map((block) =>
-      html("div", { class: "block" }, ...SIDES.map((side) => row(side, block[side]))),
+  /** `words` are those of one sentence, by side. */
+  show(words, languages) {
+    this.#words = words;
+    this.#elements.clear();
+    const row = (side, own) =>
+      html("div", { class: "row", lang: languages[side] }, ...own.map((word) => this.#word(word)));
+    const blocks = withMarksAttached(blocksOf(words)).map((block) =>
+      html("div", { class: "block" }, ...SIDES.map((side) => row(side, block[side])))
     );
-    const curves = sentence.source.words.flatMap((word) => word.links).map((link) => {
-      this.elements.set(link, svg("path", { "--weight": link.weight }));
-      return this.elements.get(link);
+    const curves = words.source.flatMap((word) => word.links).map((link) => {
+      this.#elements.set(link, svg("path", { "--weight": link.weight }));
+      return this.#elements.get(link);
     });
     const sheet = html(
       "div",
@@ -38,16 +41,20 @@ export class Links {
       svg("svg", { "aria-hidden": true }, ...curves),
       ...blocks,
     );
-    const rows = SIDES.map((side) => sentence[side].words.map((word) => this.elements.get(word)));
+    const rows = SIDES.map((side) => words[side].map((word) => this.#elements.get(word)));
     rove(sheet, rows, () => sheet.classList.contains("upright"));
     this.#drawing.replaceChildren(sheet);
     this.#layOut();
     relight();
   }
 
-  lit(word) {
-    const shown = this.elements.has(word);
-    this.#drawing.classList.toggle("dimmed", shown);
+  #light(word) {
+    const lit = new Set(word ? [word, ...word.links, ...partners(word)] : []);
+    for (const [thing, element] of this.#elements) {
+      element.classList.toggle("lit", lit.has(thing));
+      element.classList.toggle("chosen", thing === word);
+    }
+    this.#drawing.classList.toggle("dimmed", this.#elements.has(word));
     const weights = word?.links.map(
       (link) => `${isolated(link[opposite(word.side)].text)} ${link.weight.toFixed(2)}`,
     );
@@ -61,18 +68,18 @@ export class Links {
     const element = html(
       "button",
       {
-        class: `word ${word.side}${others ? "" : " unlinked"}`,
+        class: `word ${word.side}${others ? "" : " unlinked"}${isWarned(word) ? " warned" : ""}`,
         dir: "auto",
         "aria-label": `${word.text}: ${others || "no counterpart"}`,
       },
       word.text,
     );
-    element.addEventListener("pointerenter", () => light("pointer", word));
+    element.addEventListener("pointermove", () => light("pointer", word));
     element.addEventListener("pointerleave", () => light("pointer", null));
     element.addEventListener("click", () => element.focus()); // Safari does not by itself.
     element.addEventListener("focus", () => light("focus", word));
     element.addEventListener("blur", () => light("focus", null));
-    this.elements.set(word, element);
+    this.#elements.set(word, element);
     return element;
   }
 
@@ -88,35 +95,37 @@ export class Links {
 
     const origin = sheet.getBoundingClientRect();
     const end = (word) => {
-      const box = this.elements.get(word).getBoundingClientRect();
+      const box = this.#elements.get(word).getBoundingClientRect();
       const edge = word.side === "source" ? 1 : 0;
       const [across, down] = upright ? [edge, 0.5] : [0.5, edge];
       return [box.x - origin.x + across * box.width, box.y - origin.y + down * box.height];
     };
-    const links = this.#sentence.source.words.flatMap((word) => word.links);
+    const links = this.#words.source.flatMap((word) => word.links);
     const paths = links.map((link) => {
       const [[x1, y1], [x2, y2]] = [end(link.source), end(link.target)];
       const [dx, dy] = upright ? [(x2 - x1) / 3, 0] : [0, (y2 - y1) / 3];
       return `M${x1} ${y1}C${x1 + dx} ${y1 + dy} ${x2 - dx} ${y2 - dy} ${x2} ${y2}`;
     });
-    links.forEach((link, n) => this.elements.get(link).setAttribute("d", paths[n]));
+    links.forEach((link, n) => this.#elements.get(link).setAttribute("d", paths[n]));
   }
 }
 
-/** So that a right-to-left word does not take its neighbours along. */
-const isolated = (text) => `\u2068${text}\u2069`;
+const isWarned = ({ analysis, side, start, end }) =>
+  analysis.warnings.map((warning) => warning[side]).some((span) =>
+    span && span[0] < end && start < span[1]
+  );
 
-/** The shortest runs of both sides, in order, that no link leaves. */
-function* blocksOf(sentence) {
+/** Yield the shortest runs of both sides, in order, that no link leaves. */
+function* blocksOf(words) {
   const next = { source: 0, target: 0 };
-  const waiting = () => SIDES.flatMap((side) => sentence[side].words[next[side]] ?? []);
+  const waiting = () => SIDES.flatMap((side) => words[side][next[side]] ?? []);
   while (waiting().length) {
     const block = { source: [], target: [] };
     const unlinked = waiting().filter((word) => !word.links.length);
     const needed = unlinked.length ? unlinked : waiting();
     for (const { side, index } of needed) {
       while (next[side] <= index) {
-        const word = sentence[side].words[next[side]++];
+        const word = words[side][next[side]++];
         block[side].push(word);
         needed.push(...partners(word));
       }
@@ -125,7 +134,7 @@ function* blocksOf(sentence) {
   }
 }
 
-/** So that no full stop wraps onto a line of its own. */
+/** Join each block of punctuation to the one before, so that no full stop gets a line of its own. */
 function withMarksAttached(blocks) {
   const kept = [];
   for (const block of blocks) {

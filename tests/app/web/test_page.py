@@ -1,71 +1,29 @@
-"""The page in real Chromium, against a real `luong serve` with the shipped models."""
+"""What the page shows: highlights, links, attention, failures and its layout."""
 
 import json
+import re
 import subprocess
 from itertools import pairwise
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser import chromium, enter, settled, visiting
-from tests.commands import environment, serving
-
-ENGLISH, GERMAN = "The government has a problem.", "Die Regierung hat ein Problem."
-LONG = (
-    "The government said on Monday that it would not change the law before the next election, "
-    "although many people in the country have asked for new rules and the opposition has already "
-    "written a letter to the president."
+from tests.app.web.texts import ENGLISH, GERMAN, LONG, MAIL
+from tests.browser import (
+    chosen,
+    enter,
+    hold,
+    marked,
+    point_at,
+    posts,
+    settled,
+    text_of,
+    translation,
+    visiting,
 )
+from tests.commands import environment
+
 PHONE = {"viewport": {"width": 320, "height": 640}, "is_mobile": True, "has_touch": True}
-
-
-@pytest.fixture(scope="module")
-def client():
-    with serving("--max-characters", 30_000) as client:
-        yield client
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
-
-
-@pytest.fixture
-def page(browser, client):
-    with visiting(browser, str(client.base_url)) as page:
-        yield page
-
-
-def translation(client, text, **fields):
-    return client.post("/translate", json={"text": text} | fields).json()["translations"][0]
-
-
-def marks(page, side, kind=""):
-    return page.locator(f"#{side}-pane .marks span{kind}")
-
-
-def point_at(page, side, word):
-    """The mouse goes to the word in the text, which lies under the textarea."""
-    mark = marks(page, side).get_by_text(word, exact=True)
-    mark.scroll_into_view_if_needed()
-    box = mark.bounding_box()
-    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
-
-
-def posts(page):
-    sent = []
-    page.on("request", lambda request: request.method == "POST" and sent.append(request))
-    return sent
-
-
-def choose(page, side, language):
-    page.select_option(f"#{side}-language", language)
-    settled(page)
-
-
-def chosen(page, side):
-    return page.locator(f"#{side}-language option:checked")
 
 
 def test_the_translation_follows_typing_after_a_pause(page):
@@ -75,73 +33,66 @@ def test_the_translation_follows_typing_after_a_pause(page):
     page.clock.pause_at(3600)
     page.keyboard.type(ENGLISH)
     page.clock.resume()
-    expect(page.locator("#target")).to_have_value(GERMAN)
-    assert [request.post_data_json["text"] for request in sent] == [ENGLISH]
+    expect(page.locator("#target")).to_have_text(GERMAN)
+    assert [body["text"] for body in sent] == [ENGLISH]
     page.click("#clear")
-    expect(page.locator("#target")).to_have_value("")
+    expect(page.locator("#target")).to_have_text("")
     page.locator("#examples button").first.click()
-    expect(page.locator("#target")).not_to_have_value("")
+    expect(page.locator("#target")).not_to_have_text("")
 
 
 def test_a_request_that_is_overtaken_is_aborted(page):
-    page.route("**/translate", lambda _: None, times=1)  # Never answered.
+    hold(page)
     with page.expect_request("**/translate"):
         page.fill("#source", "The house is old.")
     with page.expect_event("requestfailed") as aborted:
         enter(page, ENGLISH)
     assert aborted.value.post_data_json["text"] == "The house is old."
-    expect(page.locator("#target")).to_have_value(GERMAN)
+    expect(page.locator("#target")).to_have_text(GERMAN)
     expect(page.locator("#problem")).to_be_hidden()
-
-
-def test_languages_are_detected_chosen_and_swapped(page):
-    enter(page, GERMAN)
-    expect(chosen(page, "source")).to_have_text("German (detected)")
-    expect(page.locator("#target")).to_have_value(ENGLISH)
-    page.click("#swap")
-    expect(page.locator("#source")).to_have_value(ENGLISH)
-    expect(page.locator("#target")).to_have_value(GERMAN)
-    expect(chosen(page, "source")).to_have_text("English")
-    choose(page, "target", "en")
-    expect(chosen(page, "source")).to_have_text("German")
-    choose(page, "source", "")
-    expect(chosen(page, "target")).to_have_text("German (auto)")
-    enter(page, LONG)
-    choose(page, "target", "en")
-    expect(page.locator("#target")).to_have_value(LONG)
-    expect(page.locator("#target")).not_to_be_editable()
-    expect(page.locator("#status")).to_contain_text("already")
 
 
 def test_pointing_at_a_word_after_emoji_lights_its_partners_on_both_sides(page):
     enter(page, "👩‍👩‍👧 😀 The government has 12 problems.")
     for side, other in (("source", "target"), ("target", "source")):
         point_at(page, side, "12")
-        expect(marks(page, other, ".lit")).to_have_text(["12"])
+        assert marked(page, "lit", other) == ["12"]
         expect(page.locator(".word.lit")).to_have_text(["12", "12"])
         expect(page.locator("path.lit")).to_have_count(1)
     page.locator(".word.source", has_text="government").hover()
-    expect(marks(page, "target", ".lit")).to_contain_text(["Regierung"])
+    assert "Regierung" in marked(page, "lit", "target")
     page.mouse.move(0, 0)
     expect(page.locator(".lit")).to_have_count(0)
+    assert marked(page, "lit", "target") == []
 
 
-def test_the_marks_wrap_as_the_text_does(page):
-    enter(page, f"{LONG}\n\n\t{'x' * 200}  😀 {LONG}\n")
-    for side in ("source", "target"):
-        field = page.locator(f"#{side}")
-        assert page.text_content(f"#{side}-pane .marks") == field.input_value()
-        assert field.evaluate("(field) => field.scrollHeight - field.clientHeight") <= 1
-    point_at(page, "source", "😀")
-    page.mouse.down()
-    page.mouse.up()
-    around_caret = "({value, selectionStart: at}) => value.slice(at - 2, at + 2)"
-    assert "😀" in page.locator("#source").evaluate(around_caret)
+def test_the_word_under_the_pointer_is_lit_at_any_width(page):
+    filler = " ".join(f"{ENGLISH[:-1]} with {number} dogs." for number in range(700, 880))
+    enter(page, f"{MAIL}\n\n\t{'x' * 200}  {filler}\n")
+    assert len(text_of(page, "source")) > 8_000
+    for width in (390, 721, 1012, 1280):
+        page.set_viewport_size({"width": width, "height": 800})
+        for word in ("12", "https://example.org/track?id=7", "34", "56", "790", "879"):
+            for side, other in (("source", "target"), ("target", "source")):
+                point_at(page, side, word)
+                assert marked(page, "chosen", side) == [word], (width, side)
+                assert marked(page, "lit", other) == [word], (width, side)
+
+
+def test_a_long_result_makes_no_more_elements_than_a_short_one(page):
+    """An element for each word is what takes a browser quadratic time to lay out."""
+    count = "document.querySelectorAll('main *:not(#alternatives *)').length"
+    enter(page, f"{ENGLISH} " * 2)
+    few = page.evaluate(count)
+    enter(page, f"{ENGLISH} " * 1_770)
+    assert len(text_of(page, "source")) > 53_000
+    expect(page.locator("#position")).to_have_text("Sentence 1770 of 1770")
+    assert page.evaluate(count) == few
 
 
 def test_it_works_by_keyboard_alone(page):
     def tab_to(selector):
-        for _ in range(20):
+        for _ in range(30):
             page.keyboard.press("Tab")
             if page.locator(f"{selector}:focus").count():
                 return
@@ -151,13 +102,14 @@ def test_it_works_by_keyboard_alone(page):
     settled(page)
     expect(page.locator("#position")).to_have_text("Sentence 2 of 2")
     page.keyboard.press("Control+Home")
-    expect(marks(page, "target", ".lit")).to_have_text(["12"])
+    expect(page.locator(".word.lit")).to_have_text(["12", "12"])
+    assert marked(page, "lit", "target") == ["12"]
     tab_to("#next")
     page.keyboard.press("Enter")
     tab_to(".word")
     page.keyboard.press("ArrowRight")
-    expect(marks(page, "source", ".chosen")).to_have_text(["government"])
-    expect(marks(page, "target", ".lit")).to_contain_text(["Regierung"])
+    assert marked(page, "chosen", "source") == ["government"]
+    assert "Regierung" in marked(page, "lit", "target")
     page.keyboard.press("ArrowDown")
     expect(page.locator(".word.target.chosen")).to_be_focused()
     tab_to("[role=tab]")
@@ -165,7 +117,7 @@ def test_it_works_by_keyboard_alone(page):
     expect(page.get_by_role("grid")).to_be_visible()
     tab_to("td")
     page.keyboard.press("End")
-    expect(page.locator("#attention .caption")).to_contain_text("⟨end⟩")
+    expect(page.locator(".tip")).to_contain_text("⟨end⟩")
 
 
 LINKED_WORDS = """() => {
@@ -191,12 +143,39 @@ def test_each_curve_joins_its_words_at_any_width(page, client):
         assert page.evaluate(LINKED_WORDS) == links
 
 
+def test_links_show_whole_words_on_a_phone(page):
+    page.set_viewport_size({"width": 390, "height": 800})
+    enter(page, "Wir haben die Geschwindigkeitsbegrenzung auf der Autobahn gestern nicht gesehen.")
+    word = page.locator(".word", has_text="Geschwindigkeitsbegrenzung")
+    lines, is_cut = word.evaluate(
+        """(word) => {
+          const range = new Range();
+          range.selectNodeContents(word);
+          return [range.getClientRects().length, word.scrollWidth > word.clientWidth];
+        }"""
+    )
+    assert (lines, is_cut) == (1, False)
+    box = word.bounding_box()
+    assert 0 < box["x"] < box["x"] + box["width"] < 390
+
+
+def test_the_markers_of_a_list_are_not_paged_as_sentences(page):
+    enter(
+        page, "- Open the door.\n- Close the window.\n\n---\n\n1. Sit down.\nb) Read the book.\n7"
+    )
+    for number, word in ((4, "book"), (3, "Sit"), (2, "window"), (1, "door")):
+        expect(page.locator("#position")).to_have_text(f"Sentence {number} of 4")
+        expect(page.locator(".word.source", has_text=word)).to_be_visible()
+        page.click("#previous", force=True)
+
+
 def test_attention_is_asked_for_when_opened_and_for_one_sentence_of_a_long_text(page, client):
     sent = posts(page)
     enter(page, "7\n" * 500 + " " * 10_000 + ENGLISH)
-    assert [request.post_data_json.get("attention") for request in sent] == [None]
+    assert [body.get("attention") for body in sent] == [None]
     page.click("#attention-tab")
-    [attention] = translation(client, ENGLISH, attention=True)["attention"]
+    pair = {"source_text": ENGLISH, "target_text": GERMAN, "attention": True}
+    [attention] = client.post("/align", json=pair).json()["translations"][0]["attention"]
     labels = [piece["text"] or "⟨end⟩" for piece in attention["source_pieces"]]
     expect(page.get_by_role("columnheader")).to_have_text(labels)
     weights = "(cells) => cells.map((cell) => Number(cell.style.getPropertyValue('--weight')))"
@@ -204,107 +183,110 @@ def test_attention_is_asked_for_when_opened_and_for_one_sentence_of_a_long_text(
         weight for row in attention["weights"] for weight in row
     ]
     expect(page.locator(".window, .center")).to_have_count(0)
-    page.click("#previous")
-    expect(page.locator("#attention")).to_contain_text("no attention")
 
 
-def test_an_alternative_can_be_picked_and_the_best_restored(page, client):
-    text = f"{ENGLISH} We would like to buy a small house."
-    enter(page, text)
-    result = translation(client, text, n_best=4)
-    expect(page.locator("#alternatives button")).to_have_count(len(result["alternatives"]))
-    for index, alternative in enumerate(result["alternatives"]):
-        page.locator("#alternatives button").nth(index).click()
-        settled(page)
-        expect(page.locator("#target")).to_have_value(alternative["text"])
-        words = "".join(marks(page, "target").all_text_contents())
-        assert words == alternative["text"].replace(" ", "")
-    page.click("#restore")
-    expect(page.locator("#target")).to_have_value(result["text"])
-    expect(page.locator("#restore")).to_be_hidden()
-
-
-def test_a_correction_is_aligned_again_in_a_text_too_long_to_align_whole(page):
-    enter(page, f"{ENGLISH}\n" * 100 + "It has 12 dogs.\nThey are 34 years old.")
-    lines = page.input_value("#target").split("\n")
-    lines[100] = "😀 12 Hunde besitzt sie."
-    sent = posts(page)
-    enter(page, "\n".join(lines), "target")
-    [body] = (request.post_data_json for request in sent)
-    assert (body["source_text"], body["target_text"]) == ("It has 12 dogs.", lines[100])
-    expect(page.locator(".word.target")).to_have_text(["😀", "12", "Hunde", "besitzt", "sie", "."])
-    for number in ("12", "34"):
-        point_at(page, "source", number)
-        expect(marks(page, "target", ".lit")).to_have_text([number])
-        expect(marks(page, "target", ".lit")).to_be_in_viewport()
+def test_the_attention_is_that_of_the_translation_that_is_shown(page):
+    enter(page, "This is <b>very important. Read it</b> before you start.")
+    expect(page.locator("#position")).to_have_text("Sentence 2 of 2")
+    [shown] = marked(page, "current", "target")
     page.click("#attention-tab")
-    expect(page.get_by_role("rowheader", name="12")).to_be_visible()
-    assert sent[-1].post_data_json["target_text"] == lines[100]
+    expect(page.get_by_role("grid")).to_be_visible()
+    *pieces, _end = page.get_by_role("rowheader").all_text_contents()
+    assert re.sub(r"[\s·]", "", "".join(pieces)) == shown.replace(" ", "")
 
 
-def test_any_run_of_edits_leaves_the_words_where_they_are(page):
-    """Seeded edits of every kind, against a stand-in that links nothing and splits at spaces."""
-    wrong = page.evaluate(
-        r"""async () => {
-          const { bitextOf, revise } = await import("./web/bitext.js");
-          const find = (text, pattern) => [...text.matchAll(pattern)].map(
-            ({ 0: text, index }) => ({ text, start: index, end: index + text.length }));
-          const aligned = (source, target) => ({
-            source_words: find(source, /\S+/g), target_words: find(target, /\S+/g), links: [] });
-          const text = " aa b.  cc d.\n\naa b. e. ";
-          const sentences = find(text, /\S[^.]*\./g).map(
-            ({ start, end }) => ({ source_span: [start, end], target_span: [start, end] }));
-          let seed = 1;
-          const random = (n) => (seed = (seed * 48271) % 2147483647) % n;
-          for (let run = 0; run < 2000; run++) {
-            let bitext = bitextOf(text, { text, alignment: { ...aligned(text, text), sentences } });
-            for (let edit = 0; edit < 4; edit++) {
-              const at = random(bitext.target.length + 1);
-              const target = bitext.target.slice(0, at) + ["", "a", " ", " b. "][random(4)]
-                + bitext.target.slice(at + [0, 1, 2, 30][random(4)]);
-              const revision = revise(bitext, target);
-              bitext = revision.apply(aligned(revision.source, revision.target));
-              for (const side of ["source", "target"]) {
-                const words = bitext.sentences.flatMap(({ [side]: { start, words } }) =>
-                  words.map((word) => bitext[side].slice(start + word.start, start + word.end)));
-                if (words.join("") !== bitext[side].replace(/\s/g, "")) return [target, words];
-              }
-            }
-          }
-        }"""
-    )
-    assert wrong is None
+def test_a_weight_stands_beside_its_cell_and_the_page_does_not_jump(page):
+    page.set_viewport_size({"width": 900, "height": 500})
+    enter(page, LONG)
+    expect(page.locator("#alternatives")).to_be_visible()
+    page.evaluate("scrollTo(0, document.body.scrollHeight)")
+    page.locator("#attention-tab").scroll_into_view_if_needed()
+    place = page.locator("#attention-tab").bounding_box()
+    held = hold(page, "align")
+    with page.expect_request("**/align"):
+        page.click("#attention-tab")
+    assert page.locator("#attention-tab").bounding_box() == place
+    held[0].continue_()
+    expect(page.get_by_role("grid")).to_be_visible()
+    assert page.locator("#attention-tab").bounding_box() == place
+
+    def assert_tip_is_beside(cell):
+        tip = page.locator(".tip")
+        weight = float(cell.evaluate("(cell) => cell.style.getPropertyValue('--weight')"))
+        expect(tip).to_contain_text(f"{weight:.4f}")
+        expect(tip).to_be_in_viewport(ratio=1)
+        a, b = cell.bounding_box(), tip.bounding_box()
+        assert abs(a["y"] - b["y"]) < 50
+        assert b["x"] <= a["x"] + a["width"] / 2 <= b["x"] + b["width"]
+
+    first = page.locator("tbody tr").nth(2).locator("td").nth(2)
+    first.click()
+    assert_tip_is_beside(first)
+    for key in ("End", *["ArrowDown"] * 30):  # The map scrolls under the resting mouse.
+        page.keyboard.press(key)
+    page.evaluate("async () => { for (const _ of 'abc') await new Promise(requestAnimationFrame) }")
+    assert_tip_is_beside(page.locator("td:focus"))
 
 
-def test_a_translation_can_be_emptied_and_written_anew(page):
-    enter(page, "It has 12 dogs.")
-    enter(page, "", "target")
-    expect(page.locator(".word.target")).to_have_count(0)
-    enter(page, "12 Hunde", "target")
-    expect(page.locator(".word.target")).to_have_text(["12", "Hunde"])
-
-
-def test_a_refusal_is_shown_and_a_correction_survives_it(browser, client):
+def test_a_refusal_is_shown_until_its_cause_is_gone(browser, client):
     with visiting(browser, str(client.base_url), refusals=["413"]) as page:
-        enter(page, " " * 30_000 + "a")
-        expect(page.locator("#problem")).to_contain_text("30,000 characters")
         enter(page, ENGLISH)
+        enter(page, too_long := "Hund " * 12_001, "target")
+        expect(page.locator("#problem")).to_contain_text("60,000 characters")
+        assert text_of(page, "target") == too_long
+        page.click("#restore")
+        expect(page.locator("#target")).to_have_text(GERMAN)
         expect(page.locator("#problem")).to_be_hidden()
-        enter(page, "Hund " * 600, "target")
-        expect(page.locator("#problem")).to_contain_text("512")
-        expect(page.locator("#target")).to_have_value("Hund " * 600)
+
+
+def test_a_failure_is_in_view_on_a_scrolled_phone_and_passes_by_itself(browser, client):
+    with visiting(browser, str(client.base_url), refusals=["ERR_CONNECTION"], **PHONE) as page:
+        enter(page, f"{MAIL} {LONG}")
+        page.route("**/translate", lambda route: route.abort("connectionrefused"))
+        page.keyboard.type(" 99")
+        page.evaluate("scrollTo(0, document.body.scrollHeight)")
+        expect(page.locator("#problem")).to_contain_text("cannot be reached")
+        expect(page.locator("#problem")).to_be_in_viewport(ratio=1)
+        assert page.evaluate("scrollY") > 100
+        expect(page.locator("#copy")).to_be_disabled()
+        page.unroute("**/translate")
+        expect(page.locator("#target")).to_contain_text("99")
+        expect(page.locator("#problem")).to_be_hidden()
+
+
+def test_a_request_that_hangs_is_given_up_and_made_again(page):
+    page.clock.install()
+    hold(page)
+    with page.expect_request("**/translate"):
+        page.fill("#source", ENGLISH)
+    page.clock.fast_forward("00:31")
+    expect(page.locator("#problem")).to_contain_text("did not answer in time")
+    expect(page.locator("#target")).to_have_text(GERMAN)
+
+
+def test_the_menus_fill_after_the_list_of_models_has_failed(browser, client):
+    with visiting(browser, str(client.base_url), refusals=["503"]) as page:
+        settled(page)
+        page.route("**/models", lambda route: route.fulfill(status=503), times=1)
+        page.reload()
+        expect(page.locator("#problem")).to_contain_text("HTTP 503")
+        expect(chosen(page, "source")).to_have_text("Detect language")
+        expect(page.locator("#source-language option")).to_contain_text(["English", "German"])
+        expect(page.locator("#problem")).to_be_hidden()
 
 
 def test_a_request_that_did_not_get_through_can_be_tried_again(browser, client):
     with visiting(browser, str(client.base_url), refusals=["ERR_FAILED", "502"]) as page:
-        page.route("**/translate", lambda route: route.abort(), times=1)
+        settled(page)
+        page.route("**/translate", lambda route: route.abort())
         enter(page, ENGLISH)
         expect(page.locator("#problem")).to_contain_text("cannot be reached")
-        page.route("**/translate", lambda route: route.fulfill(status=502, body="<p>"), times=1)
+        page.route("**/translate", lambda route: route.fulfill(status=502, body="<p>"))
         page.click("#retry")
         expect(page.locator("#problem")).to_contain_text("HTTP 502")
-        page.click("#retry")
-        expect(page.locator("#target")).to_have_value(GERMAN)
+        page.unroute("**/translate")
+        page.dispatch_event("#retry", "click")
+        expect(page.locator("#target")).to_have_text(GERMAN)
 
 
 @pytest.mark.parametrize(
@@ -322,6 +304,7 @@ def test_the_copied_command_makes_the_same_request(page, text, clipboard):
         enter(page, text)
     assert reply.value.request.post_data_json["text"] == text
     expected = reply.value.json()
+    del expected["translations"][0]["source_confidence"]  # The command names the language.
     page.click("#request-tab")
     page.click("#copy-curl")
     expect(page.locator("#copy-curl")).to_have_text("Copied")
@@ -354,13 +337,13 @@ def test_nothing_sticks_out_on_a_phone(browser, client):
     with visiting(browser, str(client.base_url), **PHONE) as page:
         enter(page, f"{LONG} See https://example.org/{'a' * 200}.")
         page.locator(".word.source", has_text="https").tap()
-        expect(marks(page, "target", ".lit")).to_contain_text(["https"])
+        assert marked(page, "lit", "target")[0].startswith("https")
         page.tap("#previous")
         for tab, content in (("links", ".blocks"), ("attention", "table"), ("request", "pre")):
             page.tap(f"#{tab}-tab")
             expect(page.locator(content)).to_be_visible()
             too_wide = "(all) => all.filter((e) => e.scrollWidth > e.clientWidth).map((e) => e.id)"
-            assert page.locator("html, .card, .languages").evaluate_all(too_wide) == []
+            assert page.locator("html, .card, .languages, footer").evaluate_all(too_wide) == []
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
@@ -383,6 +366,7 @@ def test_text_has_enough_contrast(browser, client, scheme):
             ("ink", "chosen"),
             ("on-accent", "accent"),
             ("warning", "warning-tint"),
+            ("doubt", "doubt-tint"),
         ):
             darker, lighter = sorted(map(luminance, pair))
             assert (lighter + 0.05) / (darker + 0.05) >= 4.5, pair

@@ -8,17 +8,11 @@ import pytest
 from playwright.sync_api import expect
 
 from tests import toy
-from tests.browser import chromium, enter, proxying, settled, visiting
+from tests.browser import enter, proxying, settled, text_of, visiting
 from tests.commands import environment, luong, serving
 
 KEY = "s3cret'$key"
 WINDOW = 1
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
 
 
 @pytest.fixture(scope="module")
@@ -67,7 +61,7 @@ def test_files_are_revalidated_and_no_others_are_served(plain):
 def test_behind_a_proxy_that_the_service_was_not_told_of(browser, plain):
     with proxying(plain, "/tools/mt") as url, visiting(browser, f"{url}/") as page:
         enter(page, "Old dog sleeps.")
-        expect(page.locator("#target")).to_have_value("Schläft Hund alt.")
+        expect(page.locator("#target")).to_have_text("Schläft Hund alt.")
         expect(page.locator("#source-language option")).to_have_text(["English"])
         expect(page.locator("#swap")).to_be_disabled()
         page.get_by_role("link", name="API reference").click()
@@ -77,8 +71,13 @@ def test_behind_a_proxy_that_the_service_was_not_told_of(browser, plain):
 @pytest.mark.parametrize("slash", ["", "/"])
 def test_under_a_root_path_the_page_asks_for_the_key_once(browser, guarded, slash):
     with visiting(browser, guarded + slash, refusals=["401"]) as page:
+        form = page.locator("#key-form")
+        expect(form).to_be_visible()
+        asking = form.evaluate("(form) => getComputedStyle(form).backgroundColor")
         give_key(page, "wrong")
-        expect(page.locator("#key-reason")).to_contain_text("did not accept")
+        expect(page.get_by_role("alert")).to_contain_text("Wrong key")
+        expect(page.get_by_label("API key")).to_have_attribute("aria-invalid", "true")
+        expect(form).not_to_have_css("background-color", asking)
         give_key(page, KEY)
         enter(page, "Old dog sleeps.")
         page.reload()
@@ -89,7 +88,7 @@ def test_under_a_root_path_the_page_asks_for_the_key_once(browser, guarded, slas
         assert "s3cret" not in command
         variables = environment(API_KEY=KEY, no_proxy="*")
         reply = json.loads(subprocess.check_output(["sh", "-c", command], env=variables))
-        assert reply["translations"][0]["text"] == page.input_value("#target")
+        assert reply["translations"][0]["text"] == text_of(page, "target")
 
 
 def test_the_docs_can_be_tried_under_a_root_path_with_a_key(browser, guarded):
@@ -108,16 +107,16 @@ def test_local_attention_shows_its_window_and_centre(browser, tmp_path):
         *("--attention-type", "local-p", "--window", WINDOW, "--name", "local"),
     )
     assert trained.returncode == 0, trained.stderr
-    request = {"text": "Old dog sees small red cat.", "model": "local", "attention": True}
     with (
         serving("--models", toy.BUNDLE, tmp_path / "local") as client,
         visiting(browser, str(client.base_url)) as page,
     ):
-        [attention] = client.post("/translate", json=request).json()["translations"][0]["attention"]
-        enter(page, request["text"])
+        enter(page, "Old dog sees small red cat.")
         page.select_option("#model", "local")
         settled(page)
-        page.click("#attention-tab")
+        with page.expect_response("**/align") as reply:
+            page.click("#attention-tab")
+        [attention] = reply.value.json()["translations"][0]["attention"]
         expect(page.locator("figcaption")).to_contain_text(f"D = {WINDOW}")
         rows = page.locator("tbody tr").all()
         for row, weights, center in zip(

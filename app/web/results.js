@@ -1,0 +1,123 @@
+// Reading a result of /translate or /align into sentences, in time linear in its length.
+
+import { bySide, indexAt, opposite, partOf, SIDES } from "./sentence.js";
+
+/** These warnings are about a sentence as a whole, so they single out none of its words. */
+const ABOUT_SENTENCES = ["unknown_language", "cut"];
+
+/** Return the sentences of a result. Their parts join up to exactly the two texts. */
+export function sentencesOf(source, result) {
+  const texts = { source, target: result.text };
+  const pairs = pairsOf(result.alignment, texts);
+  if (!pairs.length) return [bySide((side) => partOf(texts[side]))];
+  const parts = bySide((side) => cut(texts[side], pairs.map((pair) => pair[side])));
+  return analyse(result, pairs).map((analysis, index) => ({
+    ...bySide((side) => parts[side][index]),
+    analysis,
+  }));
+}
+
+/** Return the analysis of a result that is to count as one sentence. */
+export function analysisOf(source, result) {
+  const { text, confidence, origin } = result;
+  const pair = { source: [0, source.length], target: [0, text.length], confidence, origin };
+  return analyse(result, [pair])[0];
+}
+
+/** Return the spans of each pair of sentences. Words that are in no pair make one of their own. */
+function pairsOf(alignment, texts) {
+  const pairs = [];
+  const words = bySide((side) => new Queue(alignment[`${side}_words`]));
+  const addUnpaired = (side, offset) => {
+    const left = words[side].takeBefore(offset);
+    const span = left.length && [left[0].start, left.at(-1).end];
+    if (span) pairs.push({ [side]: span, [opposite(side)]: [0, 0], confidence: 1, origin: "copy" });
+  };
+  for (const { source_span, target_span, confidence, origin } of alignment.sentences) {
+    const pair = { source: source_span, target: target_span, confidence, origin };
+    for (const side of SIDES.filter((side) => !isEmpty(pair[side]))) {
+      addUnpaired(side, pair[side][0]);
+      words[side].takeBefore(pair[side][1]);
+    }
+    pairs.push(pair);
+  }
+  for (const side of SIDES) addUnpaired(side, Infinity);
+  for (const side of SIDES) {
+    // A missing sentence belongs just before the next one.
+    let next = texts[side].length;
+    for (const pair of pairs.toReversed()) {
+      if (isEmpty(pair[side])) pair[side] = [next, next];
+      next = pair[side][0];
+    }
+  }
+  return pairs;
+}
+
+const isEmpty = ([start, end]) => start === end;
+
+/** Cut a text into a part for each span. A line's prefix, such as `> `, goes with that line. */
+function cut(text, spans) {
+  let from = 0;
+  return spans.map(([start, end], index) => {
+    const next = spans[index + 1];
+    const gap = text.slice(end, next?.[0]);
+    const after = next && gap.includes("\n") ? gap.slice(0, gap.lastIndexOf("\n") + 1) : gap;
+    const part = { before: text.slice(from, start), text: text.slice(start, end), after };
+    from = end + after.length;
+    return part;
+  });
+}
+
+/** Share out a result's words, links and warnings among its pairs. */
+function analyse({ alignment, warnings }, pairs) {
+  const queues = bySide((side) => new Queue(alignment[`${side}_words`]));
+  const analyses = pairs.map((pair) => {
+    const analysis = { confidence: pair.confidence, origin: pair.origin, warnings: [] };
+    analysis.words = bySide((side) => {
+      const [origin, limit] = pair[side];
+      return queues[side].takeBefore(limit).map(({ text, start, end }, index) => (
+        { analysis, side, index, text, start: start - origin, end: end - origin, links: [] }
+      ));
+    });
+    return analysis;
+  });
+
+  const words = bySide((side) => analyses.flatMap((analysis) => analysis.words[side]));
+  for (const { source_index, target_index, weight } of alignment.links) {
+    const link = { source: words.source[source_index], target: words.target[target_index], weight };
+    for (const side of SIDES) link[side].links.push(link);
+  }
+
+  const starts = bySide((side) => pairs.map((pair) => pair[side][0]));
+  for (const { kind, source_span, target_span } of warnings) {
+    const spans = { source: source_span, target: target_span };
+    const side = target_span && !source_span ? "target" : "source";
+    const [start, end] = spans[side] ?? [0, Infinity];
+    const last = indexAt(starts[side], Math.max(start, end - 1));
+    for (let index = indexAt(starts[side], start); index <= last; index++) {
+      const own = bySide((side) => spans[side] && within(pairs[index][side], spans[side]));
+      analyses[index].warnings.push(ABOUT_SENTENCES.includes(kind) ? { kind } : { kind, ...own });
+    }
+  }
+  return analyses;
+}
+
+/** Return the part of `span` that lies in a sentence, counted from that sentence's start. */
+const within = ([start, end], span) =>
+  span.map((offset) => Math.min(Math.max(offset, start), end) - start);
+
+/** Words in the order of their text, to be taken from the front. */
+class Queue {
+  #words;
+  #next = 0;
+
+  constructor(words) {
+    this.#words = words;
+  }
+
+  takeBefore(offset) {
+    const first = this.#next;
+    while (this.#words[this.#next]?.start < offset) this.#next++;
+    return this.#words.slice(first, this.#next);
+  }
+}
