@@ -15,7 +15,8 @@ def summarise(reports: Mapping[str, Report], *, always: bool) -> None:
     """Log each file's report, and their total. Unless `always`, only what is worth a look."""
     for name, report in reports.items():
         if always or report.doubtful or report.from_memory or report.in_target_language:
-            log.info("%s: %s", printable(name), _counts(report))
+            direction = f" ({'-'.join(report.direction)})" if report.direction else ""
+            log.info("%s%s: %s", printable(name), direction, _counts(report))
         for doubt in report.doubts:
             log.info("  %s", _describe(doubt))
         if report.doubtful > len(report.doubts) > 0:

@@ -32,11 +32,15 @@ class Report:
     doubtful: int = 0
     in_target_language: int = 0
     """How many segments were left as they are, since they needed no translation."""
+    direction: tuple[str, str] | None = None
+    """The source and the target language, once a sentence has been translated."""
     _worst: list[tuple[float, int, NotableSentence]] = field(default_factory=list)
     """A heap, whose top is the most trusted of the doubts that are kept."""
 
     def add(self, segment: Segment, result: Result) -> None:
         self.in_target_language += bool(result.sentences) and result.source == result.target
+        if result.origin != "copy":
+            self.direction = result.source, result.target
         for sentence in result.sentences:
             self.sentences += 1
             self.from_memory += sentence.origin == "memory"

@@ -62,7 +62,11 @@ def look_of(properties: Element | None) -> Hashable:
     """Return what is equal for the properties of any two runs that look alike."""
     if properties is None:
         return (), ()
-    attributes = sorted(item for item in properties.attributes.items() if item[0] not in _INVISIBLE)
+    attributes = sorted(
+        (name, value)
+        for name, value in properties.attributes.items()
+        if name not in _INVISIBLE and (name, value) != ("baseline", "0")  # After a superscript.
+    )
     children = (child for child in properties.elements if child.name not in _INVISIBLE)
     return tuple(attributes), tuple((child.name, look_of(child)) for child in children)
 

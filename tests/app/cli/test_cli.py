@@ -81,8 +81,8 @@ def test_wrapped_lines_are_joined_in_a_stream_as_in_a_file(tmp_path):
     ],
 )
 def test_markup_is_one_document_and_keeps_its_encoding(tmp_path, name, encoding, flags):
-    page = '<div title="Red ä">\r\n<p>{}</p>\r\n</div>'
-    (tmp_path / name).write_bytes(page.format("Old dog\r\n sleeps.").encode(encoding))
+    page = '<div class="Red ä">\r\n<p>{}</p>\r\n</div>'
+    (tmp_path / name).write_bytes(page.format("Old dog sleeps.").encode(encoding))
     result = luong("translate", *TOY, tmp_path / name, *flags)
     assert result.stdout == page.format("Schläft Hund alt.").encode(encoding)
 

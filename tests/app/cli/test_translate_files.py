@@ -58,7 +58,7 @@ def test_it_ends_with_the_count_from_the_memory_and_the_places_of_doubt(files):
     flags = "--source", "en", "--memory", "m.tsv", "--out", "b.txt"
     summary = luong("translate", "a.txt", *flags).stderr.decode()
     assert Path("b.txt").read_text(encoding="utf-8").startswith("Ventil zu!\n")
-    assert re.search(r"b.txt: \d sentences, 1 from the memory, \d doubtful", summary)
+    assert re.search(r"b.txt \(en-de\): \d sentences, 1 from the memory, \d doubtful", summary)
     assert "line 5 (confidence 0.00, unknown_language): Le produit" in summary
     assert "\x1b" not in summary
 
