@@ -1,10 +1,13 @@
 """Measure a file's CPU time and memory, on one core."""
 
+import math
 import multiprocessing
 import random
 import time
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from itertools import chain
 from pathlib import Path
 
 from benchmarks.files.documents import document, sentences_of
@@ -24,35 +27,48 @@ _MIB = 2**20
 def scale(sentences: Sequence[str], formats: Sequence[str], characters: int) -> None:
     """Print what a document costs, against one of a tenth of its size and against its pipeline.
 
-    The small document has every tenth sentence of the large one, so that they are equally hard.
+    The same sentences make the large document and ten small ones. The two sides take turns, so that
+    a machine whose speed drifts slows both alike.
     """
     router = Router(ModelSet(open_all(["en-de"])))
     large = sentences_of(sentences, characters)
+    size = math.ceil(len(large) / 10)
     print("| format | a tenth, s | whole, s | times as long | extracting and merging add |")
     print("|---|--:|--:|--:|--:|")
     for format in formats:
-        _seconds(router, format, large[:10])  # It imports the parser.
-        tenths = [sum(_seconds(router, format, large[start::10])) for start in range(3)]
-        share = sum(len(text) for start in range(3) for text in large[start::10])
-        tenth = sum(tenths) * sum(map(len, large)) / share / 10
-        file, pipeline = _seconds(router, format, large)
-        whole = file + pipeline
-        figures = f"{tenth:.2f}", f"{whole:.2f}", f"{whole / tenth:.1f}", f"{file / pipeline:.1%}"
+        list(_stages(router, format, large[:10]))  # It imports the parser.
+        tenths = (
+            _stages(router, format, large[at : at + size]) for at in range(0, len(large), size)
+        )
+        sides = _stages(router, format, large), chain.from_iterable(tenths)
+        seconds: list[dict[str, float]] = [defaultdict(float), defaultdict(float)]
+        running = {0, 1}
+        while running:
+            behind = min(running, key=lambda side: sum(seconds[side].values()))
+            if stage := next(sides[behind], None):
+                seconds[behind][stage[0]] += stage[1]
+            else:
+                running.remove(behind)
+        whole, tenth = sum(seconds[0].values()), sum(seconds[1].values()) / 10
+        added = seconds[0]["file"] / seconds[0]["pipeline"]
+        figures = f"{tenth:.2f}", f"{whole:.1f}", f"{whole / tenth:.1f}", f"{added:.1%}"
         print("|", " | ".join([format, *figures]), "|", flush=True)
 
 
-def _seconds(router: Router, format: str, sentences: Sequence[str]) -> tuple[float, float]:
-    """Return the CPU time of extracting and merging, and that of the pipeline between them."""
+def _stages(router: Router, format: str, sentences: Sequence[str]) -> Iterator[tuple[str, float]]:
+    """Translate a document step by step, and yield the kind and the CPU time of each step."""
     file = InputFile(format, document(format, sentences))
     began = time.process_time()
-    extraction = extract(file, FORMATS[format])
-    extracted = time.process_time()
-    translation = FileTranslation(extraction, router, _EN_DE, Options())
-    for portion in translation.portions():
+    translation = FileTranslation(extract(file, FORMATS[format]), router, _EN_DE, Options())
+    portions = [*translation.portions()]
+    yield "file", time.process_time() - began
+    for portion in portions:
+        began = time.process_time()
         translation.accept(portion, portion.plan().run())
-    translated = time.process_time()
+        yield "pipeline", time.process_time() - began
+    began = time.process_time()
     translation.merge()
-    return extracted - began + time.process_time() - translated, translated - extracted
+    yield "file", time.process_time() - began
 
 
 def memory(sentences: Sequence[str], formats: Sequence[str]) -> None:
@@ -71,7 +87,7 @@ def memory(sentences: Sequence[str], formats: Sequence[str]) -> None:
 def _peak(file: InputFile) -> int:
     """Take a file through the pipeline. No network runs, so its sentences are copied."""
     router = Router(ModelSet(open_all(["en-de"])))
-    _seconds(router, file.name, ["The door is open."])
+    list(_stages(router, file.name, ["The door is open."]))
     release_free_pages()
     Path("/proc/self/clear_refs").write_text("5")  # It resets this process's peak.
     idle = _peak_so_far()
