@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import regex
 
 from model.output.words import OutputWord, best_position, space_like_source
-from model.text.conventions import CONVENTIONS
+from model.text.conventions import CONVENTIONS, conventions_of
 from model.text.document import Sentence
 from model.text.protected import compile_pattern
 from model.text.sentences import is_abbreviation
@@ -110,7 +110,12 @@ def _final_stops(tokens: Sequence[Token], language: str) -> list[int]:
     stops = [index for index in range(end, len(tokens)) if _STOP.fullmatch(tokens[index].text)]
     if end and len(stops) > 1 and tokens[end].text == "." and not tokens[end].spaced:
         last = tokens[end - 1]
-        if last.cue or (last.kind is Kind.WORD and is_abbreviation(last.form, language)):
+        is_ordinal = last.kind is Kind.NUMBER and conventions_of(language).dotted_ordinals
+        if (
+            last.cue
+            or is_ordinal
+            or (last.kind is Kind.WORD and is_abbreviation(last.form, language))
+        ):
             return stops[1:]
     return stops
 

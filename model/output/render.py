@@ -70,13 +70,10 @@ def _repair(
     Steps 1 to 6 settle which words there are, 7 to 9 the punctuation and the spacing, and the last
     three the letters. So no step undoes what an earlier one has guaranteed.
     """
-    source = sentence.tokens
+    source, written = sentence.tokens, len(words)
 
     # 1. Move the slots that search forced in at the end to where they belong. Loops are cut while
     #    they are out, since a copy that landed inside a loop would hide it.
-    #    A time has its own words, so the model's go, before and after the move.
-    words = cut_time_words(words, sentence)
-    written = len(words)
     overlooked = [word for word in words if word.copied][-forced_slots:] if forced_slots else []
     if overlooked:
         words = cut_loops([word for word in words if word not in overlooked], source)
@@ -85,15 +82,15 @@ def _repair(
     # 2. Cut loops, before a term can be placed in one and before they use up the length limit.
     words = cut_loops(words, source)
     cut = len(words) < written
-    if overlooked:
-        words = cut_time_words(words, sentence)
 
     # 3. Give up if no word is the model's own. Step 4 would replace some of those by copies.
     if all(word.copied or word.kind is not Kind.WORD for word in words) and _has_words(source):
         return None
 
-    # 4. Place the glossary's terms. They count as copies from here on, which are never cut.
+    # 4. Cut the words that a time brings itself, and place the glossary's terms. Those count as
+    #    copies from here on, which are never cut.
     count = len(words)
+    words = cut_time_words(words, sentence)
     words = place_terms(words, source, inflect=bool(vocabulary.hinter))
 
     # 5. Cut echoes of copies, and words beyond the length limit. Both depend on all the copies.

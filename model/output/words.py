@@ -65,11 +65,10 @@ def space_like_source(words: Sequence[OutputWord], index: int, source: Sequence[
         return
     after = words[index + 1]
     source_after = source[origin + 1] if origin + 1 < len(source) else None
-    touched = (
-        source_after
-        and not source_after.spaced
-        and (word.spaced or not _is_punctuation(source_after))
-    )
+    touched = source_after is not None and not source_after.spaced
+    if source_after and _is_punctuation(source_after):
+        # An opening mark leans on whatever follows it, but a span touched only that punctuation.
+        touched &= word.spaced and (_is_punctuation(word) or _is_punctuation(after))
     # Punctuation keeps its own spacing, but for the model's, which may be drawn closer.
     if not _is_punctuation(after) or (touched and not after.copied):
         after.spaced = not touched

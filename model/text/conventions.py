@@ -66,14 +66,12 @@ class SharedWords:
     """Verbs after which a pronoun may stand before a noun, as in `GIVE US TIME`."""
     personal_titles: frozenset[str]
     """Words that stand before a person's name."""
-    greetings: frozenset[str]
-    """Words that stand before the name of whoever is addressed."""
-    sign_offs: frozenset[str]
-    """Words that end the line before a signature."""
     street_endings: frozenset[str]
     """Endings that make a street's name of a word that no list has."""
     possible_street_endings: frozenset[str]
     """Endings that do so only before a house number."""
+    name_endings: frozenset[str]
+    """Endings that make a town or a surname of a word that no list has."""
     verbs_of_persons: frozenset[str]
     """Verbs whose subject is a person, so that `Bill said` has no bill in it."""
     legal_forms: frozenset[str]
@@ -103,12 +101,14 @@ class SharedPatterns:
     """A word that shows the number before it to be an ordinal and no list marker: `1. Mai`."""
     number_label: str
     """A word after which `3.2` is a label and no quantity, such as `section`."""
+    value_label: str
+    """A word after which it is a quantity, even if the word has a capital."""
     version_word: str
     """A word that makes `3.2` a version anywhere later in its sentence."""
     measure: str
     """A word that shows the `3.2` before it to be a quantity, whatever precedes that."""
     before_time: str
-    """A word that shows the `6.30` after it to be a time of day."""
+    """A word that shows the `6.30` after it to be a time of day, or `24.12` a date."""
     after_time: str
     """What shows the `6.30` before it to be a time of day."""
     digit_ending: str
@@ -123,8 +123,16 @@ class SharedPatterns:
     """A word with a sign before its feminine ending, as in `Lehrer*innen`."""
     code_word: str
     """A word beside which `user.Name` is code, and not two sentences that lack a space."""
+    greeting: str
+    """Words after which a capitalised word that stands alone is a name: `Hi Dawn,`"""
+    salutation: str
+    """Words after which it may also be a noun: `Dear Customer,`"""
+    sign_off: str
+    """Words that end the line before a signature."""
     before_name: str
     """Words by which somebody gives a name."""
+    before_town: str
+    """Words after which `Essen` is a town, if the target language knows it as a name."""
     role: str
     """A word that can take the place of a name after a title or a greeting: `Mr President`."""
     street: str

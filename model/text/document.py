@@ -135,8 +135,8 @@ class _Reader:
         """Settle the spans and the marks that bear on where a line's sentences end."""
         text = self.text
         line = release_prose(text, line, self.lexicon)
-        line = protect_addresses(text, line)
-        line = protect_list_markers(text, line, self.lexicon.source)
+        line = protect_addresses(text, line, self.lexicon)
+        line = protect_list_markers(text, line, self.lexicon)
         line = free_tags(text, line)
         if self.glossary:
             line = self.glossary.keep_whole(text, line)
@@ -230,9 +230,12 @@ class _Reader:
 
 
 def _piece_counts(tokens: Sequence[Token], vocabulary: Vocabulary) -> list[int]:
-    """Return the number of pieces in each token. `END` stands in for slots not yet assigned."""
+    """Return the number of pieces in each token. `END` stands in for slots not yet assigned.
+
+    A hidden mark counts as one, so that the limit on pieces bounds the tokens too.
+    """
     slots = {index: END for index, token in enumerate(tokens) if token.protected}
-    return [len(pieces) for pieces in vocabulary.encode(tokens, slots)]
+    return [len(pieces) or 1 for pieces in vocabulary.encode(tokens, slots)]
 
 
 def _split_to_fit(tokens: list[Token], sizes: Sequence[int]) -> Iterator[list[Token]]:
@@ -243,9 +246,10 @@ def _split_to_fit(tokens: list[Token], sizes: Sequence[int]) -> Iterator[list[To
         token = tokens[end]
         pieces += sizes[end]
         # A run of names takes one slot in the fallback.
-        if token.protected or (token.is_name and not (end > start and tokens[end - 1].is_name)):
+        opens_name = token.is_name and not (end > start and tokens[end - 1].is_name)
+        if takes_slot := token.protected or opens_name:
             kinds[slot_kind(token) if token.protected else Kind.VERBATIM] += 1
-        if pieces >= MAX_PIECES or max(kinds.values(), default=0) > SLOTS_PER_KIND:
+        if pieces >= MAX_PIECES or (takes_slot and max(kinds.values()) > SLOTS_PER_KIND):
             cut = best_cut(tokens, start, end)
             yield tokens[start:cut]
             start, end, pieces, kinds = cut, cut, 0, Counter()

@@ -11,10 +11,16 @@ from model.text.vocabulary import Vocabulary
 # All of these were set by judgement.
 _SURVIVING_SHARE = 0.5
 """How common a word must be in the target language, beside the source, to be usually copied."""
+_CAPITALISED_SHARE = 0.25
+"""How common a word must be with a capital, beside without, to be a name as well."""
 _NEIGHBOURS = 9
 """How many words of about the same rank are used to estimate a count from that rank."""
 _MIN_MODIFIER, _MIN_HEAD = 3, 5
 """The fewest letters in the two parts of a compound of which only the last is a known word."""
+_INFLECTIONS = ("e", "n", "s", "er", "em", "ed", "ing")
+"""English and German endings. A short word without one is no form of another, however alike."""
+_MAX_LETTERS = 48
+"""A longer word is not taken apart, which bounds the time."""
 _OWN_NAME_RANK = 5_000
 """A name among so many of a language's commonest words is at home in that language."""
 
@@ -61,7 +67,9 @@ class Lexicon:
 
     def is_derived(self, word: str) -> bool:
         """Return whether an unlisted word is a form or a compound of listed words."""
-        if self.table.get(word):
+        if len(word) > _MAX_LETTERS or self.table.get(word):
+            return False
+        if len(word) < 2 * _MIN_MODIFIER + 1 and not word.endswith(_INFLECTIONS):  # `Birgit`
             return False
         heads = (word[start:].title() for start in range(_MIN_MODIFIER, len(word) - _MIN_HEAD + 1))
         return bool(self.hinter.for_word(word, True)) or any(map(self.translations, heads))
@@ -74,11 +82,15 @@ class Lexicon:
         return lower in self.source.second_forms or bool(self.translations(lower))
 
     def is_noun(self, word: str) -> bool:
-        """Return whether a word is known to be a noun, by the capital of its German translation."""
-        translations = self.translations(word.lower())
-        if not (translations and self.target.capitalises_nouns):
-            return self.target.capitalises_nouns and self.is_in_target(word.capitalize())
-        return translations[0][0].isupper()
+        """Return whether a word is a noun, if the target language shows that by a capital.
+
+        A rare word without a translation is taken for one, as most are.
+        """
+        if not self.target.capitalises_nouns:
+            return False
+        if translations := self.translations(word.lower()):
+            return translations[0][0].isupper()
+        return self.is_in_target(word.capitalize()) or not self.source.knows(word)
 
     def is_in_target(self, word: str) -> bool:
         """Return whether the target language usually writes the word just so, capital and all."""
@@ -94,6 +106,13 @@ class Lexicon:
         if not entry or entry.translations or is_cognate or not self.is_in_target(word):
             return False
         return self._meetings_at(self.target.rank(word)) >= _SURVIVING_SHARE * entry.meetings
+
+    def is_often_capitalised(self, word: str) -> bool:
+        """Return whether a word often has a capital, and then no translation, like `Penny`."""
+        entry, lower = self.table.get(word), self.table.get(word.lower())
+        if not entry or entry.translations:
+            return False
+        return not lower or entry.meetings >= _CAPITALISED_SHARE * lower.meetings
 
     def _meetings_at(self, rank: int) -> float:
         """Estimate how often training met a word of this rank. Only the source side has counts."""

@@ -25,7 +25,7 @@ _MARKS = _DOUBLE_QUOTES | SINGLE_QUOTES | BRACKETS | {HIDDEN}
 
 _LINK_TARGET = compile_pattern("(?&link_target)")
 _TAG = compile_pattern("(?&tag)")
-_STYLE_CODE = compile_pattern("(?&style_code)")
+_STYLE_CODE = compile_pattern("(?&style_token)")
 _TEXT_COMMAND = regex.compile(r"\\\w+\*?\{")
 _POSITIONAL_PLACEHOLDER = compile_pattern("(?&positional_placeholder)")
 _TAG_NAME = regex.compile(r".(/?)([\w:.-]+)")

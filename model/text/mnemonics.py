@@ -11,8 +11,8 @@ import regex
 from model.text.lexicon import Lexicon
 from model.text.tokens import Kind, Token, merge_spans
 
-# Both were set by judgement.
-_MAX_LABEL_WORDS = 12
+# All of these were set by judgement.
+_MAX_LABEL_WORDS, _MAX_LABEL_LENGTH = 12, 200
 """A longer text is prose, and is not searched for a mnemonic."""
 _MIN_WORD = 3
 """Fewer letters beside a sign are as likely to be part of a word as to be one."""
@@ -78,7 +78,7 @@ def without_mnemonic(label: str, is_label: Callable[[str, str], bool]) -> str:
 
 
 def _is_short(label: str) -> bool:
-    return len(label.split(maxsplit=_MAX_LABEL_WORDS)) <= _MAX_LABEL_WORDS
+    return len(label) <= _MAX_LABEL_LENGTH and len(label.split()) <= _MAX_LABEL_WORDS
 
 
 def _is_mnemonic(match: regex.Match[str], is_label: bool, lexicon: Lexicon) -> bool:

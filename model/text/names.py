@@ -17,12 +17,21 @@ from model.text.tokens import Kind, Token, merge_tokens, retokenize
 
 _POSSESSIVE = "'s"
 _ROLE = regex.compile(SHARED_PATTERNS.role)
-_STREET = regex.compile(SHARED_PATTERNS.street)
+_STREET = regex.compile(rf"(?<![\w-])(?:{SHARED_PATTERNS.street})\b")
 _STREET_ENDINGS = tuple(SHARED_WORDS.street_endings)
 _POSSIBLE_STREET_ENDINGS = tuple(SHARED_WORDS.possible_street_endings)
-_POSTCODE = regex.compile(r"\d{5}(?<!00)")
+_NAME_ENDINGS = tuple(SHARED_WORDS.name_endings)
+_NO_NAMES = (
+    SHARED_WORDS.determiners
+    | SHARED_WORDS.personal_titles
+    | {word.lower() for word in SHARED_WORDS.polite_pronouns}
+)
+_BEFORE_TOWN = regex.compile(rf"(?i)(?<=\b(?:\d{{5}}(?<!00)|{SHARED_PATTERNS.before_town}) )")
 _AFTER_SIGN_OFF = regex.compile(
-    r"(?i)(?<=\b\L<words>[,!.]? ?(?:\r?\n {0,8}){1,3})", words=SHARED_WORDS.sign_offs
+    rf"(?i)(?<=\b(?:{SHARED_PATTERNS.sign_off})[,!.]? ?(?:\r?\n {{0,8}}){{1,3}})"
+)
+_AFTER_GREETING = regex.compile(
+    rf"(?i)(?<=\b(?:{SHARED_PATTERNS.greeting}|(?P<salutation>{SHARED_PATTERNS.salutation})),? )"
 )
 _BEFORE_NAME = regex.compile(rf"(?i)(?<=\b(?:{SHARED_PATTERNS.before_name}) )")
 _KEY = regex.compile(r"[A-Za-z]|[ivx]{2,4}")
@@ -37,6 +46,8 @@ _MAX_WORDS = 4
 """The most words in a name, and between an article and its noun."""
 _MAX_LETTERS = 12
 """Where nouns have capitals, a longer unknown word is more often a compound than a name."""
+_EVERYDAY_WORDS = 3_000
+"""A word in capitals that is among so many of the commonest is emphasised, and no acronym."""
 _FUNCTION_WORDS, _COMMON_LETTERS = 50, 200
 """Among so many of the commonest, no word is a name, and a letter is a word such as `a`."""
 
@@ -45,7 +56,8 @@ def mark_names(text: str, tokens: Sequence[Token], language: str, lexicon: Lexic
     """Set `is_name` on the names of a truecased sentence, and give them back any capital."""
     finder = _Finder(text, tokens, language, lexicon)
     for index, token in enumerate(tokens):
-        if token.kind is Kind.WORD and not token.replacement:
+        is_plain = token.form.islower() and token.text.islower() and not _KEY.fullmatch(token.text)
+        if token.kind is Kind.WORD and not (is_plain or token.replacement):
             token.is_name = finder.is_name(index)
     for token in finder.words_of_longer_names():
         token.is_name = token.kind is Kind.WORD and not token.replacement
@@ -107,17 +119,19 @@ class _Finder:
         return not (opens(self.tokens, index) and lexicon.is_derived(word))
 
     def words_of_longer_names(self) -> Iterator[Token]:
-        """Yield the words of `Blue Sky Ltd`, of `Church Street` and of a signature."""
+        """Yield the words of `Blue Sky Ltd`, `Church Street`, and a greeted or signed name."""
         tokens = self.tokens
         for index, token in enumerate(tokens):
             if token.text in SHARED_WORDS.legal_forms and (company := self._company(index)):
                 yield from (*company, token)
+            elif token.text.istitle() and _AFTER_GREETING.match(self.text, token.start):
+                yield from self._full_name(index)
         streets = _STREET.finditer(self.text, tokens[0].start, tokens[-1].end)
         inside = {offset for street in streets for offset in range(*street.span())}
         if inside:
             yield from (t for t in tokens if t.start in inside and not t.form.islower())
-        if self._is_signature():
-            yield from tokens
+        if _AFTER_SIGN_OFF.match(self.text, tokens[0].start) and len(tokens) <= _MAX_WORDS:
+            yield from self._full_name(0, is_signed=True)
 
     def _at(self, index: int) -> Token:
         return self.tokens[index] if 0 <= index < len(self.tokens) else _NOTHING
@@ -141,7 +155,10 @@ class _Finder:
         if lexicon.is_translated(word) or _ROMAN_NUMERAL.fullmatch(word):
             return False
         is_listed = lexicon.source.knows(word) and lexicon.source.usual(word) == word
-        return is_listed or word in SHARED_WORDS.acronyms or not lexicon.knows(word)
+        is_word = lexicon.source.is_common(word, _EVERYDAY_WORDS) or lexicon.translations(
+            word.lower()
+        )
+        return is_listed or word in SHARED_WORDS.acronyms or not is_word
 
     def _is_street(self, index: int, word: str) -> bool:
         """Return whether a word is unlisted and like `Goethestraße`, or like `Amselweg 5`."""
@@ -157,6 +174,8 @@ class _Finder:
             return lexicon.is_in_target(word)
         if not self.tokens[index].spaced and self._at(index - 1).text == "-":
             return self._at(index - 2).is_name
+        if word.endswith(_NAME_ENDINGS):
+            return True
         return not (
             len(word) > _MAX_LETTERS or lexicon.is_ordinary(word) or lexicon.is_derived(word)
         )
@@ -172,20 +191,22 @@ class _Finder:
 
     def _is_name_of_ordinary_words(self, index: int) -> bool:
         """Tell `with Bill Gates` from `the City Council`, by the whole run of capitalised words."""
+        lexicon, word = self.lexicon, name_of(self.tokens[index])
         first = last = index
         while first > index - _MAX_WORDS and self._at(first - 1).form.istitle():
             first -= 1
         while last < index + _MAX_WORDS and self._at(last + 1).form.istitle():
             last += 1
-        if opens(self.tokens, index) or self._at(first - 1).form in SHARED_WORDS.determiners:
+        always_capitalised = lexicon.source.knows(word) and (
+            word.lower() not in lexicon.source.second_forms
+        )
+        if opens(self.tokens, index) and not always_capitalised:
             return False
-        words = [name_of(token) for token in self.tokens[first : last + 1]]
-        return all(map(self._is_mostly_a_name, words))
-
-    def _is_mostly_a_name(self, word: str) -> bool:
-        if self.lexicon.is_ordinary(word):
-            return self.lexicon.is_usually_copied(word)
-        return not self.lexicon.is_translated(word)
+        if self._at(first - 1).form in SHARED_WORDS.determiners:
+            return False
+        if first == last and lexicon.is_often_capitalised(word):
+            return True
+        return all(_is_mostly_a_name(name_of(t), lexicon) for t in self.tokens[first : last + 1])
 
     def _is_introduced(self, index: int, word: str) -> bool:
         """Return whether its neighbours show a word to be a name, even if it has a translation."""
@@ -198,18 +219,18 @@ class _Finder:
             return False
         if self._follows_title(index):
             return True
-        is_subject = after.form in SHARED_WORDS.verbs_of_persons
-        if lexicon.source.capitalises_nouns:
-            if is_subject and lexicon.is_derived(word) and not self._has_determiner(index):
+        if after.form in SHARED_WORDS.verbs_of_persons and not self._has_determiner(index):
+            if not lexicon.source.capitalises_nouns:
+                return not index and lexicon.is_usually_copied(word)  # `Bill said`
+            if lexicon.is_derived(word):  # `Brandt sagte`
                 return len(word) <= _MAX_LETTERS and not lexicon.is_ordinary(word)
-        elif not index:  # `Bill said`, `Mark Twain`
-            has_surname = after.form.istitle() and self._is_mostly_a_name(name_of(after))
-            return (is_subject or has_surname) and lexicon.is_usually_copied(word)
         before = self._at(index - 1)
-        is_surname = before.is_name and lexicon.source.capitalises_nouns
-        is_town = before.kind is Kind.NUMBER and bool(_POSTCODE.fullmatch(before.text))
+        is_surname = before.is_name and before.form.istitle() and lexicon.source.capitalises_nouns
+        is_town = bool(_BEFORE_TOWN.match(self.text, self.tokens[index].start)) and not any(
+            map(str.istitle, lexicon.translations(word))
+        )
         if is_surname and lexicon.is_derived(word) and len(word) <= _MAX_LETTERS:
-            return before.form.istitle() and not before.form.endswith("s")  # not `Annas Hündchen`
+            return not before.form.endswith("s")  # not `Annas Hündchen`
         return (is_surname or is_town) and lexicon.is_in_target(word)
 
     def _follows_title(self, index: int) -> bool:
@@ -221,16 +242,22 @@ class _Finder:
 
     def _is_greeted(self, index: int, word: str) -> bool:
         """Return whether a word stands alone after a greeting, and is no noun like `Customer`."""
-        lexicon, greeting = self.lexicon, self._at(index - 1 - (self._at(index - 1).text == ","))
-        if greeting.form.lower() not in SHARED_WORDS.greetings:
-            return False
-        if self._at(index + 1).kind is not Kind.PUNCTUATION:
+        lexicon, greeting = self.lexicon, _AFTER_GREETING.match(self.text, self.tokens[index].start)
+        if not greeting or self._at(index + 1).kind is not Kind.PUNCTUATION:
             return False
         if lexicon.is_in_target(word):
             return True
         if lexicon.source.capitalises_nouns:
             return not (lexicon.is_translated(word) or lexicon.is_ordinary(word))
-        return not lexicon.is_noun(word)
+        return not (greeting["salutation"] and lexicon.is_noun(word) and lexicon.is_ordinary(word))
+
+    def _full_name(self, index: int, is_signed: bool = False) -> Sequence[Token]:
+        """Return the words from `index` to the next punctuation, if they can be a person's name."""
+        for end in range(index + 1, index + _MAX_WORDS + 1):
+            if self._at(end).kind is Kind.PUNCTUATION:
+                words = self.tokens[index:end]
+                return words if _is_personal_name(words, is_signed, self.lexicon) else ()
+        return ()
 
     def _company(self, index: int) -> list[Token]:
         """Return the capitalised words before a legal form. Where nouns have capitals, just one."""
@@ -245,16 +272,21 @@ class _Finder:
             words.append(word)
         return words
 
-    def _is_signature(self) -> bool:
-        """Return whether the sentence is a few capitalised words on the line after a sign-off."""
-        tokens = self.tokens
-        if len(tokens) > _MAX_WORDS or not _AFTER_SIGN_OFF.match(self.text, tokens[0].start):
-            return False
-        no_names = SHARED_WORDS.determiners | SHARED_WORDS.sign_offs
-        return all(
-            token.text.istitle()
-            and token.text.lower() not in no_names
-            and token.text not in SHARED_WORDS.polite_pronouns
-            and not _ROLE.fullmatch(token.text)
-            for token in tokens
-        )
+
+def _is_personal_name(words: Sequence[Token], is_signed: bool, lexicon: Lexicon) -> bool:
+    """Return whether words are like `Grace Young`, and not like `Your Support Team`."""
+    texts = [word.text for word in words]
+    if not texts or not all(text.istitle() and text.lower() not in _NO_NAMES for text in texts):
+        return False
+    if any(map(_ROLE.fullmatch, texts)):
+        return False
+    if lexicon.source.capitalises_nouns:
+        return lexicon.is_in_target(texts[0]) or not lexicon.is_translated(texts[0])
+    is_first_name = is_signed and len(texts) == 1
+    return is_first_name or any(_is_mostly_a_name(text, lexicon) for text in texts)
+
+
+def _is_mostly_a_name(word: str, lexicon: Lexicon) -> bool:
+    if lexicon.is_ordinary(word):
+        return lexicon.is_usually_copied(word)
+    return not lexicon.is_translated(word)

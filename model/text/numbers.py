@@ -20,17 +20,19 @@ _GROUPED_WITH_LETTERS = regex.compile(r"\d{1,3}(?:[.,]\d{3})++\p{L}++")
 """Letters may make a number a code, so it changes only if it would be misread: `1,500kWp`."""
 _BARE = regex.compile(r"[<>=~!^]*+\d++(?:[-–/.]\d++)++\+?")
 """A number without a unit or a currency, which might therefore be a label."""
+_COUNT_OF_NOUNS = regex.compile(r"\d{1,3}(?:\.\d{3})++ \p{Lu}")
 _RANGE = regex.compile(r"([\d.]+)[-/]([\d.]+)")
 _LABEL = compile_pattern("(?i: (?&number_label) )")
+_VALUE_LABEL = compile_pattern("(?i: (?&value_label) )")
 _VERSION_WORD = compile_pattern("(?i: (?&version_word) )")
 _BEFORE_TIME = compile_pattern("(?i: (?&before_time) )")
 _MEASURE = compile_pattern(r"[\s-] (?i: (?&measure) ) \b")
 _HEADING = regex.compile(r"[.)]?[ \t]+\p{Lu}")
 _CLOCK = r"(?: [01]?\d | 2[0-4] ) \. [0-5]\d (?!\d)"
-_TIME = compile_pattern(_CLOCK)
+_TIME_OR_DATE = compile_pattern(rf"{_CLOCK} | [0-3]?\d \. (?: 0[1-9] | 1[0-2] ) (?!\d)")
 _NO_QUANTITY = compile_pattern(
     rf"""
-    [§#№] | (?<=\w) [<>=~!] = | \^                                      # § 3.2, numpy>=1.26
+    [§#№^] | (?<=\w) [<>=~!] = | (?<= [=~] = [ ] )                      # § 3.2, numpy>=1.26
   | 0\d \.                                                              # 09.30
   | {_CLOCK} (?: (?: [-–] | \s \w{{2,3}} \s ) {_CLOCK} )? \s? (?i: (?&after_time) )
   | 1[0-2] \. (?: 19 | 20 ) \d\d (?!\d)                           # 12.2024
@@ -105,7 +107,11 @@ def _quantity_pattern(language: str) -> regex.Pattern[str]:
 def _is_label(text: str, tokens: Sequence[Token], index: int, last_label: int | None) -> bool:
     """Return whether a number with a point names something: `section 3.2 and 3.4`, `Nr. 1.234`."""
     token = tokens[index]
+    if text[token.start - 1 : token.start] + text[token.end : token.end + 1] == "[]":
+        return True  # References or an interval: `[12,134]`.
     if "." not in token.text or _MEASURE.match(text, token.end):
+        return False
+    if _COUNT_OF_NOUNS.match(text, token.start):
         return False
     if _NO_QUANTITY.match(text, token.start):
         return True
@@ -137,8 +143,8 @@ def _is_version_or_time(
     if not word:
         return bool(_HEADING.match(text, token.end))
     if _BEFORE_TIME.fullmatch(word.text):
-        return bool(_TIME.match(token.text))
-    return _may_be_product(word, lexicon)
+        return bool(_TIME_OR_DATE.match(token.text))
+    return not _VALUE_LABEL.fullmatch(word.text) and _may_be_product(word, lexicon)
 
 
 def _word_before(tokens: Sequence[Token], index: int, skip: str) -> Token | None:

@@ -7,24 +7,28 @@ import regex
 
 from model.text.case import TrueCaser
 from model.text.conventions import SHARED_WORDS
+from model.text.lexicon import Lexicon
 from model.text.protected import compile_pattern
 from model.text.tokens import Kind, Token, merge_spans
 
 _RUN_OF_STOPS = regex.compile(r"[!?]{2,}|\.{4,}")
-_MARKER = r"(?: [A-Za-z] | [ivx]{2,5} | [IVX]{2,5} | \d{1,2} ) [.)]"
+_MARKER = r"""
+    (?: (?: \( (?= \w++ \) ) )? (?: [A-Za-z] | [ivx]{2,5} | [IVX]{2,5} | \d{1,2} ) [.)]
+      | \[ [ xX] \]                                         # a box to tick
+    )
+"""
 _LIST_MARKER = compile_pattern(
     rf"""
     (?: (?<= (?: ^ | [\t\n\r] ) [-*•>\ ]{{0,16}} )          # at the start of a line
       | (?<= \w\w [.!?:;] [ ] ) (?= [a-z]++ \. [ ] \p{{Lu}} )  # or between sentences
     )
-    (?: \( (?= \w++ \) ) )? {_MARKER}
+    {_MARKER}
     (?= [ ]{{1,16}}+ (?! \p{{L}} \. | (?&after_ordinal) \b ) [^\s\d] )     # not `z. B.` or `1. Mai`
     """
 )
 _ORNAMENT = compile_pattern(
     rf"""
-    \(? {_MARKER}
-  | (?&style_code)
+    {_MARKER}
   | (?! [\p{{Sc}}%] | (?&embedded) )      # These are part of what the sentence says.
     (?: (?&emoticon) | (?&emoji_code) | (?&emoji) | (?&sign) | [-–—·] )++
     """
@@ -32,18 +36,18 @@ _ORNAMENT = compile_pattern(
 """A token that decorates a sentence if it stands at either end: a bullet, an emoji, a sign."""
 
 
-def protect_list_markers(text: str, line: list[Token], cases: TrueCaser) -> list[Token]:
+def protect_list_markers(text: str, line: list[Token], lexicon: Lexicon) -> list[Token]:
     """Return a line's tokens with a protected span for each list marker, such as `i.` or `B)`.
 
     A capital and a full stop before a name are an initial instead.
     """
-    if not any(token.text[-1] in ".)" for token in line[:-1]):
+    if not any(token.text[-1] in ".)]" for token in line[:-1]):
         return line
     following = {token.end: after.form for token, after in pairwise(line)}
     spans = [
         marker.span()
         for marker in _LIST_MARKER.finditer(text, line[0].start, line[-1].end)
-        if not (_is_initial(marker[0]) and _may_be_name(following.get(marker.end(), ""), cases))
+        if not (_is_initial(marker[0]) and _may_be_name(following.get(marker.end(), ""), lexicon))
     ]
     return merge_spans(text, line, spans, Kind.VERBATIM)
 
@@ -82,5 +86,6 @@ def _is_initial(marker: str) -> bool:
     return len(marker) == 2 and marker[0].isupper() and marker[1] == "."
 
 
-def _may_be_name(word: str, cases: TrueCaser) -> bool:
-    return word.istitle() and not (cases.has_extra_capital(word) or cases.capitalises_nouns)
+def _may_be_name(word: str, lexicon: Lexicon) -> bool:
+    is_word = lexicon.source.has_extra_capital(word) or lexicon.is_translated(word)
+    return word.istitle() and not is_word

@@ -131,6 +131,8 @@ _PLACEHOLDERS = {
       | (?<=r) (?: ho | ightarrow )
       | (?<=t) (?: au | heta | imes | ext[a-z]{2,32}+ | ableofcontents )
     """,
+    # A code for a style, once the tokeniser has cut it off from the word that showed it to be one.
+    "style_token": r"(?: (?&style_code) | [§&^] [\da-fk-or] )++ \Z",
     "emoji_code": r": [A-Za-z0-9_+-]{1,64}+ :",
     # A placeholder that is filled in by its position among the others: `%s`, `{}`.
     "positional_placeholder": r"""

@@ -18,9 +18,11 @@ _DIGIT_ENDING = regex.compile(SHARED_PATTERNS.digit_ending, regex.IGNORECASE)
 _CODE_WORD = regex.compile(SHARED_PATTERNS.code_word, regex.IGNORECASE)
 _LATIN = regex.compile(r"\p{Latin}+")
 
-# Both were set by judgement.
+# All of these were set by judgement.
 _FUNCTION_WORDS = 100
 """So many of the commonest words are taken for articles, pronouns and the like."""
+_REACH = 4
+"""How many tokens before a span may show that it is code."""
 _MAX_UNIT = 3
 """Up to this many letters on a number are a unit or a code, even if they spell a word."""
 
@@ -68,7 +70,8 @@ def _lacks_space(
     if not (before and lexicon.knows(first) and lexicon.knows(second)):
         return False
     if any(
-        _CODE_WORD.fullmatch(token.text) for token in (*line[max(0, index - 2) : index], *after)
+        _CODE_WORD.fullmatch(token.text)
+        for token in (*line[max(0, index - _REACH) : index], *after)
     ):
         return False
     if sign == ":":

@@ -103,7 +103,9 @@ _ADDRESSES = (
                         )
         )
         # A folder's name may have spaces, since a backslash shows where it ends.
-        (?: \\{1,2} (?&folder_word) (?: (?<![.,;]) [ ] (?&folder_word) ){0,3} (?=\\) )*+
+        (?: \\{1,2} (?&folder_word) (?: (?<! [.,;] | \.[a-z]{2,4} ) [ ] (?&folder_word) ){0,3}
+            (?=\\)
+        )*+
         # The last name may have them only if it ends in an extension or in a well-known word.
         (?: \\ (?&folder_word)
             (?: (?<! [.,;] | \.\w{1,4} ) [ ] [\p{Lu}\d] [\w.-]{0,64} ){1,3}
@@ -388,9 +390,12 @@ _NAMES = (
     ),
     Rule(
         "key_combination",
-        r"(?&identifier) (?: \+ (?&alphanumeric)++ )++",
-        matches=["Ctrl+Alt+Del"],
-        rejects=["this + that"],
+        r"""
+        (?&identifier) (?: \+ (?&alphanumeric)++ )++
+      | (?: (?: Ctrl | Strg | Alt | Shift | Cmd ) - ){1,3} (?: [A-Za-z] | F\d\d? ) (?&name_end)
+        """,
+        matches=["Ctrl+Alt+Del", "Ctrl-C"],
+        rejects=["this + that", "Alt-Berlin"],
     ),
     Rule(
         "kebab_case_with_digit",
@@ -424,8 +429,8 @@ _NAMES = (
         "snake_case",
         r"""
         (?= (?&name_char){0,64}? (?: _ (?&alphanumeric) | (?&alphanumeric) _ ) )
-        (?: (?! (?&closing_underscores) ) (?&name_char) )++ (?<= _ (?&name_char){0,64} )
-        (?&arguments)?
+        (?! (?&alphanumeric){1,64}+ (?&closing_underscores) )
+        (?: (?! (?&closing_underscores) ) (?&name_char) )++ (?&arguments)?
         """,
         matches=["max_retry_count", "__init__", "get_user(id)", "_use ⟨a_b⟩_"],
         rejects=["Name: ___"],

@@ -112,7 +112,7 @@ _CONNECTORS = frozenset("-‐‑–/:;.,&?")
 _NEVER_JOINED = compile_pattern(
     r"""
     (?&embedded) | (?&link_target) | [!?]{2} | \.{4} | \* | \\[nrtN] \Z
-  | (?&style_code) | (?&template_logic) | \\ \w++ \*? \{ \Z | \} \Z
+  | (?&style_token) | (?&template_logic) | \\ \w++ \*? \{ \Z | \} \Z
     """
 )
 """The spans that later steps look for by themselves: stops, emphasis, line breaks and the like."""
@@ -131,7 +131,8 @@ _TOO_MANY_MARKS = regex.compile(r"\p{M}{31}")
 
 No language has such a run, and NFC would take quadratic time to sort it.
 """
-_SIGN_IN_WORD = regex.compile(r"[&*:_·/()-]|(?<=\p{Ll})I(?=nnen)")
+_SIGN_IN_WORD = regex.compile(r"[&*:_·/()-]")
+_INNER_CAPITAL = regex.compile(r"(?<=\p{Ll})I(?=nnen)")
 
 
 def normalise(text: str) -> str:
@@ -144,9 +145,9 @@ def normalise(text: str) -> str:
 
 def _spell_word(word: str) -> str:
     """Normalise a word, and take out the sign of a mnemonic or of `Lehrer*innen`."""
-    if word.isalpha() and "Innen" not in word:
-        return normalise(word)
-    return normalise(_SIGN_IN_WORD.sub(lambda sign: "i" * (sign[0] == "I"), word))
+    if not word.isalpha() or "Innen" in word:
+        word = _INNER_CAPITAL.sub("i", _SIGN_IN_WORD.sub("", word))
+    return normalise(word)
 
 
 def tokenize(

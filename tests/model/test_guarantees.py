@@ -172,6 +172,73 @@ def test_spans_that_other_systems_damage(translator, source, spans):
         assert [text.count(span) for span in spans] == [1] * len(spans)
 
 
+@pytest.mark.parametrize("model", ["en_de", "untrained"])
+@pytest.mark.parametrize(
+    ("source", "parts"),
+    [
+        ("Hi Anna,", ["Anna"]),
+        ("I live in Łódź with Mr Baker.", ["Łódź", "Baker"]),
+        ("The fine is 1,500 euros.", ["1.500"]),
+        ("In Germany 3.5 million people watched.", ["3,5"]),
+        ("The tour starts at 7 pm.", ["7 Uhr abends"]),
+        ("The tour starts at 7 am.", ["7 Uhr morgens"]),
+        ("It weighs 3.5to in all.", ["3.5to"]),
+        ("IT SUPPORT", ["IT"]),
+        ("i. Open the door [y/N]", ["i. ", "[y/N]"]),
+        (
+            "\\033[1mThe file\\033[0m is \x1b[31mempty\a:",
+            ["\\033[1m", "\\033[0m", "\x1b[31m", "\a"],
+        ),
+        ("Warning\\a: % d or ~D in ''{0}''", ["\\a", "% d", "~D", "''{0}''"]),
+        ("Dear <%= user.name %>, see <?php\n$a->b;\n?>", ["<%= user.name %>", "<?php\n$a->b;\n?>"]),
+    ],
+)
+def test_names_numbers_and_codes_come_through(request, model, source, parts):
+    for text in texts_of(request.getfixturevalue(model), source):
+        assert [part for part in parts if part not in text] == []
+
+
+def test_an_address_comes_through(de_en):
+    address = "Lange Straße 5, 45127 Essen"
+    assert translate(de_en, address) == address
+    assert address in translate(de_en, f"Ich wohne in {address}.")
+
+
+@pytest.mark.parametrize(
+    ("source", "plain", "code"),
+    [
+        ("The ﬁle is open.", "The file is open.", ""),
+        ("Pr&int the page", "Print the page", "&"),
+        ("Save &as...", "Save as...", "&"),
+        ("§aThe door is open.", "The door is open.", "§a"),
+        ("§6§lThe door is open.", "The door is open.", "§6§l"),
+        ("&aThe door is open.", "The door is open.", "&a"),
+        ("\x1b[1mThe door is open.", "The door is open.", "\x1b[1m"),
+        ("\\nThe door is open.", "The door is open.", "\\n"),
+        ("i. Open the door.", "Open the door.", "i. "),
+        ("Where is it؟", "Where is it?", ""),
+    ],
+)
+def test_a_code_or_a_shape_changes_no_word(en_de, source, plain, code):
+    text = translate(en_de, source)
+    assert code in text
+    assert text.replace(code, "", 1) == translate(en_de, plain)
+
+
+CODES = ["§a", "\x1b[1m", "\\n", "_", "&", "''", "\\emph{", "}", "{% if a %}", "<b>", "</b>", "%s"]
+
+
+@settings(max_examples=60)
+@given(st.lists(st.sampled_from([*CODES, *WORDS, "Anna", "Łódź", "7 pm", *" " * 8, *".,"])))
+def test_no_sign_is_lost_however_codes_and_words_touch(en_de, parts):
+    source = "".join(parts)
+    [result] = en_de.translate([source], Options(beam_size=1, alignment=True, attention=True))
+    assert signs(result.text) == signs(source)
+    assert result.text.count("Ł") == source.count("Ł")
+    words = result.alignment.target_words
+    assert all(result.text[word.start : word.end] == word.text for word in words)
+
+
 @pytest.mark.parametrize("source", ["Plums", "MENU / HOME / MENU"])
 def test_short_input_does_not_run_on(translator, source):
     for text in texts_of(translator, source):

@@ -11,9 +11,9 @@ from model.text.glossary import Glossary
 from model.text.vocabulary import END
 
 
-def rendered(vocabulary, source, writes, forced_slots=0, target="de", glossary=None):
+def rendered(vocabulary, source, writes, forced_slots=0, language="en", target="de", glossary=None):
     """`<0>` is the first slot and `+` the joiner. `Hund@1` attends to token 1 of the source."""
-    [sentence] = read_sentences(source, "en", vocabulary, target=target, glossary=glossary)
+    [sentence] = read_sentences(source, language, vocabulary, target=target, glossary=glossary)
     pieces, attended = [], []
     for part in writes.split():
         word, _, origin = part.partition("@")
@@ -45,6 +45,26 @@ def rendered(vocabulary, source, writes, forced_slots=0, target="de", glossary=N
         ("Really?!", "wirklich .", "Wirklich?!"),
         ('It is "red."', 'es ist "+ rot +" .', 'Es ist "rot".'),
         ("3rd", "<0> .", "3."),
+        ("in the U.S.?", "in den USA ?", "in den USA?"),
+        ("in town?", "in den U .+ S . +?", "in den U.S.?"),
+        ("and so on?", "Obst usw . +?", "Obst usw.?"),
+        ("where is it؟", "wo ist es .", "wo ist es?"),
+        ("it is good।", "es ist gut", "es ist gut."),
+        # Times.
+        ("at 7 pm", "um <0> Uhr morgens", "um 7 Uhr abends"),
+        ("at 7 am on Monday", "um <0> pm am Montag", "um 7 Uhr morgens am Montag"),
+        ("AT 7 PM", "um <0>", "UM 7 UHR ABENDS"),
+        # Mnemonics.
+        ("Pr&int the page", "die Seite drucken", "D&ie Seite drucken"),
+        ("Save &as...", "speichern unter ...", "&Speichern unter..."),
+        ("_Open", "öffnen", "Ö_ffnen"),
+        ("_Copy %s", "<0> kopieren", "%s _kopieren"),
+        ("_Open…", "開く …", "開く(_O)…"),
+        ("&Yes or &No", "ja@0 oder@1 nein@2", "&Ja oder &nein"),
+        # Codes for styles.
+        ("a §cred§r car", 'ein "+ rotes +" Auto', "ein §crotes§r Auto"),
+        ("a §cred car", "ein@0 rotes@2 Auto@3", "ein §crotes Auto"),
+        ("<b>Hello %s</b>", '"+ hallo <0> +"', "<b>Hallo %s</b>"),
         # Quotes and brackets.
         ("a “red” car", 'ein "+ rotes +" Auto', "ein „rotes“ Auto"),
         ('a "red" car', "ein „+ rotes +“ Auto", 'ein "rotes" Auto'),
@@ -71,6 +91,7 @@ def rendered(vocabulary, source, writes, forced_slots=0, target="de", glossary=N
         ("%s has %d", "<1> hat <0>", "%s hat %d"),
         ("{a} has {b}", "<1> hat <0>", "{b} hat {a}"),
         ("a <b>red</i> car", "ein <0> rotes <1> Auto", "ein <b>rotes</i> Auto"),
+        ("it comes every \ufffc.", "es wird jede <0> erwartet .", "es wird jede \ufffc erwartet."),
         # Capitals.
         ("A BIG DOG AT www.a.de", "ein großer Hund bei <0>", "EIN GROSSER HUND BEI www.a.de"),
         ("Do NOT go", "geh@2 da@1 nicht@1", "Geh da NICHT"),
@@ -119,3 +140,16 @@ def test_a_title_comes_back_in_english(en_de):
 
 def test_a_hypothesis_without_a_word_is_no_translation(en_de):
     assert rendered(en_de.vocabulary, "Take 3.", "<0> .") is None
+
+
+@pytest.mark.parametrize(
+    ("source", "writes", "expected"),
+    [
+        ("um 7:30", "at <0> p .+ m .", "at 7:30"),
+        ("um 7 Uhr heute", "at <0> pm today", "at 7 o'clock today"),
+        ("am 3.?", "on the <0>+ th ?", "on the 3rd?"),
+        ("abends um 7", "at <0> pm", "at 7 pm"),
+    ],
+)
+def test_repairs_of_german_times_and_dates(en_de, source, writes, expected):
+    assert rendered(en_de.vocabulary, source, writes, language="de", target="en").text == expected

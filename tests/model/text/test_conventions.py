@@ -17,6 +17,10 @@ def test_a_languages_entry_is_well_formed(language):
     separators = {conventions.thousands_separator, conventions.decimal_separator}
     assert separators == {""} or [len(each) for each in separators] == [1, 1]
     assert len(conventions.quotes) in (0, 4)
+    assert len(set(conventions.stops)) == len(conventions.stops) == 6
+    hours = [*conventions.day_parts.values()]
+    assert hours == sorted(hours)
+    assert hours[:1] == ([0] if conventions.clock_word else [])
     if conventions.plural_forms:
         gettext.c2py(conventions.plural_forms.partition(" plural=")[2].removesuffix(";"))
     for abbreviation in conventions.abbreviations.split():

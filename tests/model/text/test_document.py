@@ -147,3 +147,8 @@ def test_without_splitting_only_a_line_break_ends_a_sentence(vocabulary):
     text = "Go. Run!\nStop."
     found = read_sentences(text, "en", vocabulary, split=False)
     assert [text[s.start : s.end] for s in found] == ["Go. Run!", "Stop."]
+
+
+def test_marks_that_the_model_is_not_shown_count_towards_the_limit(vocabulary):
+    parts = read("go" + "§a\u200b " * 3 + "(§a\u200b§b\u200b" * 300 + "on", vocabulary)
+    assert max(len(part.tokens) for part in parts) <= MAX_PIECES

@@ -3,6 +3,7 @@ import regex
 from hypothesis import given
 from hypothesis import strategies as st
 
+from model.text.case import TrueCaser
 from model.text.tokens import Kind, tokenize
 from tests.spans import SPANS
 
@@ -80,3 +81,15 @@ def test_the_model_sees_a_plain_form_and_offsets_index_what_was_sent():
         ("café", 8, 13),
         ("it's", 14, 18),
     ]
+
+
+def test_a_run_of_marks_that_no_language_has_is_not_sorted():
+    """Sorting them, as NFC does, takes quadratic time."""
+    short, long = ("x" + "\u0301\u0316" * count for count in (15, 99_999))
+    assert tokenize(short)[0].form == "x" + "\u0316" * 15 + "\u0301" * 15
+    assert tokenize(long)[0].form == long
+
+
+def test_a_clause_without_spaces_is_not_learned_as_a_word():
+    caser = TrueCaser.learn([tokenize("a 東京 私は明日学校に行きます コンピューター")])
+    assert sorted(caser.forms) == ["コンピューター", "東京"]
