@@ -1,16 +1,18 @@
 """Measure how well links put inline elements back, against a baseline that places by position.
 
 python benchmarks/markup.py DATA [--model en-de]    # NAME.tsv.xz: source<TAB>reference, as XML
+python benchmarks/markup.py DATA --given            # onto the references' own words, as /align does
 """
 
 import argparse
 import lzma
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from html import escape, unescape
 from pathlib import Path
+from statistics import fmean
 from xml.etree import ElementTree
 
 from sacrebleu.metrics.chrf import CHRF
@@ -19,6 +21,7 @@ from model.bundle import Bundle
 from model.options import Options
 from model.translator import Translator
 
+CHRF_METRIC = CHRF()
 TAG = re.compile(r"(<[^>]*>)")
 WORD = re.compile(r"\w+|\S")
 SENTENCE_END = re.compile(r"(?:\A|[.!?:])\W*\Z")
@@ -118,11 +121,36 @@ def read_pairs(path: Path) -> list[list[str]]:
     return [pair for pair in pairs if TAG.search(pair[0])]
 
 
-def report(name: str, pool: Pool, metric: CHRF) -> None:
-    links, position = (
-        metric.corpus_score(texts, [pool.references]).score
-        for texts in (pool.by_links, pool.by_position)
-    )
+def without_tags(line: str) -> str:
+    return "".join(parse(line).itertext())
+
+
+def translations_of(translator: Translator, pairs: Sequence[Sequence[str]]) -> list[str]:
+    results = translator.translate((source for source, _ in pairs), Options(format="xml"))
+    return [result.text for result in results]
+
+
+def references_with_markup(translator: Translator, pairs: Sequence[Sequence[str]]) -> list[str]:
+    """Take the tags off each reference, and have the source's put onto it."""
+    given = [(source, without_tags(reference)) for source, reference in pairs]
+    texts = [result.text for result in translator.align(given, Options(format="xml"))]
+    for (_, reference), text in zip(given, texts, strict=True):
+        if without_tags(text) != reference:
+            raise SystemExit(f"the given translation was changed: {reference!r} to {text!r}")
+    return texts
+
+
+def exact(texts: Sequence[str], references: Sequence[str]) -> float:
+    """Return the percentage of elements that have exactly the reference's words."""
+    return 100 * fmean(a == b for a, b in zip(texts, references, strict=True))
+
+
+def chrf(texts: Sequence[str], references: Sequence[str]) -> float:
+    return float(CHRF_METRIC.corpus_score(texts, [references]).score)
+
+
+def report(name: str, pool: Pool, metric: Callable[[list[str], list[str]], float]) -> None:
+    links, position = (metric(each, pool.references) for each in (pool.by_links, pool.by_position))
     print(
         f"{name:16} {pool.lines:6,} {pool.intact:6,} {len(pool.references):8,} "
         f"{position:8.1f} {links:6.1f} {links - position:+6.1f}"
@@ -133,19 +161,22 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--model", default="en-de")
+    parser.add_argument("--given", action="store_true", help="score exact matches, not chrF")
+    parser.add_argument("--sets", default="*", help="such as glossary (default: all)")
     arguments = parser.parse_args()
-    translator, metric = Translator.load(Bundle.open(arguments.model)), CHRF()
+    translator = Translator.load(Bundle.open(arguments.model))
+    system, metric = (references_with_markup, exact) if arguments.given else (translations_of, chrf)
     print(f"{'':16}  lines intact elements position  links   gain")
     for part in ("dev", "test"):
         pools = []
-        for path in sorted(arguments.data.glob(f"*-{part}.tsv.xz")):
+        for path in sorted(arguments.data.glob(f"{arguments.sets}-{part}.tsv.xz")):
             pairs = read_pairs(path)
-            results = translator.translate((source for source, _ in pairs), Options(format="xml"))
-            pools.append(score(pairs, [result.text for result in results]))
+            pools.append(score(pairs, system(translator, pairs)))
             report(path.name.removesuffix(".tsv.xz"), pools[-1], metric)
-        if pools:
+        if len(pools) > 1:
             report(f"all {part}", sum(pools, Pool()), metric)
-    print(f"model {translator.version}, chrF {metric.get_signature()}")
+    measure = "% exact" if arguments.given else f"chrF {CHRF_METRIC.get_signature()}"
+    print(f"model {translator.version}, {measure}")
 
 
 if __name__ == "__main__":

@@ -16,8 +16,11 @@ _HEAD_BYTES = 2**16
 
 
 def extract(file: InputFile) -> Extraction:
-    declared = declared_xml_encoding(file.data) or _meta_charset(file.data)
-    return extract_paragraphs(file, transcode(file, declared), "html")
+    return extract_paragraphs(file, transcode(file, declared_encoding(file.data)), "html")
+
+
+def declared_encoding(data: bytes) -> str | None:
+    return declared_xml_encoding(data) or _meta_charset(data)
 
 
 def _meta_charset(data: bytes) -> str | None:

@@ -27,7 +27,7 @@ _VISIBLE_META = re.compile(r"description|keywords|(?:og|twitter):(?:title|descri
 
 _NEEDED = {
     *("class", "translate", "its:translate", "lang", "xml:lang", "xml:space"),
-    *("content", "name", "property", "type", "value"),
+    *("aria-hidden", "content", "name", "property", "type", "value"),
     *_VISIBLE,
     *_VISIBLE_ON.values(),
 }

@@ -1,8 +1,9 @@
 """Flatten a tree into chunks, whose texts make a line for each block, with spaces collapsed."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from itertools import groupby
 from operator import attrgetter
 
 from model.errors import SizeError
@@ -192,8 +193,21 @@ class _Flattener:
             line_end.start = line.pop().start
         if line and line[0].type is ChunkType.SPACE:
             previous.end = line.pop(0).end
-        self.chunks += line
+        self.chunks += self._with_spaces_joined(line)
         self.chunks.append(line_end)
+
+    def _with_spaces_joined(self, line: Iterable[Chunk]) -> Iterator[Chunk]:
+        """Join each plain space that has not collapsed to the words beside it, to save memory."""
+
+        def is_plain(chunk: Chunk) -> bool:
+            if chunk.type is ChunkType.SPACE and chunk.text and chunk.end - chunk.start == 1:
+                return self.document.startswith(b" ", chunk.start)
+            return chunk.type is ChunkType.TEXT
+
+        for plain, group in groupby(line, is_plain):
+            run = [*group]
+            text = "".join(chunk.text for chunk in run)
+            yield from [Chunk(ChunkType.TEXT, text, run[0].scope)] if plain else run
 
 
 def _is_read(element: Element) -> bool:

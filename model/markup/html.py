@@ -8,12 +8,13 @@ know where each element ends.
 import re
 import sys
 from collections import Counter
+from collections.abc import Iterator
 from html import unescape
 
-from turbohtml import Token, TokenType, tokenize
+from turbohtml import Token, Tokenizer, TokenType
 
 from model.markup import syntax
-from model.markup.attributes import read_attributes, value_of, visible_attributes
+from model.markup.attributes import Attributes, read_attributes, value_of, visible_attributes
 from model.markup.ordinals import ENDING
 from model.markup.templates import add_code, add_value, mask_code
 from model.markup.tree import Element, Role, Tree
@@ -88,13 +89,14 @@ _IMPLIED_END_TAGS = (
 
 _ICON_NAMES = _names("mat-icon md-icon q-icon v-icon")
 _ICON_CLASS = re.compile(r"(?<!\S)(?:material-(?:icons|symbols)|google-symbols)")
-"""Icon fonts draw a picture for a word such as `home`, which must therefore stay as it is."""
 
 _NOT_TEXT = re.compile(rb"<!\[CDATA\[(?P<cdata>.*?)\]\]>|</>|<(?:/?[A-Za-z]|!).*", re.S)
 """What the tokeniser leaves among the text: CDATA in SVG, `</>`, and a tag that never ends."""
 _XHTML = re.compile(rb"(?:\xef\xbb\xbf)?\s*+<\?xml\s|.{0,1024}?<html\s[^>]*?/1999/xhtml", re.S)
-_EMPTY_RAW_TAG = re.compile(rf"<(?=(?:{'|'.join(sorted(_ONLY_TEXT))})\b[^<>]*+(?<=/)>).")
+_EMPTY_RAW_TAG = re.compile(rf"<(?=(?:{'|'.join(sorted(_ONLY_TEXT))})\b[^<>]*+(?<=/)>).".encode())
 _ON_ONE_LINE = bytes.maketrans(b"\r\n", b"  ")
+_FEED_BYTES = 2**18
+"""How much the tokeniser is given at a time, since it copies what it is given."""
 _SAMPLE_BYTES = 1000
 """How much of a text is looked at to tell what it is."""
 
@@ -127,7 +129,7 @@ class HtmlReader:
     def read(self, start: int, end: int, begins_block: bool = False) -> None:
         """Read a stretch. With `begins_block`, its first tag ends a sentence whatever it is."""
         position = start
-        for token in tokenize(self._view(start, end), capture_source=True):
+        for token in self._tokens(start, end):
             if token.type == TokenType.TEXT or not (source := token.source):
                 continue
             tag_start = start + token.col
@@ -154,11 +156,16 @@ class HtmlReader:
         self._close_from(self.depth, at)
         self._separate_controls(self.tree.close(at, at) if self.depth == 1 else self.stack[-1])
 
-    def _view(self, start: int, end: int) -> str:
-        """Return what the tokeniser is shown: one line, so that its columns are byte offsets."""
-        view = mask_code(self.tree.document[start:end]).translate(_ON_ONE_LINE).decode("latin-1")
-        # All that follows `<script/>` would be a script to it, so such a tag gets another name.
-        return _EMPTY_RAW_TAG.sub("<x", view) if self.is_xhtml else view
+    def _tokens(self, start: int, end: int) -> Iterator[Token]:
+        """Tokenise a stretch as one line of Latin-1, so that columns are byte offsets."""
+        html = mask_code(self.tree.document[start:end])
+        if self.is_xhtml and _EMPTY_RAW_TAG.search(html):
+            html = _EMPTY_RAW_TAG.sub(b"<x", html)  # Else all after `<script/>` would be a script.
+        tokenizer = Tokenizer(capture_source=True)
+        for at in range(0, len(html), _FEED_BYTES):
+            line = html[at : at + _FEED_BYTES].translate(_ON_ONE_LINE)
+            yield from tokenizer.feed(line.decode("latin-1"))
+        yield from tokenizer.close()
 
     def _text(self, start: int, end: int) -> None:
         """Add what is not text in a stretch that the tokeniser took for text."""
@@ -197,7 +204,7 @@ class HtmlReader:
             element.scope = element.scope._replace(sealed=True)
         for attribute in visible_attributes(name, attributes):
             add_value(self.tree, attribute.span, attribute.syntax)
-        if name in _ICON_NAMES or _ICON_CLASS.search(value_of(attributes, "class")):
+        if _is_icon(name, attributes):
             element.role, element.scope = Role.OBJECT, element.scope._replace(sealed=True)
         elif name in _RAW:
             element.scope = element.scope._replace(sealed=True)
@@ -309,6 +316,17 @@ class HtmlReader:
             return unescape(sample.decode(errors="ignore"))
         parts = (p for p in part.content() if isinstance(p, tuple) or p.role is not Role.OBJECT)
         return "".join(map(self._sample, parts))[:_SAMPLE_BYTES]
+
+
+def _is_icon(name: str, attributes: Attributes) -> bool:
+    """Return whether an element is set in an icon font, which draws `home` as a house."""
+    classes = value_of(attributes, "class")
+    is_picture = name == "i" or (name == "span" and value_of(attributes, "aria-hidden") == "true")
+    return (
+        name in _ICON_NAMES
+        or (is_picture and "icon" in classes)
+        or bool(_ICON_CLASS.search(classes))
+    )
 
 
 def _draws_text(element: Element) -> bool:

@@ -14,7 +14,7 @@ less that of its links to the rest of the source. With links of weight 1:
     gain for <b>   -1    -1    +1    +1     -1     +1        -1
 
 Each element first takes an *anchor*, the best unit of its best run, here `das`. Then it grows for
-as long as that raises its total gain. Reaching `gelesen` would cost as much as it gains, so:
+as long as that clearly raises its gain. Reaching `gelesen` would cost as much as it gains, so:
 
     Sie hat <b>das alte</b> Buch gelesen.
 
@@ -43,6 +43,11 @@ MAX_TAGS = 500
 Set by judgement. It bounds the time of placing by links, which grows with tags times words.
 """
 
+_GROWTH_COST = 0.2
+"""What a unit must gain for an element to grow over it, so that an unlinked article stays outside.
+
+On the glossary dev set, 0.1 to 0.3 did equally well, and 0 placed a fifteenth fewer exactly.
+"""
 _LINE_BREAK_GAIN = 3.0
 """How many links a line break in a translation outweighs as the end of a block. By judgement."""
 _FREE = (ChunkType.EMBEDDED, ChunkType.POINT, ChunkType.MARKER)
@@ -341,7 +346,7 @@ class _Placer:
         if node.source == parent:
             return room
         # Extend each end as far as gives the highest total gain.
-        anchor, totals = node.target, _prefix_sums(gains)
+        anchor, totals = node.target, _prefix_sums(gains - _GROWTH_COST)
         start = anchor.start - int(totals[room.start : anchor.start + 1][::-1].argmin())
         stop = anchor.stop + int(totals[anchor.stop : room.stop + 1].argmax())
         # An element that has all of its parent's words gets all the words that are free.

@@ -124,7 +124,10 @@ def refine(
     # A part of a word gets its share of the word's links, and paired parts link only each other.
     shares = [*(pair for pairs in shared.values() for pair in pairs), *known]
     edges = [start for _, (start, _) in shares]
-    target, columns = words.target.cut([*edges, *_edges(words.target.embedded())])
+    edges += _edges(words.target.embedded())
+    target, columns = words.target.cut(edges)
+    if extra := _cuts_for_enough_words(target, len(contents)):
+        target, columns = words.target.cut(edges + extra)
     fractions = _lengths(source) / _lengths(words.source)[rows]
     weights[:, list(shared)] = 0
     weights = weights[np.ix_(rows, columns)] * fractions[:, None]
@@ -199,6 +202,16 @@ def _divide(target: Side, word: int, parts: Sequence[Span]) -> list[Span]:
     sums = list(accumulate((last - first for first, last in parts), initial=0))
     spare = end - start - len(parts)
     return list(pairwise(start + n + round(spare * s / sums[-1]) for n, s in enumerate(sums)))
+
+
+def _cuts_for_enough_words(target: Side, elements: int) -> list[int]:
+    """Return where to cut the longest word, if there are too few for each element to have one."""
+    words = [index for index in range(len(target)) if target.is_word(index)]
+    if not 0 < len(words) < elements:
+        return []
+    start, end = target.units[longest := max(words, key=lambda index: len(target[index]))]
+    parts = min(elements - len(words) + 1, end - start) if target[longest].isalpha() else 1
+    return [start + (end - start) * part // parts for part in range(1, parts)]
 
 
 def _guesses(weights: Weights) -> Weights:

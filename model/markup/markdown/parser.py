@@ -2,15 +2,22 @@
 
 import enum
 import re
-from collections.abc import Collection, Iterator
+from bisect import bisect_right
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from model.markup import syntax
 from model.markup.syntax import Syntax
 from model.text.spans import Span
 
-_PREFIX = re.compile(rb"[ \t>]*+")
+if TYPE_CHECKING:
+    from pyromark import Options
+    from pyromark.event import BrokenLink, Range
+
+PICTURE = re.compile(rb"(?<=;base64,)[A-Za-z0-9+/]{64,}+")
+"""The bulk of a picture that is given in its address."""
+LATER_PREFIX = re.compile(rb"(?<=[\r\n])[ \t>]++")
 """What quotes and lists put before each of their later lines."""
 _MISLEADING = re.compile(
     rb"[\xf0-\xf4]... | \xed[\xa0-\xbf]. | (?<=[^\s$]) \$ (?=\d)", re.VERBOSE | re.DOTALL
@@ -69,12 +76,10 @@ def read_definitions(document: bytes, start: int) -> Iterator[tuple[str, Span, b
     """Yield each link definition's normalised label, its span, and whether it has a title."""
     import pyromark  # Imported late, so that training needs no Markdown parser.
 
-    options = _options(is_whole=True)
-    for label, found in pyromark.reference_definitions(
-        _shown(document, start), options=options
-    ).items():
-        span = start + found["span"]["start"], start + found["span"]["end"]
-        yield normalise_label(label), span, bool(found["title"])
+    text, locate = _shown(document, start)
+    definitions = pyromark.reference_definitions(text, options=_options(is_whole=True))
+    for label, definition in definitions.items():
+        yield normalise_label(label), locate(definition["span"]), bool(definition["title"])
 
 
 def read_blocks(
@@ -83,33 +88,48 @@ def read_blocks(
     """Yield the blocks after `start`. A part of a document comes with the `labels` of the whole."""
     import pyromark  # Imported late, so that training needs no Markdown parser.
 
-    def resolve(link: Any) -> tuple[str, str] | None:
+    def resolve(link: "BrokenLink") -> tuple[str, str] | None:
         return ("", "") if normalise_label(link["reference"]) in (labels or ()) else None
 
-    events = pyromark.events_with_range(
-        _shown(document, start),
-        options=_options(is_whole=labels is None),
-        broken_link_callback=resolve if labels else None,
-    )
+    text, locate = _shown(document, start)
+    options = _options(is_whole=labels is None)
+    events = pyromark.events_with_range(text, options=options, broken_link_callback=resolve)
+    del text  # The parser has a copy.
     reader = _BlockReader(document)
     for event, where in events:
-        if block := reader.read(event, start + where["start"], start + where["end"]):
+        if block := reader.read(event, *locate(where)):
             yield block
 
 
-def _options(is_whole: bool) -> Any:
+def _options(is_whole: bool) -> "Options":
     from pyromark import Options
 
     # In the older syntax a footnote needs no definition, and a part of a document has none.
-    footnotes = Options.ENABLE_FOOTNOTES if is_whole else Options.ENABLE_OLD_FOOTNOTES
-    tables = Options.ENABLE_TABLES | Options.ENABLE_TASKLISTS
-    return (
-        footnotes | tables | Options.ENABLE_STRIKETHROUGH | Options.ENABLE_GFM | Options.ENABLE_MATH
-    )
+    options = Options.ENABLE_FOOTNOTES if is_whole else Options.ENABLE_OLD_FOOTNOTES
+    options |= Options.ENABLE_TABLES | Options.ENABLE_TASKLISTS | Options.ENABLE_STRIKETHROUGH
+    return options | Options.ENABLE_GFM | Options.ENABLE_MATH
 
 
-def _shown(document: bytes, start: int) -> str:
-    return _MISLEADING.sub(lambda match: _STAND_INS[len(match[0])], document[start:]).decode()
+def _shown(document: bytes, start: int) -> tuple[str, Callable[["Range"], Span]]:
+    """Return what the parser is shown, and the function that finds its ranges in the document.
+
+    The bulk of each picture is left out, since the text is copied several times on its way.
+    """
+    shown, cuts, shifts = bytearray(), [], [start]
+    for picture in PICTURE.finditer(document, start):
+        shown += document[start : picture.start()]
+        start = picture.end()
+        cuts.append(len(shown))
+        shifts.append(start - len(shown))
+    shown += memoryview(document)[start:]
+    for match in _MISLEADING.finditer(shown):  # No length changes, so the search is not upset.
+        shown[slice(*match.span())] = _STAND_INS[match.end() - match.start()]
+
+    def locate(where: "Range") -> Span:
+        first, last = where["start"], where["end"]
+        return first + shifts[bisect_right(cuts, first)], last + shifts[bisect_right(cuts, last)]
+
+    return shown.decode(), locate
 
 
 def _name_and_value(event: Any) -> tuple[str, Any]:
@@ -213,8 +233,7 @@ class _BlockReader:
         block = self.block = self.block or Block(self.syntax, start, start)
         last = block.marks[-1] if block.marks else None
         if last and last.type in (MarkType.BREAK, MarkType.WRAP) and last.end == block.end:
-            prefix = _PREFIX.match(self.document, last.end, max(start, last.end))
-            assert prefix, "it may be empty"
-            last.end = prefix.end()
+            prefix = LATER_PREFIX.match(self.document, last.end, start)
+            last.end = prefix.end() if prefix else last.end
         block.end = max(block.end, end)
         return block

@@ -8,7 +8,14 @@ from model.markup import syntax
 from model.markup.chunks import LinkLabels
 from model.markup.html import HtmlReader
 from model.markup.markdown.front_matter import read_front_matter
-from model.markup.markdown.parser import Block, Mark, MarkType, read_blocks, read_definitions
+from model.markup.markdown.parser import (
+    LATER_PREFIX,
+    Block,
+    Mark,
+    MarkType,
+    read_blocks,
+    read_definitions,
+)
 from model.markup.templates import add_code, add_value
 from model.markup.tree import Role, Tree
 
@@ -16,7 +23,6 @@ MAX_SIGNS = 600_000
 """How many line breaks and signs of markup a document may have. The parser takes 100 bytes each."""
 
 _SIGNS = (b"\n", b"- ", b"+ ", b". ", b") ", *(bytes([sign]) for sign in b"*_~`$[]<>|&\\"))
-_LATER_PREFIX = re.compile(rb"(?<=[\r\n])[ \t>]++")
 _TITLE = re.compile(
     rb"""\s (?: "((?:[^"\\]|\\.)*+)" | '((?:[^'\\]|\\.)*+)' | \(((?:[^()\\]|\\.)*+)\) )
          \s*+ \)? \Z""",
@@ -157,7 +163,7 @@ class _Reader:
         add_code(self.tree, start, end)
 
     def _blank_prefixes(self, start: int, end: int) -> None:
-        for prefix in _LATER_PREFIX.finditer(self.original, start, end):
+        for prefix in LATER_PREFIX.finditer(self.original, start, end):
             self._blank(*prefix.span())
 
     def _blank(self, start: int, end: int) -> None:

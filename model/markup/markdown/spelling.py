@@ -16,7 +16,7 @@ import regex
 
 from model.markup import syntax
 from model.markup.chunks import TEXTUAL, Chunk, Chunked, ChunkType, encode, escaped
-from model.markup.markdown.parser import MarkType, read_blocks
+from model.markup.markdown.parser import LATER_PREFIX, PICTURE, MarkType, read_blocks
 from model.markup.syntax import PUNCTUATION, Syntax
 
 # A text that begins a line is matched with a line break before it. The rules for such a text are
@@ -43,8 +43,6 @@ _FRAMES = {
     syntax.CELL: (b"|", b"|\n|-|"),
 }
 """What is put around each kind of text in order to parse it on its own."""
-_NOT_CHECKED = re.compile(rb"(?<=[\r\n])[ \t>]++|(?<=base64,)[A-Za-z0-9+/]++")
-"""The prefixes of lines, and the bulk of a picture."""
 _BEGINS_MARK = re.compile(rb"[*_~`$\]]|\[(?!!|\[?_?TOC)|!\[|<(?!%|\?\s)")
 _DOUBTFUL_TILDES = re.compile(r"[^\W_]~~(?:_|[^\w\s])|(?:_|[^\w\s])~~[^\W_]")
 """Tildes between a letter and a sign, which some parsers strike text out with and others do not."""
@@ -131,11 +129,8 @@ def _parses_as_meant(chunks: Sequence[Chunk], kind: Syntax, source: Chunked) -> 
     expected: set[tuple[int, bool]] = set()
     """Where marks have to begin, and whether they close an element."""
     for chunk in chunks:
-        spelling = _spelling(chunk, source)
+        spelling = _without_context(chunk, source)
         is_plain = chunk.type in (ChunkType.TEXT, ChunkType.SPACE)
-        if chunk.type is not ChunkType.TEXT:
-            spelling = _NOT_CHECKED.sub(b"", spelling[:-1]) + spelling[-1:]
-            spelling = _NOT_CHECKED.sub(b"", spelling) if _ends_line(chunk) else spelling
         if not is_plain and chunk.type is not ChunkType.BREAK and _BEGINS_MARK.match(spelling):
             expected.add((len(text), chunk.type is ChunkType.CLOSE and spelling[:1] != b"<"))
         text += spelling
@@ -150,8 +145,14 @@ def _parses_as_meant(chunks: Sequence[Chunk], kind: Syntax, source: Chunked) -> 
     return expected <= found and not any(0 in is_markup[mark.start : mark.end] for mark in marks)
 
 
-def _ends_line(chunk: Chunk) -> bool:
-    return chunk.type in (ChunkType.SPACE, ChunkType.BREAK)
+def _without_context(chunk: Chunk, source: Chunked) -> bytes:
+    """Return a chunk's spelling without the prefixes of its lines, and with pictures cut short."""
+    spelling = _spelling(chunk, source)
+    if chunk.type is ChunkType.TEXT:
+        return spelling
+    # A tag's own `>` may be the first character of a line.
+    end = len(spelling) - (chunk.type not in (ChunkType.SPACE, ChunkType.BREAK))
+    return LATER_PREFIX.sub(b"", PICTURE.sub(b"", spelling[:end])) + spelling[end:]
 
 
 def _as_html(chunks: Sequence[Chunk], kind: Syntax, source: Chunked) -> Iterator[Chunk]:

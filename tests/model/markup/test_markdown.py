@@ -12,6 +12,8 @@ from model.markup.markdown import reader
 from model.options import Options
 from tests.markup import markdown_tree, plain, scripted, shout, through, through_file
 
+PICTURE = "data:image/png;base64," + "a" * 100
+
 
 @pytest.fixture(params=["text", "file"])
 def translated(request):
@@ -62,6 +64,7 @@ def test_what_the_model_sees(document, expected):
         ("> - a b\r\n>   c d\r\n", "> - A B\r\n>   C D\r\n"),
         ("One.\nTwo.  Six\\\nten", "ONE.\nTWO.  SIX\\\nTEN"),
         ("a_b 2 * 3 < 4 [sic] x~y \\$ &copy;", "A_B 2 * 3 < 4 [SIC] X~Y \\$ &copy;"),
+        (f"![a]({PICTURE} 'b') *c* `{PICTURE}` d", f"![A]({PICTURE} 'B') *C* `{PICTURE}` D"),
         ("- [ ] a[^n]\n\n[^n]: b", "- [ ] A[^n]\n\n[^n]: B"),
     ],
 )

@@ -52,6 +52,7 @@ from tests.markup import plain, scripted, shout, through, translate
             "Press <mat-icon>save</mat-icon> or <b class='x material-symbols-sharp'>a</b>",
             "Press _ or _",
         ),
+        ("<i class=icon>home</i> Go <span class=my-icon aria-hidden=true>up</span>", "Go _"),
         ("<video controls>No <b>video</b></video> Watch", "Watch\nNo video"),
         ("Acme<sup>TM</sup> sleeps<sup>[a]</sup><sup> says who</sup>", "Acme sleeps says who"),
         ("<?xml version='1.0'?><title/><script src='a'/><p translate='no'/><p>One</p>", "One"),
@@ -273,6 +274,18 @@ def test_an_element_without_links_goes_between_its_neighbours():
 def test_elements_that_became_one_word_share_it():
     translation = scripted("Ein Apfelbaum", "0-0 1-1 2-1")
     assert through("An <a>apple</a> <b>tree</b>", translation) == "Ein <a>Apfel</a><b>baum</b>"
+
+
+def test_no_element_is_left_empty_for_want_of_words():
+    result = through("<a>Go</a> to the <b>door</b>!", scripted("Hinaus!", "0-0 3-0 4-1"))
+    assert result == "<a>Hin</a><b>aus</b>!"
+
+
+def test_an_element_does_not_grow_over_a_word_without_links():
+    assert (
+        through("high <b>wages</b>", scripted("hoch die Löhne", "0-0 1-2"))
+        == "hoch die <b>Löhne</b>"
+    )
 
 
 def test_a_copied_word_keeps_its_tags_and_references_to_the_letter():
