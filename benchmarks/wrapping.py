@@ -43,7 +43,7 @@ def main() -> None:
     cases = Bundle.open("en-de").vocabulary().cases
 
     print("Breaks inside a sentence that are joined, %\n")
-    print(f"| side | {' | '.join(map(str, WIDTHS))} | 72, ragged | 72, lower case |")
+    print(f"| Language | {' | '.join(map(str, WIDTHS))} | 72, ragged | 72, lower case |")
     for language, sentences in sides(arguments.prose):
         texts = [*paragraphs(sentences)]
         shares = [joined(texts, width, cases[language]) for width in WIDTHS]
@@ -52,7 +52,7 @@ def main() -> None:
         print(f"| {language} | {' | '.join(f'{share:.1f}' for share in shares)} |")
 
     print(f"\nBreaks wrongly joined, %: in the whole file (in texts of {EXCERPT_LINES} lines)\n")
-    print(f"| file | side | {' | '.join(STYLES)} |")
+    print(f"| File | Language | {' | '.join(STYLES)} |")
     for path in arguments.lines:
         for language, lines in sides(path):
             cells = []

@@ -124,8 +124,11 @@ def _check_syntax(text: str, name: str) -> None:
     try:
         json.loads(text, parse_int=len)  # Python refuses to convert a very long integer.
     except json.JSONDecodeError as error:
-        is_comment = text.startswith(("//", "/*"), error.pos)
-        cause = "JSON has no comments" if is_comment else error.msg.removesuffix(" at")
+        cause = error.msg.removesuffix(" at")
+        if text.startswith(("//", "/*"), error.pos):
+            cause = "JSON has no comments"
+        elif text.startswith(("}", "]"), error.pos) and text[: error.pos].rstrip().endswith(","):
+            cause = "JSON has no comma before the closing bracket"
         where = f"line {error.lineno}, column {error.colno}"
         raise DataError(f"{name} is not valid JSON: {cause} at {where}") from error
 

@@ -30,6 +30,8 @@ Set by judgement. Selectors in one sentence multiply, and this bounds the work o
 _SEPARATOR = "\u2029"
 """Stands before and after each variant. It ends a sentence, and no markup takes it for a space."""
 _PLACEHOLDER = regex.compile(r"\{num_\d+\}")
+_DOUBLED_APOSTROPHE = regex.compile(r"(?<=\p{L})''(?=\p{L})")
+"""ICU's spelling of one apostrophe. Between letters, one alone means the same."""
 _NEEDS_SPELLING = regex.compile(
     rf"""
     (?P<apostrophe> (?<= \p{{L}} ) ' (?= \{{ ) | (?<! [}}'] ) ' \Z ) | {LITERAL}
@@ -46,7 +48,7 @@ class _Variant(NamedTuple):
     """What comes between the variant before and this one, in the message that is written."""
     innermost: Selector
     parts: list[Span]
-    """Its spans in the plain text, one for each node."""
+    """The spans in the plain text of what it is made of, in order."""
 
 
 class _Sentence(NamedTuple):
@@ -166,7 +168,8 @@ class _Reader:
         for found in _expand([*nodes, (read, span[1])], ()):
             if isinstance(found, _Choice):
                 self.plain.insert(_SEPARATOR)
-                variants.append(_Variant(syntax, found.innermost, [*map(self._write, found.nodes)]))
+                parts = [part for node in found.nodes for part in self._write(node)]
+                variants.append(_Variant(syntax, found.innermost, parts))
                 syntax = ""
             else:
                 syntax += self.plain.old[slice(*found)]
@@ -176,15 +179,24 @@ class _Reader:
         self.plain.insert(_SEPARATOR)
         return _Sentence(span, (start, self.plain.length), variants, syntax)
 
-    def _write(self, node: Span | Count) -> Span:
-        start = self.plain.length
+    def _write(self, node: Span | Count) -> Iterator[Span]:
+        """Write what the model reads for a node, and yield the span of each part."""
         if isinstance(node, Count):
             if node.selector not in self.placeholders:
                 self.placeholders[node.selector] = next(self._unused)
-            self.plain.replace(node.at, node.at + 1, self.placeholders[node.selector])
-        elif node[0] < node[1]:
-            self.plain.copy(*node)
-        return start, self.plain.length
+            yield self._replace(node.at, node.at + 1, self.placeholders[node.selector])
+            return
+        text, (read, end) = self.plain.old, node
+        for doubled in _DOUBLED_APOSTROPHE.finditer(text, read, end):
+            yield self._replace(read, doubled.start(), text[read : doubled.start()])
+            yield self._replace(*doubled.span(), "'")
+            read = doubled.end()
+        yield self._replace(read, end, text[read:end])
+
+    def _replace(self, start: int, end: int, new: str) -> Span:
+        if new:
+            self.plain.replace(start, end, new)
+        return self.plain.length - len(new), self.plain.length
 
 
 @dataclass(frozen=True, slots=True)

@@ -16,11 +16,11 @@ from model.text.spans import Span
 _BOUNDARY = regex.compile(
     rf"""
     (?<= {SENTENCE_END} ) (?<! \b \p{{L}} \. ) \s++ (?! \p{{Ll}} )
-  | \r?\n [ ]*+ (?! \p{{Ll}} ) | [\t\u2029] | [ ] \| [ ]
+  | \r?\n [ ]*+ (?! \p{{Ll}} ) | [\t\u2029] | \| (?! [^{{}}\n]{{0,64}}+ \}} )
   | (?<= </ [\w:.-]{{1,64}} > ) (?: \r?\n \s*+ )? (?= <\w )
   | </? (?i: p | div | li | [uod]l | h[1-6] | t[dhr] | table | [bh]r )
     (?: [\s/] [^<>]{{0,2000}}+ )? >
-  | <!\[CDATA\[ | \]\]> | <!-- | -->
+  | <!\[CDATA\[ | \]\]> | <!-- | --> | ``` .*+ | ~~~ .*+
     """,
     regex.VERBOSE,
 )

@@ -16,7 +16,9 @@ MAX_DEPTH = 32
 """How many choices may lead to one sentence. Set by judgement: real messages have up to five."""
 
 TAG = r"< (?P<closing>/)? (?P<tag> \w [\w:.-]*+ ) (?: \s [^<>]{0,2000}+ | / )? >"
-LITERAL = rf"(?: '' | ' [{{}}#]{{1,8}}+ ' | &[#] \w{{1,8}}+ ; | ` [^`\n]{{1,2000}}+ ` | {TAG} )"
+LITERAL = rf"""
+    (?: '' | ' [{{}}#]{{1,8}}+ ' | &[#] \w{{1,8}}+ ; | ``` [^`]++ ``` | ` [^`\n]++ ` | {TAG} )
+"""
 """A verbose pattern for text in which a brace or a `#` is not ICU's: quoted, code or a tag."""
 
 _HEAD = r"""

@@ -1,6 +1,6 @@
 """Read a text with its wrapped lines joined and its columns parted, and lay its translation out."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
@@ -111,18 +111,23 @@ def read_layout(text: str, lexicon: Lexicon, join_lines: bool = True) -> Layout 
     return Layout(reader.plain.text(), reader.plain, reader.parts)
 
 
-def with_cells_parted(text: str) -> str:
-    """Return the text with a tab for each character between two cells, so that offsets stay."""
-    if not has_gap(text):
+def read_in_place(text: str, breaks: Set[int], lexicon: Lexicon) -> str:
+    """Take the layout off the plain text of markup, which puts it back by itself.
+
+    No offset moves: each character between two cells becomes a tab, and a wrap becomes a space.
+    Only the line breaks at the offsets in `breaks` may be wraps.
+    """
+    if not (breaks or has_gap(text)):
         return text
-    lines = [*read_lines(text)]
-    parted, read = Rewriting(text), 0
-    for index in range(len(lines)):
-        for start, end in cell_gaps(lines, index, wrapped=False):
-            parted.copy(read, start)
-            parted.insert("\t" * (end - start))
-            read = end
-    return parted.text() + text[read:]
+    lines, characters = [*read_lines(text)], [*text]
+    wraps = find_wraps(lines, lexicon) if breaks else [False] * len(lines)
+    for index, line in enumerate(lines):
+        wrapped = wraps[index] or wraps[index - 1]
+        for start, end in cell_gaps(lines, index, wrapped):
+            characters[start:end] = "\t" * (end - start)
+        if wraps[index] and line.end in breaks and not line.signs:
+            characters[line.end] = " "
+    return "".join(characters)
 
 
 def paragraphs(wraps: Sequence[bool]) -> Iterator[tuple[int, int]]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
-from model.markup.chunks import Chunk, Chunked, decode, encode
+from model.markup.chunks import Chunk, Chunked, ChunkType, decode, encode
 from model.markup.flatten import flatten
 from model.markup.tree import TagRules, Tree
 from model.markup.weaving import weave
@@ -48,6 +48,18 @@ class Markup:
         It has `EMBEDDED` for what is kept, unless the translation is given.
         """
         return "".join(chunk.text for chunk in self._chunked.chunks)
+
+    @property
+    def kept_line_breaks(self) -> set[int]:
+        """The offsets of the line ends in `plain` that are one line break, and no block's end."""
+        found, offset = set(), 0
+        for chunk in self._chunked.chunks:
+            if chunk.type is ChunkType.BLOCK and chunk.text:
+                written = self._chunked.document[chunk.start : chunk.end]
+                if written.isspace() and written.count(b"\n") == 1:
+                    found.add(offset)
+            offset += len(chunk.text)
+        return found
 
     @property
     def marks_languages(self) -> bool:

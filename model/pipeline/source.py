@@ -1,6 +1,6 @@
 """A text as it was sent, with its markup and layout taken off, and the way to put them back.
 
-    sent ─ICU branches─▶ ─markup, or else wrapped lines─▶ ─columns─▶ plain
+    sent ─ICU branches─▶ ─markup─▶ ─wrapped lines and columns─▶ plain
 
 Each layer reads what the one before has left, and they go back on in the reverse order.
 """
@@ -10,7 +10,8 @@ from dataclasses import dataclass
 from functools import cache
 
 from model.layout.icu import IcuMessage, read_icu
-from model.layout.text import Layout, read_layout, with_cells_parted
+from model.layout.text import Layout, read_in_place, read_layout
+from model.layout.wrapping import Lexicon
 from model.markup import Markup, read_markup
 from model.options import Options
 from model.output.draft import Draft
@@ -50,20 +51,22 @@ class SourceText:
 
         `route` tells whose words the text has, in case a line break depends on them.
         """
-        icu = read_icu(text) if route and options.format != "markdown" else None
-        expanded = icu.plain if icu else text
-        if options.format != "text":
-            given = route is None
-            markup = read_markup(expanded, options.format, options.tags, given)
-            if route and markup.marks_languages and not (chosen := route(markup.plain)).copies:
-                markup = markup.between(chosen.source, chosen.target)
-            plain = with_cells_parted(markup.plain) if route else markup.plain
-            return cls(text, plain, icu, markup)
         if not route:
-            return cls(text, text)
-        lexicon = cache(lambda: _source_words(route(expanded)))
-        layout = read_layout(expanded, lexicon, options.join_lines)
-        return cls(text, layout.plain if layout else expanded, icu, layout=layout)
+            if options.format == "text":
+                return cls(text, text)
+            markup = read_markup(text, options.format, options.tags, given=True)
+            return cls(text, markup.plain, markup=markup)
+        icu = read_icu(text)
+        expanded = icu.plain if icu else text
+        if options.format == "text":
+            layout = read_layout(expanded, _lexicon(expanded, route), options.join_lines)
+            return cls(text, layout.plain if layout else expanded, icu, layout=layout)
+        markup = read_markup(expanded, options.format, options.tags)
+        if markup.marks_languages and not (chosen := route(markup.plain)).copies:
+            markup = markup.between(chosen.source, chosen.target)
+        breaks = markup.kept_line_breaks if options.join_lines else set()
+        plain = read_in_place(markup.plain, breaks, _lexicon(markup.plain, route))
+        return cls(text, plain, icu, markup)
 
     def restore(self, draft: Draft, links: Callable[[], Alignment]) -> RestoredText | None:
         """Put what was taken off back on a translation of `plain`. Return None if nothing was.
@@ -91,10 +94,16 @@ class SourceText:
         return RestoredText(text, _move(self.sent, source_maps), _move(text, target_maps))
 
 
-def _source_words(route: Route) -> TrueCaser:
-    """Return the words of a route's source language, or its model's if no model reads that."""
-    cases = route.model.vocabulary.cases
-    return cases.get(route.source) or cases[route.model.manifest.source]
+def _lexicon(text: str, route: Callable[[str], Route]) -> Lexicon:
+    """Return the way to the words of a text's language, or of its model's if none reads that."""
+
+    @cache
+    def words() -> TrueCaser:
+        chosen = route(text)
+        cases = chosen.model.vocabulary.cases
+        return cases.get(chosen.source) or cases[chosen.model.manifest.source]
+
+    return words
 
 
 def _move(text: str, maps: Sequence[_SpanMap]) -> Move:

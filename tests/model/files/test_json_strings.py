@@ -70,13 +70,13 @@ def test_tags_go_around_their_words():
 @pytest.mark.parametrize(
     ("text", "error", "message"),
     [
-        ('{"a": "b",\n}', DataError, "a.json is not valid JSON: .* line [12]"),
+        ('{"a": "b",\n}', DataError, "a.json is not valid JSON: .*comma.* line [12]"),
         ('{\n // Note\n "a": "b"}', DataError, "no comments at line 2, column 2"),
         ('{"a": "b', DataError, "Unterminated string"),
         ("", DataError, "not valid JSON"),
         ('["\\ud83d"]', DataError, "line 1: .* half a character"),
         ("[" * (MAX_DEPTH + 1), SizeError, "levels"),
-        ("[" + "0," * MAX_TOKENS, SizeError, "commas"),
+        ("[" + "," * MAX_TOKENS, SizeError, "commas"),
     ],
     ids=["comma", "comment", "cut", "empty", "surrogate", "deep", "long"],
 )

@@ -45,6 +45,8 @@ def shout(text):
             "<p>Hi there. ¶<b>{num_0} file</b> left¶<b>{num_0} files</b> left¶</p>",
         ),
         (f"<a>Hi there. See {FILES}</a>", "<a>Hi there. ¶See {num_0} file¶See {num_0} files¶</a>"),
+        (f"Don''t open {FILES}", "¶Don't open {num_0} file¶Don't open {num_0} files¶"),
+        (f"| See {FILES} | red |", "| ¶See {num_0} file¶See {num_0} files¶ | red |"),
         (f"<a>Hi</a><b>{FILES}</b>", "<a>Hi</a><b>¶{num_0} file¶{num_0} files¶</b>"),
     ],
 )
@@ -84,6 +86,7 @@ def test_the_message_that_is_written(text, expected):
         "{n, plural, one {x}",
         "{n, plural, }",
         f"`{FILES}`",
+        f"```\nsay {FILES}\n```",
         f'<a b="{FILES}">',
     ],
 )
@@ -141,7 +144,7 @@ def test_the_written_message_shows_the_translation_of_what_the_source_shows(text
     assert formatted(shout(text), values) == formatted(text, values).replace("e", "E")
 
 
-@pytest.mark.parametrize("format", ["text", "html", "xml"])
+@pytest.mark.parametrize("format", ["text", "html", "xml", "markdown"])
 def test_a_branch_is_translated_as_its_sentence_is(en_de, format):
     sentences = ["You have one book in your bag.", "You have {count} books in your bag."]
     one, other = (result.text for result in en_de.translate(sentences, Options()))

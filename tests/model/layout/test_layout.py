@@ -1,5 +1,6 @@
 """Wrapped lines and columns through the whole pipeline: the words, the lines and the offsets."""
 
+import re
 import textwrap
 from itertools import pairwise
 
@@ -64,6 +65,20 @@ def test_a_bar_parts_cells_in_markup_too(en_de):
     assert translate(en_de, "<p><a>House</a> | <a>Garden</a></p>", format="html") == [
         f"<p><a>{house}</a> | <a>{garden}</a></p>"
     ]
+
+
+@pytest.mark.parametrize("around", ["{}", '<source xml:space="preserve">{}</source>'])
+def test_lines_that_markup_keeps_are_joined_too(en_de, around):
+    text = around.format("We will not charge <b>your card</b> until the\n<i>order</i> has left.")
+    wrapped, unwrapped = translate(en_de, text, text.replace("\n", " "), format="xml")
+    assert wrapped.count("\n") == 1
+    assert re.sub("<.*?>", "", wrapped).split() == re.sub("<.*?>", "", unwrapped).split()
+
+
+def test_the_end_of_a_block_is_no_wrap(en_de):
+    first, second = "We will not charge your card until the", "order has left."
+    [together] = translate(en_de, f"<p>{first}\n</p><p>{second}</p>", format="html")
+    assert together == "<p>{}\n</p><p>{}</p>".format(*translate(en_de, first, second))
 
 
 def test_alternatives_are_wrapped_too(en_de):
@@ -142,5 +157,8 @@ def test_any_translation_keeps_the_lines_and_its_offsets(toy_translator, text):
     assert result.text.count("\r\n") == text.count("\r\n")
     assert result.text.count(">") == text.count(">")
     words = result.alignment.target_words
-    assert all(word.text.strip() and "\n" not in word.text for word in words)
-    assert all(a.end <= b.start for a, b in pairwise(words))
+    edges = [0, *(edge for word in words for edge in (word.start, word.end)), len(result.text)]
+    assert edges == sorted(edges)
+    assert all(word.text == word.text.strip() for word in words)
+    between = "".join(result.text[start:end] for start, end in [*pairwise(edges)][::2])
+    assert set(between) <= set(" \t\r\n>#|")  # The words cover all but the layout.
