@@ -14,7 +14,7 @@ from model.errors import SizeError
 from model.files.base import MAX_SEGMENTS, Extraction, InputFile, Segment
 from model.files.encoding import decode
 from model.files.splicing import Element, read_elements, splice
-from model.files.tagged import Tag, TaggedText, paired
+from model.files.tagged import SizeCheck, Tag, TaggedText, paired
 from model.formats.lines import declared_xml_encoding
 from model.results import Result
 from model.text.spans import Span
@@ -64,10 +64,10 @@ def extract(file: InputFile) -> Extraction:
     decoded = decode(file, declared_xml_encoding(file.data))
     data = decoded.text.encode()
     values: list[_Value] = []
-    line, read, locale = 1, 0, None
+    line, read, locale, size = 1, 0, None, SizeCheck()
     for element, root in _translatable(data, file.name):
         line, read = line + data.count(b"\n", read, element.start), element.start
-        values.append(_read_value(element, f"line {line}"))
+        values.append(_read_value(element, f"line {line}", size))
         locale = locale if len(values) > 1 else root.value_span("tools:locale")
         if len(values) > MAX_SEGMENTS:
             raise SizeError("file", MAX_SEGMENTS, "paragraphs or strings")
@@ -98,9 +98,10 @@ def _translatable(data: bytes, name: str) -> Iterator[tuple[Element, Element]]:
             yield element, ancestors[0]
 
 
-def _read_value(element: Element, location: str) -> _Value:
+def _read_value(element: Element, location: str, size: SizeCheck) -> _Value:
     start, end = element.content
     written = element.data[start:end].decode()
+    size.add(written)
     if wrapped := _WRAPPED.match(written):
         start, written = start + len(wrapped[1].encode()), wrapped[2]
     start += len(written) - len(written := written.lstrip(" \t\r\n"))

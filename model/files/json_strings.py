@@ -10,7 +10,7 @@ from model.errors import DataError, SizeError
 from model.files.base import MAX_SEGMENTS, Extraction, InputFile
 from model.files.encoding import decode
 from model.files.splicing import splice
-from model.files.tagged import Tag, TaggedText, paired
+from model.files.tagged import SizeCheck, Tag, TaggedText, paired
 from model.results import Result
 from model.text.spans import Span
 
@@ -53,11 +53,13 @@ def extract(file: InputFile) -> Extraction:
     text = decoded.text
     values, locale = _find_values(text)
     _check_syntax(text, file.name)
-    strings, segments, line, read = [], [], 1, 0
+    strings, segments, size = [], [], SizeCheck()
+    line, read = 1, 0
     for value in values:
         start, end = value.span
         line, read = line + text.count("\n", read, start), start
         string = json.loads(text[start:end])
+        size.add(string)
         if _SURROGATE.search(string):
             raise DataError(f"{file.name}, line {line}: a \\u escape is half a character")
         strings.append(_with_tags(string))

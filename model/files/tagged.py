@@ -11,11 +11,14 @@ from itertools import pairwise
 from typing import Literal, NamedTuple
 from xml.sax.saxutils import escape, unescape
 
-from model.files.base import Segment
+from model.errors import SizeError
+from model.files.base import MAX_CHARACTERS, Segment
 from model.markup import TagRules
 
 MAX_NESTING = 40
 """Deeper tags are not paired. It keeps the XML well within its limit of depth."""
+MAX_TAGS, MAX_WRITTEN_CHARACTERS = 200_000, 3 * MAX_CHARACTERS
+"""Of the texts of one file. Set by judgement, to bound the memory that reading them takes."""
 
 _BLOCKS = re.compile("[bh]r|div|h[1-6]|li|[ou]l|p|table|t[dhr]")
 """The elements that end a sentence."""
@@ -26,6 +29,22 @@ _RULES = TagRules(ignore=frozenset(["kept"]), splitting=frozenset(["block"]))
 _NAME = re.compile(r"(?:<|&lt;)(/?)([\w:-]*)")
 _NOT_XML = re.compile("[\0-\x08\v\f\x0e-\x1f\ufffe\uffff]")
 _OUR_TAG = re.compile(r'<(?:(/)\w+|char n="(\d+)"/|\w+ n="(\d+)"[^>]*)>')
+
+
+@dataclass(slots=True)
+class SizeCheck:
+    """Counts a file's texts before their tags are read, and refuses a file with too much."""
+
+    characters: int = 0
+    tags: int = 0
+
+    def add(self, written: str) -> None:
+        self.characters += len(written)
+        self.tags += sum(map(written.count, ("<", "&lt;", "{\\")))
+        if self.characters > MAX_WRITTEN_CHARACTERS:
+            raise SizeError("file", MAX_WRITTEN_CHARACTERS, "characters with their tags")
+        if self.tags > MAX_TAGS:
+            raise SizeError("file", MAX_TAGS, "tags")
 
 
 class Tag(NamedTuple):

@@ -9,13 +9,13 @@ from typing import NamedTuple
 import regex
 
 from model.errors import DataError, SizeError
-from model.files.tagged import Tag, TaggedText
+from model.files.tagged import SizeCheck, Tag, TaggedText
 from model.text.spans import Span
 
 MAX_LINES = 100_000
 """Of a whole file. A film has about 7,000, with the numbers, the times and the blank lines."""
-MAX_CUE_CHARACTERS, MAX_WRITTEN_CHARACTERS = 5_000, 3_000_000
-"""Of the text of one cue and of all, with the tags. Set by judgement, to bound the memory."""
+MAX_CUE_CHARACTERS = 5_000
+"""Of one cue's text, with its tags. Set by judgement, far above what a screen can show."""
 
 TAG = r"(?: </?[A-Za-z] [^<>\r\n]{0,500} > | <\d [\d:.]{0,20} > | \{\\ [^{}\r\n]{0,500} \} )"
 """A verbose pattern for styling, a voice, a time stamp, or an override such as `{\\an8}`."""
@@ -104,7 +104,7 @@ def _payload(text: str, name: str) -> Iterator[tuple[Cue, int, Span]]:
     until the next cue, as players read it.
     """
     webvtt, cue = is_webvtt(text), None
-    in_cue = in_all = 0
+    in_cue, size = 0, SizeCheck()
     for number, line in enumerate(_LINE.finditer(text), 1):
         if number > MAX_LINES:
             raise SizeError("file", MAX_LINES, "lines")
@@ -116,11 +116,10 @@ def _payload(text: str, name: str) -> Iterator[tuple[Cue, int, Span]]:
         elif webvtt and not line[1]:
             cue = None
         elif cue and content and not _names_next_cue(text, line):
-            in_cue, in_all = in_cue + len(line[1]), in_all + len(line[1])
+            size.add(line[1])
+            in_cue += len(line[1])
             if in_cue > MAX_CUE_CHARACTERS:
                 raise SizeError("file", MAX_CUE_CHARACTERS, f"characters in a cue (line {number})")
-            if in_all > MAX_WRITTEN_CHARACTERS:
-                raise SizeError("file", MAX_WRITTEN_CHARACTERS, "characters with their tags")
             yield cue, number, line.span(1)
     if text.strip() and not (cue or webvtt):
         raise DataError(f"{name} has no cue: no line is like 00:00:01,000 --> 00:00:02,500")

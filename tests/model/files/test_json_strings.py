@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from model.errors import DataError, SizeError
 from model.files.json_strings import MAX_DEPTH, MAX_TOKENS
+from model.files.tagged import MAX_TAGS
 from model.options import Options
 from tests import toy
 from tests.files import extracted, rewritten, translated, unchanged
@@ -77,8 +78,9 @@ def test_tags_go_around_their_words():
         ('["\\ud83d"]', DataError, "line 1: .* half a character"),
         ("[" * (MAX_DEPTH + 1), SizeError, "levels"),
         ("[" + "," * MAX_TOKENS, SizeError, "commas"),
+        (f'"{"<b>" * (MAX_TAGS + 1)}"', SizeError, "200,000 tags"),
     ],
-    ids=["comma", "comment", "cut", "empty", "surrogate", "deep", "long"],
+    ids=["comma", "comment", "cut", "empty", "surrogate", "deep", "long", "tags"],
 )
 def test_a_bad_file_is_refused_with_its_cause(text, error, message):
     with pytest.raises(error, match=message):
