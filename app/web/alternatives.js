@@ -65,9 +65,8 @@ export class Alternatives {
     if (!this.#texts) return;
     const present = unwrapped(this.#sentence.target.text);
     const originals = this.#sentence.machine?.map(({ target }) => unwrapped(target.text)).join(" ");
-    const others = [...new Set([this.#earlier, originals, ...this.#texts])].filter((text) =>
-      text && text !== present
-    );
+    const texts = new Set([this.#earlier, originals, ...this.#texts]);
+    const others = [...texts].filter((text) => text && text !== present);
     const items = others.slice(0, N_BEST - 1).map((text) => {
       const button = html("button", { dir: "auto" }, ...withChangeMarked(present, text));
       button.addEventListener("click", () => this.#onPick(text));

@@ -96,7 +96,10 @@ function editSource(bitext, edit) {
 function editTarget(bitext, edit, typing) {
   const continues = typing && edit.start <= typing.caret && typing.caret <= edit.end;
   const start = continues ? Math.min(typing.start, edit.start) : edit.start;
-  const end = continues ? Math.max(typing.end, edit.end) : edit.end;
+  // Text that is pasted over the end of a sentence may have new first words for the next one.
+  const isPasted = edit.text.length > 1 && edit.start < edit.end;
+  const reach = edit.end + (isPasted ? BOUNDARY_LENGTH : 0);
+  const end = continues ? Math.max(typing.end, reach) : reach;
   const range = touchedInTarget(bitext, start, end, continues);
   const next = rewrite(bitext, "target", edit, range, (parts, old) => {
     const machine = asTranslated(old).flatMap((sentence) => sentence.machine ?? sentence);

@@ -3,6 +3,7 @@
 import { joined, keyOf, merged, SIDES, wholeOf } from "./sentence.js";
 import { commonEnds } from "./text.js";
 
+/** Return the name of a direction on the shelf. */
 export const nameOf = ({ source, target }) => `${source} ${target}`;
 
 /** Return the sentences as they were before their source was last edited. */
@@ -22,7 +23,7 @@ export function shelved({ reading, sentences, shelf }) {
  * Give newly translated sentences the corrections that they had among the `old` ones, or have on
  * the `shelf`. Return them, and as the new shelf the corrections that found no sentence.
  */
-export function withCorrections(fresh, old, shelf) {
+export function withCorrections(fresh, old, shelf = []) {
   const before = asTranslated(old);
   // Matching by place comes first, since a text may have the same sentence many times.
   const [head, tail] = commonEnds(before.map(keyOf), fresh.map(keyOf));

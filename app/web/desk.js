@@ -23,6 +23,8 @@ export class Desk {
   mode;
   /** Why the last request failed, until one succeeds or is no longer needed. */
   problem = null;
+  /** Whether nothing has been asked of the service since that failure. */
+  #hasFailed = false;
   #histories = {};
   #latest = new Latest();
   #onChange;
@@ -51,7 +53,11 @@ export class Desk {
 
   /** Whether a request is waiting or under way. */
   get busy() {
-    return !this.problem && (!isLoaded() || Boolean(nextStep(this.bitext)));
+    return !this.#hasFailed && this.#needsService;
+  }
+
+  get #needsService() {
+    return !isLoaded() || Boolean(nextStep(this.bitext));
   }
 
   choiceIn(mode) {
@@ -111,7 +117,8 @@ export class Desk {
 
   /** Ask the service for whatever is lacking, in place of any request that is under way. */
   refresh(delay = 0) {
-    this.problem = null;
+    this.#hasFailed = false;
+    if (!this.#needsService) this.problem = null;
     this.#retryMs = RETRY_MS.first;
     this.#start(delay);
     this.#onChange();
@@ -154,11 +161,13 @@ export class Desk {
   #settle(bitext) {
     this.history.present = bitext;
     this.problem = null;
+    this.#hasFailed = false;
     this.#onChange();
   }
 
   #fail(problem) {
     this.problem = problem;
+    this.#hasFailed = true;
     this.#swapWhenTranslated = false;
     if (problem.transient) {
       this.#start(this.#retryMs);

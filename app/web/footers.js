@@ -26,7 +26,9 @@ export function showFooters(desk) {
 }
 
 function statusOf({ bitext, mode, busy, problem }) {
-  if (problem) return needsTranslation(bitext) && textOf(bitext, "target") ? "Out of date" : "";
+  if (problem && !busy) {
+    return needsTranslation(bitext) && textOf(bitext, "target") ? "Out of date" : "";
+  }
   if (!isLoaded()) return "Connecting…";
   if (mode === "check") return busy ? "Checking…" : "";
   if (busy) return needsTranslation(bitext) ? "Translating…" : "Aligning…";

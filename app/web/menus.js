@@ -29,10 +29,8 @@ export function watchMenus(current, onChoice) {
 export function showMenus(bitext, { waiting }) {
   showLanguages(bitext);
   showSettings(bitext);
-  setEnabled(
-    byId("swap"),
-    models.isReversible(directionOf(bitext)) || (waiting && !bitext.reading),
-  );
+  const maySwap = models.isReversible(directionOf(bitext)) || (waiting && !bitext.reading);
+  setEnabled(byId("swap"), maySwap);
 }
 
 function showLanguages({ choice, reading }) {
@@ -59,11 +57,7 @@ function showSettings(bitext) {
 
   const chosen = !choice.formality && FORMALITIES[reading?.formality];
   const forms = Object.entries(FORMALITIES).map(([value, label]) => [label, value]);
-  offer(
-    "formality",
-    [[`${chosen || "Formality"} (auto)`, ""], ...forms],
-    choice.formality,
-  );
+  offer("formality", [[`${chosen || "Formality"} (auto)`, ""], ...forms], choice.formality);
   const candidates = mode === "files" ? models.serving(choice) : [model];
   byId("formality").hidden = mode === "check" || !candidates.some((each) => each?.formality);
 

@@ -24,14 +24,14 @@ export function analysisOf(source, result) {
   return analyse(result, [pair])[0];
 }
 
-/** Return the spans of each pair of sentences. Words that are in no pair make one of their own. */
+/** Return the spans of each pair of sentences. Words that are in no pair make their own. */
 function pairsOf(alignment, texts) {
   const pairs = [];
   const words = bySide((side) => new Queue(alignment[`${side}_words`]));
   const addUnpaired = (side, offset) => {
-    const left = words[side].takeBefore(offset);
-    const span = left.length && [left[0].start, left.at(-1).end];
-    if (span) pairs.push({ [side]: span, [opposite(side)]: [0, 0], confidence: 1, origin: "copy" });
+    for (const span of sentenceSpans(words[side].takeBefore(offset))) {
+      pairs.push({ [side]: span, [opposite(side)]: [0, 0], confidence: 1, origin: "copy" });
+    }
   };
   for (const { source_span, target_span, confidence, origin } of alignment.sentences) {
     const pair = { source: source_span, target: target_span, confidence, origin };
@@ -51,6 +51,17 @@ function pairsOf(alignment, texts) {
     }
   }
   return pairs;
+}
+
+/** Yield the spans of a run of words, cut after each final mark that a space follows. */
+function* sentenceSpans(words) {
+  let start = words[0]?.start;
+  for (const [index, { text, end }] of words.entries()) {
+    const next = words[index + 1];
+    if (next && !(/^\p{Sentence_Terminal}+$/u.test(text) && end < next.start)) continue;
+    yield [start, end];
+    start = next?.start;
+  }
 }
 
 const isEmpty = ([start, end]) => start === end;

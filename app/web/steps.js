@@ -70,10 +70,8 @@ async function languagesFor(bitext, signal) {
 async function translateWhole(bitext, languages, signal) {
   const text = textOf(bitext, "source");
   const settings = settingsFor(bitext.choice, languages);
-  const [result] = await ask(
-    translating(text, { ...languages, settings }, { alignment: true }),
-    signal,
-  );
+  const request = translating(text, { ...languages, settings }, { alignment: true });
+  const [result] = await ask(request, signal);
   const reading = { ...readingOf(result), settings };
   const next = { ...bitext, reading, stale: false, slack: text.length * SLACK };
   const turned = bitext.reading && nameOf(bitext.reading) !== nameOf(reading);
@@ -86,11 +84,7 @@ const readingOf = ({ source, target, model, formality }) => ({ source, target, m
 function withTranslation(bitext, [first, end], fresh) {
   const name = nameOf(bitext.reading);
   const old = bitext.sentences;
-  const { sentences, shelf } = withCorrections(
-    fresh,
-    old.slice(first, end),
-    bitext.shelf[name] ?? [],
-  );
+  const { sentences, shelf } = withCorrections(fresh, old.slice(first, end), bitext.shelf[name]);
   return {
     ...bitext,
     sentences: old.slice(0, first).concat(sentences, old.slice(end)),

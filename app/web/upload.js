@@ -19,12 +19,11 @@ export async function translateFile(file, choice, onProgress, signal) {
     throw new Problem("This cannot be read. If it is a folder, drop the files in it.");
   });
 
-  const settings = settingsFor(choice, choice);
   const slices = [];
   const doubts = [];
   const attempt = new AbortController();
   const either = AbortSignal.any([signal, attempt.signal]);
-  for await (const line of stream("translate/file", formOf(file, choice, settings), either)) {
+  for await (const line of stream("translate/file", formOf(file, choice), either)) {
     // The glossary and the formality depend on the direction, which only now may be known.
     const found = { ...choice, source: line.source, target: line.target };
     if (!choice.source && Object.keys(settingsFor(choice, found)).length) {
@@ -44,16 +43,10 @@ export async function translateFile(file, choice, onProgress, signal) {
   throw new Problem("The connection was lost before the file was done.", { transient: true });
 }
 
-function formOf(file, { source, target, model }, settings) {
-  const { formality, glossary } = settings;
+function formOf(file, choice) {
+  const { formality, glossary } = settingsFor(choice, choice);
+  const fields = given({ ...choice, formality, glossary: glossary && toJson(glossary) });
   const form = new FormData();
-  const fields = given({
-    source,
-    target,
-    model,
-    formality,
-    glossary: glossary && toJson(glossary),
-  });
   for (const [name, value] of Object.entries(fields)) form.set(name, value);
   form.set("file", file);
   return form;
