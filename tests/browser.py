@@ -52,7 +52,7 @@ def visiting(browser, url, *, refusals=(), **options):
         page.on("pageerror", lambda error: faults.append(error.stack))
         page.goto(url)
         yield page
-    assert faults == []
+    assert not faults, faults
 
 
 @contextmanager

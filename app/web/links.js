@@ -6,6 +6,9 @@ import { light, onLight, relight } from "./spotlight.js";
 import { isolated } from "./text.js";
 
 const HINT = "Point at a word, here or above, to see its partners. A heavier line is a surer link.";
+/** Of a side. That is twice the service's longest sentence, and is still drawn at once. */
+const MAX_WORDS = 300;
+const TOO_LONG = `A sentence of over ${MAX_WORDS} words is not drawn.`;
 
 export class Links {
   /** The element of each word and link. */
@@ -24,8 +27,12 @@ export class Links {
 
   /** `words` are those of one sentence, by side. */
   show(words, languages) {
-    this.#words = words;
     this.#elements.clear();
+    if (SIDES.some((side) => words[side].length > MAX_WORDS)) {
+      this.#words = { source: [], target: [] };
+      return this.#drawing.replaceChildren(html("p", { class: "nothing" }, TOO_LONG));
+    }
+    this.#words = words;
     const row = (side, own) =>
       html("div", { class: "row", lang: languages[side] }, ...own.map((word) => this.#word(word)));
     const blocks = withMarksAttached(blocksOf(words)).map((block) =>
@@ -85,7 +92,7 @@ export class Links {
 
   /** Blocks wrap like words. If one is too wide even so, the rows stand upright as columns. */
   #layOut() {
-    const sheet = this.#drawing.firstElementChild;
+    const sheet = this.#drawing.querySelector(".blocks");
     if (!sheet?.clientWidth) return;
     sheet.classList.remove("upright");
     const upright = [...sheet.querySelectorAll(".block")].some(

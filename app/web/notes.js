@@ -6,6 +6,8 @@ import { reasonsFor } from "./reasons.js";
 import { isCorrected, isDoubtful, isFromMemory } from "./sentence.js";
 import { counted } from "./text.js";
 
+const EARLIER = "Your correction of its earlier wording is the first alternative.";
+
 /** Return the indices of the doubtful sentences. */
 const doubtsOf = ({ sentences }) =>
   sentences.flatMap((sentence, index) => (isDoubtful(sentence) ? [index] : []));
@@ -32,15 +34,13 @@ export function showNotes(bitext, index) {
 function noteOn(bitext, index, doubts) {
   const { mode, sentences, stale } = bitext;
   const sentence = sentences[index];
-  if (earlierCorrection(bitext, sentence)) {
-    const detail = "Your correction of it is the first alternative.";
-    return { kind: "summary", title: "This sentence has changed, and is translated anew.", detail };
-  }
+  const offer = earlierCorrection(bitext, sentence) ? EARLIER : "";
   if (isDoubtful(sentence)) {
     const place = doubts.length > 1 ? ` (${doubts.indexOf(index) + 1} of ${doubts.length})` : "";
-    const title = `Check this sentence${place}.`;
-    return { kind: "doubt", title, detail: reasonsFor(sentence) };
+    const detail = `${reasonsFor(sentence)} ${offer}`.trim();
+    return { kind: "doubt", title: `Check this sentence${place}.`, detail };
   }
+  if (offer) return { kind: "summary", title: "This sentence is translated anew.", detail: offer };
   if (isFromMemory(sentence) && !isCorrected(sentence)) {
     return {
       kind: "sound",

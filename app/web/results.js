@@ -27,17 +27,22 @@ export function analysisOf(source, result) {
 /** Return the spans of each pair of sentences. Words that are in no pair make their own. */
 function pairsOf(alignment, texts) {
   const pairs = [];
-  const words = bySide((side) => new Queue(alignment[`${side}_words`]));
+  const words = bySide((side) => alignment[`${side}_words`].toSorted((a, b) => a.start - b.start));
+  const taken = { source: 0, target: 0 };
+  const takeBefore = (side, offset) => {
+    const first = taken[side];
+    while (words[side][taken[side]]?.start < offset) taken[side]++;
+    return words[side].slice(first, taken[side]);
+  };
   const addUnpaired = (side, offset) => {
-    for (const span of sentenceSpans(words[side].takeBefore(offset))) {
-      pairs.push({ [side]: span, [opposite(side)]: [0, 0], confidence: 1, origin: "copy" });
+    for (const span of sentenceSpans(takeBefore(side, offset))) {
+      pairs.push({ [side]: span, [opposite(side)]: null, confidence: 1, origin: "copy" });
     }
   };
-  for (const { source_span, target_span, confidence, origin } of alignment.sentences) {
-    const pair = { source: source_span, target: target_span, confidence, origin };
-    for (const side of SIDES.filter((side) => !isEmpty(pair[side]))) {
+  for (const pair of inOrder(alignment.sentences)) {
+    for (const side of SIDES) {
       addUnpaired(side, pair[side][0]);
-      words[side].takeBefore(pair[side][1]);
+      takeBefore(side, pair[side][1]);
     }
     pairs.push(pair);
   }
@@ -46,7 +51,7 @@ function pairsOf(alignment, texts) {
     // A missing sentence belongs just before the next one.
     let next = texts[side].length;
     for (const pair of pairs.toReversed()) {
-      if (isEmpty(pair[side])) pair[side] = [next, next];
+      pair[side] ??= [next, next];
       next = pair[side][0];
     }
   }
@@ -64,7 +69,23 @@ function* sentenceSpans(words) {
   }
 }
 
-const isEmpty = ([start, end]) => start === end;
+/** Return the service's pairs, joining any that overlap, as the branches of an ICU message do. */
+function inOrder(sentences) {
+  const pairs = [];
+  for (const { source_span, target_span, confidence, origin } of sentences) {
+    const pair = { source: source_span, target: target_span, confidence, origin };
+    while (pairs.length && SIDES.some((side) => pair[side][0] < pairs.at(-1)[side][1])) {
+      const last = pairs.pop();
+      pair.confidence = Math.min(pair.confidence, last.confidence);
+      for (const side of SIDES) {
+        const offsets = [...pair[side], ...last[side]];
+        pair[side] = [Math.min(...offsets), Math.max(...offsets)];
+      }
+    }
+    pairs.push(pair);
+  }
+  return pairs;
+}
 
 /** Cut a text into a part for each span. A line's prefix, such as `> `, goes with that line. */
 function cut(text, spans) {
@@ -81,25 +102,29 @@ function cut(text, spans) {
 
 /** Share out a result's words, links and warnings among its pairs. */
 function analyse({ alignment, warnings }, pairs) {
-  const queues = bySide((side) => new Queue(alignment[`${side}_words`]));
-  const analyses = pairs.map((pair) => {
-    const analysis = { confidence: pair.confidence, origin: pair.origin, warnings: [] };
-    analysis.words = bySide((side) => {
-      const [origin, limit] = pair[side];
-      return queues[side].takeBefore(limit).map(({ text, start, end }, index) => (
-        { analysis, side, index, text, start: start - origin, end: end - origin, links: [] }
-      ));
-    });
-    return analysis;
-  });
-
-  const words = bySide((side) => analyses.flatMap((analysis) => analysis.words[side]));
+  const starts = bySide((side) => pairs.map((pair) => pair[side][0]));
+  const analyses = pairs.map(({ confidence, origin }) => (
+    { confidence, origin, warnings: [], words: { source: [], target: [] } }
+  ));
+  const words = bySide((side) =>
+    alignment[`${side}_words`].map(({ text, start, end }) => {
+      const at = indexAt(starts[side], start);
+      const [analysis, origin] = [analyses[at], starts[side][at]];
+      const place = {
+        index: analysis.words[side].length,
+        start: start - origin,
+        end: end - origin,
+      };
+      const word = { analysis, side, text, ...place, links: [] };
+      analysis.words[side].push(word);
+      return word;
+    })
+  );
   for (const { source_index, target_index, weight } of alignment.links) {
     const link = { source: words.source[source_index], target: words.target[target_index], weight };
     for (const side of SIDES) link[side].links.push(link);
   }
 
-  const starts = bySide((side) => pairs.map((pair) => pair[side][0]));
   for (const { kind, source_span, target_span } of warnings) {
     const spans = { source: source_span, target: target_span };
     const side = target_span && !source_span ? "target" : "source";
@@ -116,19 +141,3 @@ function analyse({ alignment, warnings }, pairs) {
 /** Return the part of `span` that lies in a sentence, counted from that sentence's start. */
 const within = ([start, end], span) =>
   span.map((offset) => Math.min(Math.max(offset, start), end) - start);
-
-/** Words in the order of their text, to be taken from the front. */
-class Queue {
-  #words;
-  #next = 0;
-
-  constructor(words) {
-    this.#words = words;
-  }
-
-  takeBefore(offset) {
-    const first = this.#next;
-    while (this.#words[this.#next]?.start < offset) this.#next++;
-    return this.#words.slice(first, this.#next);
-  }
-}

@@ -9,7 +9,8 @@ const CONTEXT_LENGTH = 1_000;
 /**
  * Return the range [first, end) of sentences to send for the one at `index`. That is the sentence
  * alone, unless its paragraph has several lines. The service joins wrapped lines and wraps their
- * translation again, so then it needs whole lines, and those around them.
+ * translation again, so then it needs whole lines, and those around them. An ICU message, which
+ * has braces, must also stay whole.
  */
 export function windowAround(sentences, index) {
   const reach = (step, mayStop) => {
@@ -25,9 +26,8 @@ export function windowAround(sentences, index) {
   const range = (mayStop) => [reach(-1, mayStop), reach(1, mayStop) + 1];
 
   const paragraph = sentences.slice(...range(() => false));
-  if (!SIDES.some((side) => joined(paragraph, side).trim().includes("\n"))) {
-    return [index, index + 1];
-  }
+  const isPlain = SIDES.every((side) => !/[\n{]/.test(joined(paragraph, side).trim()));
+  if (isPlain) return [index, index + 1];
   const endsLine = (sentence) => SIDES.every((side) => sentence[side].after.includes("\n"));
   return range((sentence, length) => length >= CONTEXT_LENGTH && endsLine(sentence));
 }

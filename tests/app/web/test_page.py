@@ -88,6 +88,9 @@ def test_a_long_result_makes_no_more_elements_than_a_short_one(page):
     assert len(text_of(page, "source")) > 53_000
     expect(page.locator("#position")).to_have_text("Sentence 1770 of 1770")
     assert page.evaluate(count) == few
+    enter(page, ENGLISH)
+    enter(page, "Hund " * 600, "target")
+    expect(page.locator("#links")).to_contain_text("not drawn")
 
 
 def test_it_works_by_keyboard_alone(page):

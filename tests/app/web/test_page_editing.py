@@ -67,7 +67,7 @@ def test_a_correction_comes_back_with_its_sentence_and_is_offered_for_a_changed_
     retype(page, "source", "tables", "chairs")
     assert texts(page) == before
     retype(page, "source", "chairs", "tables")
-    expect(page.locator("#notes")).to_contain_text("Your correction of it is the first alternative")
+    expect(page.locator("#notes")).to_contain_text("is the first alternative")
     page.locator("#alternatives:not([inert]) button").first.click()
     assert texts(page)[1] == before[1]
 
@@ -101,6 +101,17 @@ def test_an_edit_of_wrapped_mail_gives_what_the_whole_mail_gives(page, client, p
     assert sent[-1]["text"].rstrip() == wrapped.replace("12", "34")
     source, target = texts(page)
     assert target == translation(client, source, formality=sent[-1]["formality"])["text"]
+
+
+def test_a_message_whose_branches_share_words_is_left_as_it_was_typed(page, client):
+    text = "You have {n, plural, one {# new file} other {# new files}} here. It has 12 dogs."
+    enter(page, text)
+    retype(page, "source", "12", "34")
+    source, target = texts(page)
+    assert source == text.replace("12", "34")
+    assert target == translation(client, source)["text"]
+    point_at(page, "source", "34")
+    assert marked(page, "lit", "target") == ["34"]
 
 
 def test_a_text_that_becomes_another_language_is_detected_anew(page):
