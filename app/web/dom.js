@@ -42,7 +42,8 @@ export function holdHeight(element) {
 
 /** Keep the page long enough to stay where it is scrolled to, whatever is taken out of it. */
 export function holdScroll() {
-  document.body.style.minHeight = scrollY ? `${scrollY + innerHeight}px` : "";
+  const main = document.querySelector("main");
+  main.style.minHeight = scrollY ? `${innerHeight - main.getBoundingClientRect().top}px` : "";
 }
 
 export function releaseHeight(element) {
