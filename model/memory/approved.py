@@ -1,6 +1,7 @@
 """Read the files of approved translations, for each direction that has a model."""
 
 import logging
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -17,6 +18,7 @@ from model.formats.glossary_file import MAX_FILE_ROWS, read_terms
 from model.memory.columns import SAMPLE_PAIRS, ColumnGuesser, Direction
 from model.memory.recall import Recall
 from model.memory.store import Memory, Store
+from model.text.annotations.formality import Formality, forms_of_address
 from model.text.glossary import Glossary, spelling_of
 
 log = logging.getLogger(__name__)
@@ -47,6 +49,19 @@ class Approved:
         """Return whether a whole text has an approved translation in this direction."""
         memory = self.memories.get((source, target))
         return bool(memory and Recall(memory, target).match(text.strip()))
+
+    def address_for(self, texts: Iterable[str], source: str, target: str) -> Formality | None:
+        """Return the form of address that the approved translations of these texts mostly have."""
+        if not (memory := self.memories.get((source, target))):
+            return None
+        matches = (Recall(memory, target).match(text.strip()) for text in texts)
+        return usual_address(match.translation for match in matches if match)
+
+
+def usual_address(translations: Iterable[str]) -> Formality | None:
+    """Return the form of address that most of the translations have, if any has one."""
+    counts = Counter(form for text in translations for form in forms_of_address(text))
+    return max(counts, key=counts.__getitem__, default=None)
 
 
 class _FileReader:

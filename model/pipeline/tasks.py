@@ -5,23 +5,22 @@ network, and `draft` gets the hypotheses under the same keys. A sentence without
 unless its translation is given.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import islice
 
 from model.decoding.jobs import Job
 from model.errors import RequestError
-from model.memory.formatting import Formatting, follow_formatting
-from model.memory.recall import Match, Recall
-from model.memory.store import Memory
+from model.memory.approved import usual_address
+from model.memory.formatting import follow_formatting
 from model.options import Options
 from model.output.draft import Draft, HypothesesBySentence
 from model.pairing.translations import PairReader
 from model.pipeline.jobs import sentence_job
+from model.pipeline.recalling import Recalled, is_approved_as_sent, recall_sentences
 from model.pipeline.source import SourceText
 from model.routing.route import Route
-from model.text.annotations.formality import Formality, forms_of_address
+from model.text.annotations.formality import Formality
 from model.text.annotations.markers import plain_positions
 from model.text.annotations.source import annotate_pair
 from model.text.document import Document, Sentence, read_sentences
@@ -31,23 +30,16 @@ from model.text.vocabulary import Vocabulary
 
 
 @dataclass(frozen=True, slots=True)
-class _Passage(GivenTranslation):
-    """Sentences that the memory has."""
-
-    formatting: Formatting | None
-
-
-@dataclass(frozen=True, slots=True)
 class TextTask:
     """A text to translate."""
 
     source: SourceText
     route: Route
     document: Document
-    parts: Sequence[Sentence | _Passage]
-    """The document's sentences, with a passage in the place of those that the memory has."""
-    aligns_passages: bool
-    """Whether the passages need forced decoding, for their links or their attention."""
+    parts: Sequence[Sentence | Recalled]
+    """The document's sentences, with approved translations for those that the memory has."""
+    aligns_recalled: bool
+    """Whether the approved translations need forced decoding, for their links or their attention."""
 
     @classmethod
     def read(
@@ -62,18 +54,16 @@ class TextTask:
             served = route.approved.glossaries.get(direction)
             glossary = options.glossary.over(served) if options.glossary else served
             options = replace(options, glossary=glossary)
-        if memory and _is_approved_as_sent(source, memory, options):
+        if memory and is_approved_as_sent(source, memory, options):
             options = replace(options, format="text")
             source = SourceText.parse(source.sent, options)
         document = _read_document(source.plain, route, options, stop_after)
-        parts: Sequence[Sentence | _Passage] = document.sentences
+        parts: Sequence[Sentence | Recalled] = document.sentences
         if memory:
-            is_parsed = options.format != "text"
-            recall = Recall(memory, route.target, is_parsed, partial(_stands_as_sent, source))
-            matches = recall.passages(document)
-            parts = [*_with_passages(document, matches, PairReader(route.model))]
-            if document.formality and not options.formality:
-                document = replace(document, formality=_formality_of(parts) or document.formality)
+            parts = [*recall_sentences(document, source, memory, route)]
+            if document.formality and not options.formality:  # A text never has both forms.
+                approved = usual_address(part.text for part in parts if isinstance(part, Recalled))
+                document = replace(document, formality=approved or document.formality)
         return cls(source, route, document, parts, options.search.return_links or options.attention)
 
     @property
@@ -87,8 +77,8 @@ class TextTask:
     def jobs(self) -> dict[int, Job]:
         jobs = {}
         for index, part in self._indexed_parts():
-            if isinstance(part, _Passage):
-                if self.aligns_passages:
+            if isinstance(part, Recalled):
+                if self.aligns_recalled:
                     jobs |= _forced_jobs(self.document.text, part, index, self._vocabulary)
             elif part.has_words and not self.route.copies_at(part.start):
                 jobs[index] = sentence_job(part, self.document.formality, self.route)
@@ -97,7 +87,7 @@ class TextTask:
     def draft(self, found: HypothesesBySentence) -> Draft:
         found = dict(found)
         for index, part in self._indexed_parts():
-            if isinstance(part, _Passage) and part.formatting and index in found:
+            if isinstance(part, Recalled) and part.formatting and index in found:
                 [forced] = found[index]
                 found[index] = [follow_formatting(forced, part.pairs[0], part.formatting)]
         return Draft.of_parts(self.document.text, self.parts, found, self._vocabulary)
@@ -106,12 +96,12 @@ class TextTask:
     def _vocabulary(self) -> Vocabulary:
         return self.route.model.vocabulary
 
-    def _indexed_parts(self) -> Iterator[tuple[int, Sentence | _Passage]]:
+    def _indexed_parts(self) -> Iterator[tuple[int, Sentence | Recalled]]:
         """Yield each part with the index that its first sentence has in the draft."""
         index = 0
         for part in self.parts:
             yield index, part
-            index += len(part.pairs) if isinstance(part, _Passage) else 1
+            index += len(part.pairs) if isinstance(part, Recalled) else 1
 
 
 @dataclass(frozen=True, slots=True)
@@ -132,10 +122,8 @@ class PairTask:
         pretokenized: bool,
         max_sentences: int | None = None,
     ) -> "PairTask":
-        translation = PairReader(route.model, pretokenized).read(
-            source.plain, target, max_sentences
-        )
-        return cls(source, route, translation, pretokenized)
+        reader = PairReader(route.model, pretokenized)
+        return cls(source, route, reader.read(source.plain, target, max_sentences), pretokenized)
 
     @property
     def sentence_count(self) -> int:
@@ -169,48 +157,6 @@ def _read_document(text: str, route: Route, options: Options, stop_after: int | 
     if route.passages:
         sentences = (_as_sent(s) if route.copies_at(s.start) else s for s in sentences)
     return Document(text, [*islice(sentences, stop_after)], formality)
-
-
-def _is_approved_as_sent(source: SourceText, memory: Memory, options: Options) -> bool:
-    """Return whether an entry is the very text, with its markup or layout, so that both stay on.
-
-    An entry without markup is plain text, which must be escaped on its way into a document.
-    """
-    entry = source.sent != source.plain and memory.exact(source.sent)
-    if not entry or options.format == "text":
-        return bool(entry)
-    try:
-        SourceText.parse(entry.target, options)
-    except RequestError:
-        return False
-    return source.sent.split() != source.plain.split()
-
-
-def _stands_as_sent(source: SourceText, start: int, end: int) -> bool:
-    """Return whether nothing was taken off a span of the plain text, that would have to go back."""
-    if source.markup or source.icu:
-        return False
-    sent = source.layout.span(start, end) if source.layout else (start, end)
-    return source.sent[slice(*sent)] == source.plain[start:end]
-
-
-def _with_passages(
-    document: Document, matches: Iterable[tuple[range, Match]], reader: PairReader
-) -> Iterator[Sentence | _Passage]:
-    sentences, read = document.sentences, 0
-    for run, match in matches:
-        yield from sentences[read : run.start]
-        span = sentences[run[0]].start, sentences[run[-1]].end
-        pairs = reader.read_passage(document.text, span, match.translation, match.copies)
-        yield _Passage(match.translation, *span, pairs, match.formatting)
-        read = run.stop
-    yield from sentences[read:]
-
-
-def _formality_of(parts: Iterable[Sentence | _Passage]) -> Formality | None:
-    """Return the one form of address that the passages have, so that the model can keep to it."""
-    shown = forms_of_address("\n".join(part.text for part in parts if isinstance(part, _Passage)))
-    return shown[0] if len(shown) == 1 else None
 
 
 def _forced_jobs(

@@ -72,6 +72,13 @@ def test_columns_whose_words_do_not_tell_are_warned_of(tmp_path, bundles, caplog
     assert "taken to be en and then de" in caplog.text
 
 
+def test_the_form_of_address_is_that_of_the_entries_that_match(tmp_path, bundles):
+    files = {"a.tsv": "Can you help?\tHilfst du?\nThank you.\tIch danke Ihnen.\nYes.\tJa.\n"}
+    approved = Approved.read(written(tmp_path, files), [], bundles)
+    assert approved.address_for(["Yes.", "Can you help?\n", "No."], "en", "de") == "informal"
+    assert approved.address_for(["Yes."], "en", "de") is None
+
+
 def test_glossaries_serve_both_directions_and_a_later_one_wins(tmp_path, bundles, en_de):
     files = {"a.tsv": "Werkbank\tbench\nTor\tdoor\n", "b.csv": "en,de\ndoor,Pforte\ngate,Pforte\n"}
     glossaries = Approved.read([], written(tmp_path, files), bundles).glossaries

@@ -74,7 +74,7 @@ def test_links_come_by_forced_decoding_and_change_nothing_else(en_de):
     [
         ("<p>The <b>door</b> is open.</p>", "<p>Das <b>Tor</b> steht offen.</p>"),
         ("Terms and conditions", "AGB &amp; Co"),
-        ("<h1>Terms and\n  conditions</h1>", "<h1>AGB &amp; Co</h1>"),
+        ("<h1>Terms and\n  conditions</h1>", "<h1>AGB\n  &amp; Co</h1>"),
         ("Give <b>him</b> the <i>book</i>.", "Das <b>Buch</b> geht an <i>ihn</i>."),
         (  # The entry's tags are where no link would put them, and they win.
             '<p>Give <a href="x">him</a> the <u>book</u>.</p>',
@@ -144,7 +144,7 @@ def test_the_model_keeps_to_the_memorys_form_of_address(en_de):
     assert "Ihre" not in translate(en_de, PAIRS, text).text
 
 
-@pytest.mark.parametrize("format", ["text"])
+@pytest.mark.parametrize("format", ["text", "html", "markdown"])
 def test_an_entry_too_long_for_the_network_comes_back_with_links(en_de, format):
     source = " ".join(f"The dog has {n} bones in the garden." for n in range(70))
     target = "  ".join(f"Der Hund hat {n} Knochen im Garten." for n in range(70))
@@ -176,7 +176,10 @@ PARTS = [
 
 
 @settings(max_examples=40)
-@given(st.lists(st.sampled_from(PARTS), max_size=6).map("".join), st.sampled_from(["text", "html"]))
+@given(
+    st.lists(st.sampled_from(PARTS), max_size=6).map("".join),
+    st.sampled_from(["text", "html", "markdown"]),
+)
 def test_words_index_the_texts_whatever_the_memory_has_of_them(en_de, text, format):
     result = translate(en_de, PAIRS, text, alignment=True, format=format)
     assert result.text == translate(en_de, PAIRS, text, format=format).text
