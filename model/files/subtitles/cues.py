@@ -4,6 +4,7 @@ import html
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple
 
 import regex
@@ -14,6 +15,8 @@ from model.text.spans import Span
 
 MAX_LINES = 100_000
 """Of a whole file. A film has about 7,000, with the numbers, the times and the blank lines."""
+MAX_CUE_LINES = 40_000
+"""Of those that are a cue's text. Each takes up to 2 KB, and a million characters fill 30,000."""
 MAX_CUE_CHARACTERS = 5_000
 """Of one cue's text, with its tags. Set by judgement, far above what a screen can show."""
 
@@ -75,7 +78,9 @@ def is_webvtt(text: str) -> bool:
 
 def read_cue_lines(text: str, name: str) -> list[CueLine]:
     """Return the lines of all cues. `name` is what a message calls the file."""
-    found = [*_payload(text, name)]
+    found = [*islice(_payload(text, name), MAX_CUE_LINES + 1)]
+    if len(found) > MAX_CUE_LINES:
+        raise SizeError("file", MAX_CUE_LINES, "lines of text in its cues")
     labels = Counter(label[0] for *_, span in found if (label := _label(text, span)))
     # `Anna:` is a speaker if she speaks twice, since `Warning:` is a word to translate.
     speakers = {label for label, count in labels.items() if count > 1 or label.isupper()}

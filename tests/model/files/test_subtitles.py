@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from model.errors import DataError, SizeError
-from model.files.subtitles.cues import MAX_CUE_CHARACTERS, MAX_LINES
+from model.files.subtitles.cues import MAX_CUE_CHARACTERS, MAX_CUE_LINES, MAX_LINES
 from model.options import Options
 from tests import toy
 from tests.files import extracted, rewritten, translated, unchanged
@@ -148,8 +148,9 @@ def test_the_cues_have_the_words_of_the_whole_sentence(en_de):
         (srt("Hello.") + b"2\n0a:00 --> 00:01\nBye.\n", DataError, "line 6: a cue's times"),
         (srt("word " * MAX_CUE_CHARACTERS), SizeError, r"in a cue \(line 3\)"),
         (b"\n" * MAX_LINES + srt("Hello."), SizeError, "lines"),
+        (srt("a\n" * 1000) * (MAX_CUE_LINES // 1000 + 1), SizeError, "lines of text"),
     ],
-    ids=["no cue", "bad times", "long cue", "many lines"],
+    ids=["no cue", "bad times", "long cue", "many lines", "much text"],
 )
 def test_a_bad_file_is_refused_with_its_cause(data, error, message):
     with pytest.raises(error, match=message):
