@@ -8,7 +8,7 @@ may have to agree with the branch or change places with it.
 """
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
 from itertools import count
 from typing import NamedTuple
@@ -30,8 +30,14 @@ Set by judgement. Selectors in one sentence multiply, and this bounds the work o
 _SEPARATOR = "\u2029"
 """Stands before and after each variant. It ends a sentence, and no markup takes it for a space."""
 _PLACEHOLDER = regex.compile(r"\{num_\d+\}")
-_DOUBLED_APOSTROPHE = regex.compile(r"(?<=\p{L})''(?=\p{L})")
-"""ICU's spelling of one apostrophe. Between letters, one alone means the same."""
+_READ_OTHERWISE = regex.compile(
+    rf"""
+    (?P<doubled> (?<= \p{{L}} ) '' (?= \p{{L}} ) )      # ICU's spelling of one apostrophe
+  | {LITERAL}
+  | \{{ (?P<name> \w++ ) \}}
+    """,
+    regex.VERBOSE,
+)
 _NEEDS_SPELLING = regex.compile(
     rf"""
     (?P<apostrophe> (?<= \p{{L}} ) ' (?= \{{ ) | (?<! [}}'] ) ' \Z ) | {LITERAL}
@@ -67,8 +73,8 @@ class IcuMessage:
     plain: str
     _reading: Rewriting
     _sentences: list[_Sentence]
-    _counted: dict[str, Selector]
-    """The selector whose number each placeholder of ours stands for."""
+    _counted: dict[str, Selector | str]
+    """What each placeholder of ours stands for: a selector's `#`, or its argument as written."""
 
     def span(self, start: int, end: int) -> Span:
         """Return the span in the text for a span of `plain`."""
@@ -136,7 +142,7 @@ def read_icu(text: str) -> IcuMessage | None:
         sentences.append(reader.read_sentence((start, end), inside))
         read = end
     reader.plain.copy(read, len(text))
-    counted = {placeholder: selector for selector, placeholder in reader.placeholders.items()}
+    counted = {placeholder: number for number, placeholder in reader.placeholders.items()}
     return IcuMessage(reader.plain.text(), reader.plain, sentences, counted)
 
 
@@ -151,8 +157,8 @@ class _Reader:
 
     def __init__(self, text: str) -> None:
         self.plain = Rewriting(text)
-        self.placeholders: dict[Selector, str] = {}
-        """What the model reads for a `#`: a placeholder that it takes for a number."""
+        self.placeholders: dict[Selector | str, str] = {}
+        """What the model reads for a plural's number: a placeholder that it takes for one."""
         taken = set(_PLACEHOLDER.findall(text))
         self._unused = (name for n in count() if (name := f"{{num_{n}}}") not in taken)
         self._limit = max(MAX_GROWTH * len(text), len(text) + MIN_ROOM)
@@ -168,7 +174,7 @@ class _Reader:
         for found in _expand([*nodes, (read, span[1])], ()):
             if isinstance(found, _Choice):
                 self.plain.insert(_SEPARATOR)
-                parts = [part for node in found.nodes for part in self._write(node)]
+                parts = [part for node in found.nodes for part in self._write(node, found.numbers)]
                 variants.append(_Variant(syntax, found.innermost, parts))
                 syntax = ""
             else:
@@ -179,19 +185,24 @@ class _Reader:
         self.plain.insert(_SEPARATOR)
         return _Sentence(span, (start, self.plain.length), variants, syntax)
 
-    def _write(self, node: Span | Count) -> Iterator[Span]:
+    def _write(self, node: Span | Count, numbers: Set[str]) -> Iterator[Span]:
         """Write what the model reads for a node, and yield the span of each part."""
         if isinstance(node, Count):
-            if node.selector not in self.placeholders:
-                self.placeholders[node.selector] = next(self._unused)
-            yield self._replace(node.at, node.at + 1, self.placeholders[node.selector])
+            yield self._replace(node.at, node.at + 1, self._placeholder(node.selector))
             return
         text, (read, end) = self.plain.old, node
-        for doubled in _DOUBLED_APOSTROPHE.finditer(text, read, end):
-            yield self._replace(read, doubled.start(), text[read : doubled.start()])
-            yield self._replace(*doubled.span(), "'")
-            read = doubled.end()
+        for match in _READ_OTHERWISE.finditer(text, read, end):
+            if match["doubled"] or match["name"] in numbers:
+                yield self._replace(read, match.start(), text[read : match.start()])
+                stand_in = "'" if match["doubled"] else self._placeholder(match[0])
+                yield self._replace(*match.span(), stand_in)
+                read = match.end()
         yield self._replace(read, end, text[read:end])
+
+    def _placeholder(self, number: Selector | str) -> str:
+        if number not in self.placeholders:
+            self.placeholders[number] = next(self._unused)
+        return self.placeholders[number]
 
     def _replace(self, start: int, end: int, new: str) -> Span:
         if new:
@@ -205,6 +216,8 @@ class _Choice:
 
     nodes: list[Span | Count]
     innermost: Selector
+    numbers: Set[str]
+    """The names of the arguments that are known to be numbers."""
 
 
 def _expand(
@@ -218,7 +231,8 @@ def _expand(
     check_depth(depth)
     index = next((i for i, node in enumerate(nodes) if isinstance(node, Selector)), None)
     if index is None:
-        yield _Choice([node for node in nodes if not isinstance(node, Selector)], path[-1][0])
+        leaves = [node for node in nodes if not isinstance(node, Selector)]
+        yield _Choice(leaves, path[-1][0], {each.name for each, _ in path if each.counts})
         return
     before, selector, after = nodes[:index], nodes[index], nodes[index + 1 :]
     assert isinstance(selector, Selector)
@@ -234,8 +248,10 @@ def _expand(
     yield selector.closing, selector.end
 
 
-def _spell_count(selector: Selector, innermost: Selector) -> str:
+def _spell_count(selector: Selector | str, innermost: Selector) -> str:
     """Return the spelling of a selector's number. `#` means that of the innermost selector only."""
+    if isinstance(selector, str):
+        return selector
     if innermost.counts and (selector.name, selector.offset) == (innermost.name, innermost.offset):
         return "#"
     if selector.offset:

@@ -37,7 +37,7 @@ def shout(text):
         ),
         (
             "{n, plural, =0 {None.} other {{n} {a, number, #.#}.}} Go on.",
-            "¶None.¶{n} {a, number, #.#}.¶ Go on.",
+            "¶None.¶{num_0} {a, number, #.#}.¶ Go on.",
         ),
         (f"{{num_0}}: {FILES}", "¶{num_0}: {num_1} file¶{num_0}: {num_1} files¶"),
         (
@@ -59,6 +59,7 @@ def test_each_branch_gets_its_whole_sentence(text, expected):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
+        ("{k, plural, other {{k} of # here}}", "{k, plural, other {{k} of # hErE}}"),
         (f"See {FILES}.", "{n, plural, one {SEE # filE.} other {SEE # filEs.}}"),
         ("{n,plural,\n  =1{one}\n  other{more}\n}", "{n,plural,\n  =1{onE}\n  other{morE}\n}"),
         ("Item #5: {n, plural, other {# '#' '{'}}", "{n, plural, other {ItEm '#'5: # '#' '{'}}"),
