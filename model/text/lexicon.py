@@ -9,6 +9,8 @@ from model.text.case import TrueCaser
 from model.text.vocabulary import Vocabulary
 
 # All of these were set by judgement.
+_FUNCTION_WORDS = 50
+"""So many of the commonest words are taken for articles, pronouns and the like."""
 _SURVIVING_SHARE = 0.5
 """How common a word must be in the target language, beside the source, to be usually copied."""
 _CAPITALISED_SHARE = 0.25
@@ -51,6 +53,9 @@ class Lexicon:
         """Return whether the source language has the word, in any case."""
         return self.source.knows(word) or any(map(self.table.get, (word.lower(), word.title())))
 
+    def is_function_word(self, word: str) -> bool:
+        return self.source.is_common(word, _FUNCTION_WORDS)
+
     def translations(self, word: str) -> tuple[str, ...]:
         """Return the usual translations of a word in exactly this case. A name has none."""
         entry = self.table.get(word)
@@ -60,8 +65,10 @@ class Lexicon:
         """Return whether a word has a usual translation, as `Munich` does.
 
         Another name that the source language has too is none. Corpora have `Maria` for `Mary`, but
-        a user's Mary remains Mary.
+        a user's Mary remains Mary. Without a table, any word that the target lacks may have one.
         """
+        if self.hinter is _NO_HINTS:
+            return not self.is_in_target(word)
         translations = self.translations(word)
         return bool(translations) and not self._is_another_name(word, translations[0])
 

@@ -87,11 +87,16 @@ def _is_mnemonic(match: regex.Match[str], is_label: bool, lexicon: Lexicon) -> b
     word = before + after
     if not before:
         if after.islower():
-            is_word = len(word) >= _MIN_WORD or lexicon.source.is_common(word, 50)
+            is_word = len(word) >= _MIN_WORD or lexicon.is_function_word(word)
             return is_label and is_word and lexicon.knows(word)
         return (prefix == "&" and word.isupper()) or word[1:].islower() or len(word) < _MIN_WORD
     if not after.islower():
-        return prefix == "&" and len(word) > 3 and word.isupper() and lexicon.source.knows(word)
+        return (
+            prefix == "&"
+            and len(word) > _MIN_WORD
+            and word.isupper()
+            and lexicon.source.knows(word)
+        )
     two_words = all(
         len(part) >= _MIN_WORD and lexicon.source.knows(part) for part in (before, after)
     )

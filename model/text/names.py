@@ -48,8 +48,8 @@ _MAX_LETTERS = 12
 """Where nouns have capitals, a longer unknown word is more often a compound than a name."""
 _EVERYDAY_WORDS = 3_000
 """A word in capitals that is among so many of the commonest is emphasised, and no acronym."""
-_FUNCTION_WORDS, _COMMON_LETTERS = 50, 200
-"""Among so many of the commonest, no word is a name, and a letter is a word such as `a`."""
+_COMMON_LETTERS = 200
+"""A letter that is among so many of the commonest words is one, as `a` is."""
 
 
 def mark_names(text: str, tokens: Sequence[Token], language: str, lexicon: Lexicon) -> None:
@@ -215,7 +215,7 @@ class _Finder:
             return False
         if self._is_greeted(index, word) or _BEFORE_NAME.match(self.text, self.tokens[index].start):
             return True
-        if lexicon.source.is_common(word, _FUNCTION_WORDS):
+        if lexicon.is_function_word(word):
             return False
         if self._follows_title(index):
             return True

@@ -18,9 +18,7 @@ _DIGIT_ENDING = regex.compile(SHARED_PATTERNS.digit_ending, regex.IGNORECASE)
 _CODE_WORD = regex.compile(SHARED_PATTERNS.code_word, regex.IGNORECASE)
 _LATIN = regex.compile(r"\p{Latin}+")
 
-# All of these were set by judgement.
-_FUNCTION_WORDS = 100
-"""So many of the commonest words are taken for articles, pronouns and the like."""
+# Both were set by judgement.
 _REACH = 4
 """How many tokens before a span may show that it is code."""
 _MAX_UNIT = 3
@@ -67,7 +65,7 @@ def _lacks_space(
     """Return whether two words with a full stop or a colon between them are running text."""
     first, sign, second = words.groups()
     before, after = line[max(0, index - 1) : index], line[index + 1 : index + 2]
-    if not (before and lexicon.knows(first) and lexicon.knows(second)):
+    if not (lexicon.knows(first) and lexicon.knows(second)):
         return False
     if any(
         _CODE_WORD.fullmatch(token.text)
@@ -75,7 +73,6 @@ def _lacks_space(
     ):
         return False
     if sign == ":":
-        is_noun = lexicon.source.capitalises_nouns and second.istitle()
-        return is_noun or lexicon.source.is_common(second, _FUNCTION_WORDS)
-    is_class = lexicon.source.has_extra_capital(first)
-    return second.istitle() and not is_class and before[0].kind is not Kind.PUNCTUATION
+        return second.istitle() or lexicon.is_function_word(second)
+    follows_word = any(token.kind is not Kind.PUNCTUATION for token in before)
+    return follows_word and second.istitle() and not lexicon.source.has_extra_capital(first)

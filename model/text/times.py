@@ -75,7 +75,7 @@ def _write(time: regex.Match[str], read: Conventions, written: Conventions, loca
     hours = [*map(int, _HOUR.findall(digits))]
     on_small_clock = all(1 <= hour <= _HALF_DAY for hour in hours)
     if time["part"] and on_small_clock:
-        hour = _hour_of_day(hours[-1], "".join(filter(str.isalpha, time["part"])).lower(), read)
+        hour = _hour_of_day(hours[-1], time["part"], read)
         part = [word for word, first in written.day_parts.items() if first <= hour][-1]
         words = part if written.twelve_hour_clock else f"{written.clock_word} {part}"
         return f"{digits} {words}"
@@ -89,7 +89,9 @@ def _write(time: regex.Match[str], read: Conventions, written: Conventions, loca
 
 def _hour_of_day(hour: int, part: str, conventions: Conventions) -> int:
     """Return the hour from 0 to 23 that is nearer to the middle of that part of the day."""
-    first = conventions.day_parts[part]
+    letters = "".join(filter(str.isalpha, part))
+    parts = conventions.day_parts.items()
+    first = next(hour for word, hour in parts if regex.fullmatch(word, letters, regex.IGNORECASE))
     end = min((other for other in conventions.day_parts.values() if other > first), default=_DAY)
     middle = (first + end - 1) / 2
     candidates = hour % _HALF_DAY, hour % _HALF_DAY + _HALF_DAY

@@ -1,6 +1,8 @@
 """Which words are taken for names, and which lines for addresses."""
 
+import copy
 import re
+from dataclasses import replace
 
 import pytest
 
@@ -65,6 +67,13 @@ def test_the_fallback_has_one_slot_for_a_run_of_names_and_leaves_the_possessive(
     fallback = sentence.fallback
     assert (sentence.names, sentence.slots) == (["Anna", "Kowalski"], {})
     assert [fallback.tokens[index].text for index in fallback.slots.values()] == ["Anna Kowalski"]
+
+
+def test_without_a_table_only_what_the_target_has_too_or_a_title_shows_is_a_name(en_de):
+    vocabulary = copy.copy(en_de.vocabulary)
+    vocabulary.hinter = None
+    text = "We sent Obama and Mr Zorblax to Hungary."
+    assert kept(text, replace(en_de, vocabulary=vocabulary)) == ["Obama", "Zorblax"]
 
 
 def test_names_alone_need_no_model(en_de):

@@ -14,6 +14,7 @@ from tests.reading import read, sentences_of
         ("en", "We won.People cheered.", "we won. | people cheered."),
         ("en", "It was 2020.People left.", "it was ⟨2020⟩. | people left."),
         ("en", "The reason is:we left", "the reason is:we left"),
+        ("en", "name:Red and is:open", "name:red and ⟨is:open⟩"),
         ("en", "Call window.Close or user.Name", "call ⟨window.Close⟩ or ⟨user.Name⟩"),
         ("de", "Die Lehrer*innen und Kund:innen", "die lehrerinnen und kundinnen"),
         ("de", "Mitarbeiter_innen, LehrerInnen", "mitarbeiterinnen, lehrerinnen"),

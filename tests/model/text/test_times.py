@@ -21,6 +21,7 @@ from tests.reading import read
         ("de", "um 17.30 Uhr", "um ⟨17.30⟩"),
         ("de", "von 9–17 Uhr", "von ⟨9:00–17:00⟩"),
         ("de", "um 7 Uhr abends", "um ⟨7 pm⟩"),
+        ("de", "um 3 Uhr NACHMİTTAGS", "um ⟨3 pm⟩"),
         ("de", "abends um 7 Uhr", "abends um ⟨7 pm⟩"),
         ("de", "um 11 Uhr nachts und 2 Uhr nachts", "um ⟨11 pm⟩ und ⟨2 am⟩"),
         ("de", "um 7 am Bahnhof", "um ⟨7⟩ am bahnhof"),
