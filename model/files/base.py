@@ -3,7 +3,7 @@
 import html
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, field
 
 from model.errors import SizeError
 from model.markup import TagRules
@@ -66,6 +66,8 @@ class Segment:
     """Whether `merge` needs its result to have an alignment."""
     line: int | None = None
     """The line that it begins on, if its line breaks are the file's. It locates each sentence."""
+    embedded: Sequence[str] = field(default=(), compare=False)
+    """How the file spells each embedded element, or its beginning, if `text` has only stand-ins."""
 
     def location_of(self, offset: int) -> str:
         """Return where a person would look for the sentence that starts at an offset."""

@@ -13,12 +13,12 @@ from collections.abc import Iterator, Sequence
 from html import escape, unescape
 
 from model.errors import DataError, RequestError, SizeError
-from model.files.base import Extraction, InputFile, Segment
+from model.files.base import MAX_CHARACTERS, Extraction, InputFile, Segment
 from model.files.encoding import Transcoded
-from model.markup.chunks import LINE_ENDS, Chunk, Chunked, ChunkType
+from model.markup.chunks import LINE_ENDS, Chunk, Chunked, ChunkType, count_line_breaks
 from model.markup.document import MarkupFormat, read_chunks
+from model.markup.tree import SizeLimits
 from model.markup.writing import Writer
-from model.markup.xml import count_line_breaks
 from model.results import Result
 from model.routing.route import UNKNOWN
 
@@ -31,14 +31,16 @@ _PART = re.compile(
     r"""<t(?P<embedded>\d+)[ ]translate=no></t\d+> | </t(?P<closing>\d+)>
       | <(?:t|wbr[ ]id=|!--|/fixed)(?P<tag>\d+)[^>]*> | </?(?:p|pre)\b[^>]*>
       | &\#(?P<reference>\d+); | (?P<wrap>\n) | (?P<text>(?:[^<&\n]|&(?!\#))++)""",
-    re.VERBOSE | re.IGNORECASE,
+    re.VERBOSE,
 )
+_EMBEDDED_BYTES = 500
+"""Enough to tell one piece of code from another, without copying a picture. Set by judgement."""
 
 
 def extract_paragraphs(file: InputFile, content: Transcoded, format: MarkupFormat) -> Extraction:
     """Return the extraction of a file, given its content in UTF-8."""
     try:
-        source = read_chunks(content.data, format, max_characters=file.limits.characters)
+        source = read_chunks(content.data, format, limits=_size_limits(file.limits.characters))
     except SizeError as error:
         error.field = "file"
         raise
@@ -48,9 +50,10 @@ def extract_paragraphs(file: InputFile, content: Transcoded, format: MarkupForma
     line, counted = 1, 0
     for first, last in _lines(source.chunks):
         start = source.chunks[first - 1].end
-        breaks = count_line_breaks(source.document, *sorted((counted, start)))
+        breaks = count_line_breaks(source.document, (min(counted, start), max(counted, start)))
         line, counted = line + (breaks if start > counted else -breaks), start
-        segments.append(Segment(_as_html(source, first, last), f"line {line}", "html", line=line))
+        html, embedded = _as_html(source, first, last), _embedded(source, first, last)
+        segments.append(Segment(html, f"line {line}", "html", line=line, embedded=embedded))
         file.limits.check(segments=len(segments))
 
     def merge(results: Sequence[Result], target: str) -> bytes:
@@ -70,8 +73,14 @@ def extract_paragraphs(file: InputFile, content: Transcoded, format: MarkupForma
     return Extraction(segments, merge)
 
 
+def _size_limits(characters: int) -> SizeLimits:
+    """Return the limits on markup that go with one on text. By default each allows some 75 MB."""
+    scale = max(characters, MAX_CHARACTERS)
+    return SizeLimits(characters, elements=scale // 4, chunks=scale // 2, signs=scale * 3 // 5)
+
+
 def _lines(chunks: Sequence[Chunk]) -> Iterator[tuple[int, int]]:
-    """Yield the index range of each line of the plain text that has a letter or a digit."""
+    """Yield the index range of each paragraph, or line of one, that has a letter or a digit."""
     first = 0
     for index, chunk in enumerate(chunks):
         if chunk.type in LINE_ENDS:
@@ -89,6 +98,13 @@ def _partners(line: Sequence[Chunk]) -> dict[int, int]:
         elif chunk.type is ChunkType.CLOSE and unclosed:
             partners[unclosed.pop()] = index
     return partners
+
+
+def _embedded(source: Chunked, first: int, last: int) -> tuple[str, ...]:
+    """Return how each embedded element of a line begins."""
+    kept = (chunk for chunk in source.chunks[first:last] if chunk.type is ChunkType.EMBEDDED)
+    spans = ((chunk.start, min(chunk.end, chunk.start + _EMBEDDED_BYTES)) for chunk in kept)
+    return tuple(source.document[start:end].decode(errors="ignore") for start, end in spans)
 
 
 def _as_html(source: Chunked, first: int, last: int) -> str:
@@ -111,7 +127,7 @@ def _as_html(source: Chunked, first: int, last: int) -> str:
         else:  # An end tag without a start tag is one that no other tag may pass.
             parts.append(_STAND_INS.get(chunk.type, "</fixed{0}>").format(index))
     language = _language(outside.language) if outside.language == line[-1].scope.language else ""
-    if outside.keeps_lines:
+    if any(chunk.scope.keeps_lines for chunk in line):
         return f"<pre translate=yes{language}>{''.join(parts)}</pre>"
     return f"<p{language}>{''.join(parts)}</p>"
 
@@ -145,7 +161,7 @@ def _from_html(translation: str, source: Chunked, first: int, last: int) -> Iter
             text, chunk = " ", next(wraps, None)
         elif part["text"]:
             text = unescape(part["text"])
-        if chunk and chunk.scope.syntax is scope.syntax:
+        if chunk and chunk.scope.spells_like(scope):
             yield chunk
         elif text:
             yield Chunk(ChunkType.NEW, text, scope)

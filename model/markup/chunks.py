@@ -4,12 +4,14 @@ A translation is the same chunks of markup in another order, with new texts betw
 """
 
 import enum
+import sys
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import regex
 
 from model.markup.tree import LanguageMark, Scope
+from model.text.spans import Span
 
 
 class ChunkType(enum.Enum):
@@ -20,7 +22,7 @@ class ChunkType(enum.Enum):
     REFERENCE = enum.auto()
     """Text that is written in another way than it reads, such as `&amp;`."""
     SPACE = enum.auto()
-    """White space that reads as one space or as none, such as the end of a wrapped line."""
+    """White space, which reads as one space, as none, or as a line break if lines are kept."""
     OPEN = enum.auto()
     """The start tag of an inline element."""
     CLOSE = enum.auto()
@@ -86,6 +88,10 @@ class Chunked:
     labels: LinkLabels | None
     """None unless it is Markdown."""
 
+    @property
+    def is_markdown(self) -> bool:
+        return self.labels is not None
+
     def has_line_break(self, chunk: Chunk) -> bool:
         find = self.document.find
         return find(b"\n", chunk.start, chunk.end) >= 0 or find(b"\r", chunk.start, chunk.end) >= 0
@@ -103,6 +109,11 @@ def encode(text: str) -> bytes:
 
 def decode(data: bytes | bytearray) -> str:
     return data.decode(errors="surrogatepass")
+
+
+def count_line_breaks(data: bytes | bytearray, span: Span = (0, sys.maxsize)) -> int:
+    feeds, returns, both = (data.count(each, *span) for each in (b"\n", b"\r", b"\r\n"))
+    return feeds + returns - both
 
 
 def escaped(

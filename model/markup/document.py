@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import accumulate
 from typing import Literal
 
 from model.markup.chunks import Chunk, Chunked, ChunkType, decode, encode
 from model.markup.flatten import flatten
-from model.markup.tree import TagRules, Tree
+from model.markup.tree import NO_LIMITS, SizeLimits, TagRules, Tree
 from model.markup.weaving import weave
 from model.markup.writing import Offsets, Writer
 from model.results import Alignment
@@ -52,14 +53,10 @@ class Markup:
     @property
     def kept_line_breaks(self) -> set[int]:
         """The offsets of the line ends in `plain` that are one line break, and no block's end."""
-        found, offset = set(), 0
-        for chunk in self._chunked.chunks:
-            if chunk.type is ChunkType.BLOCK and chunk.text:
-                written = self._chunked.document[chunk.start : chunk.end]
-                if written.isspace() and written.count(b"\n") == 1:
-                    found.add(offset)
-            offset += len(chunk.text)
-        return found
+        chunks = self._chunked.chunks
+        offsets = accumulate((len(chunk.text) for chunk in chunks), initial=0)
+        placed = zip(offsets, chunks, strict=False)
+        return {at for at, chunk in placed if (chunk.type, chunk.text) == (ChunkType.SPACE, "\n")}
 
     @property
     def marks_languages(self) -> bool:
@@ -84,7 +81,7 @@ class Markup:
 
     def restore(self, translated: str, alignment: Alignment) -> Restored:
         """Put the markup around `translated`, the translation of `plain`."""
-        chunks = weave(self._chunked, self.plain, translated, alignment, self._given)
+        chunks = weave(self._chunked, translated, alignment, self._given)
         return self._write(chunks, self._languages)
 
     @cached_property
@@ -113,7 +110,7 @@ def read_chunks(
     *,
     language: str | None = None,
     given: bool = False,
-    max_characters: int | None = None,
+    limits: SizeLimits = NO_LIMITS,
 ) -> Chunked:
     """Parse a document in UTF-8, and flatten it."""
     # Imported late, so that training needs no HTML parser.
@@ -121,11 +118,11 @@ def read_chunks(
     from model.markup.markdown.reader import read_markdown
     from model.markup.xml import read_xml
 
-    tree, labels = Tree(document, rules, language, given), None
+    tree, labels = Tree(document, rules, language, given, limits), None
     if format == "markdown":
         labels = read_markdown(tree)
     elif format == "html":
         read_html(tree)
     else:
         read_xml(tree)
-    return Chunked(document, flatten(tree, max_characters), tree.language_marks, labels)
+    return Chunked(document, flatten(tree), tree.language_marks, labels)

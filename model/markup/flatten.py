@@ -7,13 +7,10 @@ from itertools import groupby
 from operator import attrgetter
 
 from model.errors import SizeError
-from model.markup.chunks import Chunk, ChunkType, decode
+from model.markup.chunks import Chunk, ChunkType, count_line_breaks, decode
 from model.markup.syntax import MARKDOWN, XML, Syntax, decode_reference
 from model.markup.tree import Element, Role, Scope, Tree
 from model.text.spans import EMBEDDED
-
-MAX_CHUNKS = 500_000
-"""In one document: its texts, inline tags, references and wrapped lines. Each takes 150 bytes."""
 
 _LOOKBACK = 64
 """How many characters before a tag are looked at. It bounds the work for each tag."""
@@ -22,12 +19,9 @@ _NOTES = frozenset({"rp", "rt", "wbr"})
 """The hidden elements that belong to a word."""
 
 
-def flatten(tree: Tree, max_characters: int | None = None) -> list[Chunk]:
-    """Return the chunks of the body, and then those of each aside. The tree is used up.
-
-    A text that is certain to have over `max_characters` is refused before it is decoded.
-    """
-    flattener = _Flattener(tree, max_characters)
+def flatten(tree: Tree) -> list[Chunk]:
+    """Return the chunks of the body, and then those of each aside. The tree is used up."""
+    flattener = _Flattener(tree)
     flattener.add_flow(tree.root)
     tree.asides.sort(key=attrgetter("content_start"), reverse=True)
     while tree.asides:
@@ -41,9 +35,9 @@ def flatten(tree: Tree, max_characters: int | None = None) -> list[Chunk]:
 
 
 class _Flattener:
-    def __init__(self, tree: Tree, max_characters: int | None) -> None:
+    def __init__(self, tree: Tree) -> None:
         self.document, self.given = tree.document, tree.given
-        self.max_characters = max_characters
+        self.limits = tree.limits
         self.text_bytes = 0
         self.chunks: list[Chunk] = []
         self.line: list[Chunk] = []
@@ -117,15 +111,15 @@ class _Flattener:
                 reference = decode(match[0])
                 text, length = decode_reference(reference, scope.syntax)
                 last -= len(reference) - length
-            is_line_break = is_space and bool(match[0].strip(b" \t\f"))
-            if first == last or (is_space and scope.keeps_lines and not is_line_break):
+            kept_breaks = count_line_breaks(match[0]) if is_space and scope.keeps_lines else None
+            if first == last or kept_breaks == 0:
                 continue
             self._add_plain(read, first, scope)
             read = last
-            if is_line_break and scope.keeps_lines:
+            if kept_breaks and kept_breaks > 1:
                 self._add_break(first, last, scope, scope)
             elif is_space:
-                self._add(ChunkType.SPACE, " ", scope, first, last)
+                self._add(ChunkType.SPACE, "\n" if kept_breaks else " ", scope, first, last)
             elif text != EMBEDDED:
                 self._add(ChunkType.REFERENCE, text, scope, first, last)
             elif self.given:
@@ -141,16 +135,16 @@ class _Flattener:
         ends_in_space = self.document.endswith(b" ", start, end) and not scope.keeps_lines
         if start < end - ends_in_space:
             self.text_bytes += end - start
-            limit = self.max_characters
-            if limit and self.text_bytes > limit * _MAX_BYTES_PER_CHARACTER:
-                raise SizeError("text", limit, "characters")
+            # A text that is certain to be too long is refused before it is decoded.
+            if self.text_bytes > self.limits.characters * _MAX_BYTES_PER_CHARACTER:
+                raise SizeError("text", self.limits.characters, "characters")
             self._add(ChunkType.TEXT, decode(self.document[start : end - ends_in_space]), scope)
         if ends_in_space:
             self._add(ChunkType.SPACE, " ", scope, end - 1, end)
 
     def _add(self, type: ChunkType, text: str, scope: Scope, start: int = 0, end: int = 0) -> None:
-        if len(self.chunks) + len(self.line) > MAX_CHUNKS:
-            raise SizeError("text", MAX_CHUNKS, "tags, references and lines")
+        if len(self.chunks) + len(self.line) > self.limits.chunks:
+            raise SizeError("text", self.limits.chunks, "tags, references and lines")
         self.line.append(Chunk(type, text, scope, start, end))
 
     def _add_break(self, start: int, end: int, outside: Scope, after: Scope) -> None:
@@ -170,7 +164,7 @@ class _Flattener:
                 type = ChunkType.BREAK if scope.syntax in MARKDOWN else ChunkType.BLOCK
                 self._add_line(settled, Chunk(type, "", scope, at, at))
                 settled, before = [], ""
-            if chunk.type is ChunkType.SPACE and before[-1:] in " ":
+            if chunk.type is ChunkType.SPACE and before[-1:] in ("", chunk.text):
                 chunk.text = ""
             elif role and _is_a_word(role, before, after):
                 chunk.type, chunk.text = ChunkType.EMBEDDED, EMBEDDED
@@ -245,8 +239,8 @@ def _is_a_word(role: Role, before: str, after: str) -> bool:
         return role is Role.OBJECT
     if last.isalnum() or first.isalnum() or last in tuple(".,;:!?)”"):
         return False
-    between_sentences = before.rstrip(" ")[-1:] in ".!?" and (
-        next_visible.isupper() or not next_visible
+    between_sentences = before.rstrip(" ")[-1:] in "\n.!?" and (
+        next_visible.isupper() or next_visible in "\n"
     )
     return not between_sentences
 

@@ -2,6 +2,7 @@
 
 import enum
 import re
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -14,8 +15,6 @@ from model.text.spans import Span
 
 MAX_DEPTH = 200
 """Set by judgement. It keeps the recursion over a tree well within Python's limit."""
-MAX_ELEMENTS = 250_000
-"""In one document, counting comments and visible attributes. Each takes about 300 bytes."""
 
 _CODE_BLOCKS = frozenset({"listing", "math", "pre"})
 _CODE = _CODE_BLOCKS | {"code", "kbd", "samp", "tt", "var"}
@@ -42,6 +41,21 @@ class TagRules:
     """Whether XML that is not well-formed is read as far as it makes sense, and not refused."""
     keeps_lines: bool = True
     """Whether a line break ends a sentence in XML's CDATA, and outside all its elements."""
+
+
+class SizeLimits(NamedTuple):
+    """How much a document may hold. A request needs no such limits, since its length has one."""
+
+    characters: int = sys.maxsize
+    elements: int = sys.maxsize
+    """With comments and visible attributes. Each takes about 300 bytes while it is read."""
+    chunks: int = sys.maxsize
+    """Texts, inline tags, references and line breaks. Each takes about 150 bytes."""
+    signs: int = sys.maxsize
+    """Markdown's line breaks and signs of markup. Its parser takes about 100 bytes for each."""
+
+
+NO_LIMITS = SizeLimits()
 
 
 class Role(enum.Enum):
@@ -78,6 +92,10 @@ class Scope(NamedTuple):
     @property
     def translate(self) -> bool:
         return not (self.foreign or self.kept or self.sealed)
+
+    def spells_like(self, other: "Scope") -> bool:
+        """Return whether a reference or a line break means here what it means there."""
+        return self.syntax is other.syntax and self.keeps_lines == other.keeps_lines
 
 
 @dataclass(slots=True, eq=False)
@@ -126,11 +144,16 @@ class Tree:
     """A document's tree, which a reader builds by opening and closing elements in order."""
 
     def __init__(
-        self, document: bytes, rules: TagRules, language: str | None = None, given: bool = False
+        self,
+        document: bytes,
+        rules: TagRules,
+        language: str | None = None,
+        given: bool = False,
+        limits: SizeLimits = NO_LIMITS,
     ) -> None:
         self.document: bytes | bytearray = document
         """A reader may put a copy here in which it has made spaces of what is no text."""
-        self.rules = rules
+        self.rules, self.limits = rules, limits
         self.language = language
         """The source language, if it is known. Text that is marked with another is then kept."""
         self.given = given
@@ -192,8 +215,8 @@ class Tree:
 
     def _new(self, role: Role, scope: Scope, start: int, content_start: int, end: int) -> Element:
         self._size += 1
-        if self._size > MAX_ELEMENTS:
-            raise SizeError("text", MAX_ELEMENTS, "elements")
+        if self._size > self.limits.elements:
+            raise SizeError("text", self.limits.elements, "elements")
         return Element("#", role, scope, start, content_start, end, end)
 
     def _scope_of(self, name: str, attributes: Attributes) -> Scope:

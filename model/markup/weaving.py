@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate, pairwise
+from itertools import accumulate, pairwise, starmap
 
 from model.layout.breaking import choose_breaks
 from model.markup.chunks import LINE_ENDS, TEXTUAL, Chunk, Chunked, ChunkType
@@ -18,23 +18,26 @@ _Spellings = dict[int, Chunk]
 """Chunks of the source that are written for parts of the translation, by their offsets in it."""
 
 
-def weave(
-    source: Chunked, plain: str, translated: str, alignment: Alignment, given: bool
-) -> list[Chunk]:
+def weave(source: Chunked, translated: str, alignment: Alignment, given: bool) -> list[Chunk]:
     """Return the chunks of a translated document, whose texts make `translated`.
 
     Sentences that the model left unchanged keep their chunks, and so does the text between
-    sentences. A `given` translation is written anew throughout.
+    sentences. A `given` translation is written anew throughout, on its own lines.
     """
-    pairs = alignment.sentences
-    changed = pairs if given else [*_changed_sentences(pairs, plain, translated)]
-    edges = [edge for pair in pairs for edge in pair.source_span]
-    weaver = _Weaver(source, _cut(source.chunks, edges), plain, translated, alignment)
+    weaver, pairs = _Weaver(source, translated, alignment, given), alignment.sentences
+    changed = pairs if given else _changed_sentences(pairs, weaver.plain, translated)
     rewritten = {pair.source_span for pair in changed}
     for pair in pairs:
         weaver.add_sentence(pair, rewrite=pair.source_span in rewritten)
-    weaver.add_gap(len(weaver.chunks), len(plain), len(translated))
+    weaver.add_gap(len(weaver.chunks), len(weaver.plain), len(translated))
     return weaver.woven
+
+
+def _reads_as(old: str, new: str) -> bool:
+    """Return whether a text was copied, though a wrap is read as a space and a bar as a tab."""
+    if old == new or len(old) != len(new):
+        return old == new
+    return all(a == b or b == "\t" or a + b == "\n " for a, b in zip(old, new, strict=True))
 
 
 def _changed_sentences(
@@ -47,7 +50,8 @@ def _changed_sentences(
     gaps = (n for n, (a, b) in enumerate(pairwise(pairs), 1) if a.source_span[1] < b.source_span[0])
     for first, last in pairwise([0, *gaps, len(pairs)]):
         touching = pairs[first:last]
-        if any(source[slice(*p.source_span)] != target[slice(*p.target_span)] for p in touching):
+        texts = ((source[slice(*p.source_span)], target[slice(*p.target_span)]) for p in touching)
+        if not all(starmap(_reads_as, texts)):
             yield from touching
 
 
@@ -70,20 +74,15 @@ def _cut(chunks: Iterable[Chunk], offsets: Sequence[int]) -> list[Chunk]:
 class _Weaver:
     """Goes through the source's chunks and the translation together, from left to right."""
 
-    def __init__(
-        self,
-        source: Chunked,
-        chunks: list[Chunk],
-        plain: str,
-        translated: str,
-        alignment: Alignment,
-    ) -> None:
-        self.source, self.chunks, self.plain = source, chunks, plain
-        self.starts = [*accumulate((len(chunk.text) for chunk in chunks), initial=0)]
+    def __init__(self, source: Chunked, translated: str, alignment: Alignment, given: bool) -> None:
+        edges = [edge for pair in alignment.sentences for edge in pair.source_span]
+        self.source, self.chunks = source, _cut(source.chunks, edges)
+        self.plain = "".join(chunk.text for chunk in self.chunks)
+        self.starts = [*accumulate((len(chunk.text) for chunk in self.chunks), initial=0)]
         """The offset of each chunk in `plain`."""
-        self.translated, self.alignment = translated, alignment
+        self.translated, self.alignment, self.given = translated, alignment, given
         self.weights_of = weights_of(alignment)
-        self.woven = chunks[:1]
+        self.woven = self.chunks[:1]
         self.read = 1
         """How many chunks have been dealt with."""
         self.written = 0
@@ -104,8 +103,7 @@ class _Weaver:
         chunks = self.chunks[self.read : last]
         old = self.plain[self.starts[self.read] : source_end]
         new = self.translated[self.written : target_end]
-        # The signs between a table's cells are read as tabs, and come back as they were.
-        if old == new or (len(old) == len(new) and "\t" in new):
+        if old == new or (not self.given and _reads_as(old, new)):
             self.woven += chunks
         else:  # The new text goes outside the elements that end and begin here.
             tags = [_unseen(chunk) for chunk in chunks if chunk.type not in TEXTUAL]
@@ -155,7 +153,8 @@ class _Weaver:
             words = self._links_of(pair)
             placed = place_tags(tags, words)
             spellings = self._carried_references(references, words)
-        if not any(tag.type in LINE_ENDS for tag in tags):
+        has_lines = self.translated.find("\n", *pair.target_span) >= 0  # As a memory's entry may.
+        if not (self.given or has_lines or any(tag.type in LINE_ENDS for tag in tags)):
             spellings = self._wraps(parts, pair) | spellings
         self._write(placed, pair.target_span[1], spellings)
 
@@ -194,7 +193,7 @@ class _Weaver:
             spelled = self.source.document[chunk.start : chunk.end]
             if not (chunk.text and self.source.can_move(chunk)):
                 continue
-            if len(spelled) > 2 and not spelled.startswith(b"&"):
+            if len(spelled) > 2 and not spelled.startswith(b"&"):  # Code, and not a character.
                 whole = re.compile(rf"(?<!\w){re.escape(chunk.text)}(?!\w)")
                 found = (match.start() for match in whole.finditer(self.translated, start, end))
                 if (free := next((n for n in found if n not in spellings), None)) is not None:
@@ -220,7 +219,7 @@ class _Weaver:
             for offset in offsets[bisect_left(offsets, self.written) : bisect_left(offsets, at)]:
                 chunk = spellings[offset]
                 fits = self.written <= offset and offset + len(chunk.text) <= at
-                if fits and chunk.scope[:2] == scope[:2]:  # The syntax, and what a line break is.
+                if fits and chunk.scope.spells_like(scope):
                     self._write_text(offset, None)
                     self.woven.append(Chunk(chunk.type, chunk.text, scope, chunk.start, chunk.end))
                     self.written += len(chunk.text)
@@ -233,7 +232,7 @@ class _Weaver:
         """Write the translation up to `end`, less the white space that a line's end stands for."""
         previous, text = self.woven[-1], self.translated[self.written : end]
         self.written = end
-        if self.source.labels:  # In Markdown, a new line could begin a new block.
+        if self.source.is_markdown:  # A new line could begin a new block.
             text = text.translate(_LINE_BREAKS_AS_SPACES)
         rest = text.lstrip() if self._stands_for_space(previous) else text
         words = rest.rstrip() if following and self._stands_for_space(following) else rest
@@ -248,7 +247,7 @@ class _Weaver:
     def _stands_for_space(self, chunk: Chunk) -> bool:
         if chunk.type not in LINE_ENDS:
             return False
-        return bool(self.source.labels) or self.source.has_line_break(chunk)
+        return self.source.is_markdown or self.source.has_line_break(chunk)
 
 
 def _unseen(chunk: Chunk) -> Chunk:

@@ -11,6 +11,7 @@ from xml.parsers import expat
 from model.errors import RequestError
 from model.markup import syntax
 from model.markup.attributes import read_attributes, value_of
+from model.markup.chunks import count_line_breaks
 from model.markup.html import HtmlReader
 from model.markup.tree import Element, Role, Tree
 from model.text.spans import Span
@@ -158,10 +159,5 @@ def _check(document: bytes | bytearray, start: int, has_dtd: bool) -> None:
 def _malformed(document: bytes | bytearray, at: int, cause: str) -> RequestError:
     line_start = max(document.rfind(b"\n", 0, at), document.rfind(b"\r", 0, at)) + 1
     column = len(document[line_start:at].decode(errors="ignore")) + 1
-    where = f"line {count_line_breaks(document, 0, at) + 1}, column {column}"
+    where = f"line {count_line_breaks(document, (0, at)) + 1}, column {column}"
     return RequestError("text", f"is not well-formed XML: {cause} at {where}")
-
-
-def count_line_breaks(document: bytes | bytearray, start: int, end: int) -> int:
-    feeds, returns, both = (document.count(each, start, end) for each in (b"\n", b"\r", b"\r\n"))
-    return feeds + returns - both

@@ -17,7 +17,7 @@ _FRONT_MATTER = re.compile(
 )
 _KEYS = rb"abstract|description|excerpt|linkTitle|sidebar_label|subtitle|summary|tagline|title"
 """What Jekyll, Hugo, Docusaurus, MkDocs and Pandoc show. Other values may be names or settings."""
-_LATER_LINES = rb"(?: \r?\n [ \t]++ [^\s\#] %b )*+"
+_LATER_LINES = rb"(?: (?>\r\n?|\n) [ \t]++ [^\s\#] %b )*+"
 _PLAIN_LINE = rb"(?: [ \t]*+ (?: [^\s:\#] | :(?=\S) | (?<=\S)\# ) )*+"
 _VALUE = re.compile(
     rb"""(?<=[\r\n]) (?i:%b) [ \t]*+
@@ -25,8 +25,9 @@ _VALUE = re.compile(
            | : [ \t]++
              (?: '(?P<single> (?: [^'] | '' )*+ )'
                | (?P<style> [>|] ) [-+]? [ \t]*+
-                 (?P<block> (?: (?: [ \t]*+ \r?\n )++ (?<=\n) [ \t] [^\r\n]*+ )++ )
+                 (?P<block> (?: (?: [ \t]*+ (?>\r\n?|\n) )++ [ \t] [^\r\n]*+ )++ )
                | (?! (?: null | true | false ) \s ) (?P<bare> [\w\x80-\xff] %b %b )
+                 (?! [ \t]*+ [\r\n] \s*+ (?<=[ \t]) [^\#] )
              )
          )
          (?= [ \t]*+ [\r\n\#] )"""

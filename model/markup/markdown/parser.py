@@ -20,14 +20,17 @@ PICTURE = re.compile(rb"(?<=;base64,)[A-Za-z0-9+/]{64,}+")
 LATER_PREFIX = re.compile(rb"(?<=[\r\n])[ \t>]++")
 """What quotes and lists put before each of their later lines."""
 _MISLEADING = re.compile(
-    rb"[\xf0-\xf4]... | \xed[\xa0-\xbf]. | (?<=[^\s$]) \$ (?=\d)", re.VERBOSE | re.DOTALL
+    rb"[\xf0-\xf4]... | \xed[\xa0-\xbf]. | (?<=[^\s$]) \$ (?=\d) | \r (?!\n)",
+    re.VERBOSE | re.DOTALL,
 )
-_STAND_INS = {4: "§§".encode(), 3: "€".encode(), 1: b"%"}
-"""Signs of the same length, which the parser is shown in place of some characters.
+"""What the parser is shown a stand-in for.
 
 An emoji would make the string that it takes twice as large, and half of a surrogate pair is not
-allowed in it. The dollar sign in `$5 to US$9` would end a formula.
+allowed in it. The dollar sign in `$5 to US$9` would end a formula. A lone return ends no fence.
 """
+_STAND_INS = {b"$": b"%", b"\r": b"\n", b"\xed": "€".encode()}
+_EMOJI_STAND_IN = "§§".encode()
+"""Each has as many bytes as what it stands for, which is known by its first."""
 _INLINE_TAGS = ("Emphasis", "Strong", "Strikethrough", "Link", "Image")
 
 
@@ -123,7 +126,7 @@ def _shown(document: bytes, start: int) -> tuple[str, Callable[["Range"], Span]]
         shifts.append(start - len(shown))
     shown += memoryview(document)[start:]
     for match in _MISLEADING.finditer(shown):  # No length changes, so the search is not upset.
-        shown[slice(*match.span())] = _STAND_INS[match.end() - match.start()]
+        shown[slice(*match.span())] = _STAND_INS.get(bytes(match[0][:1]), _EMOJI_STAND_IN)
 
     def locate(where: "Range") -> Span:
         first, last = where["start"], where["end"]

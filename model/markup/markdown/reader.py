@@ -19,9 +19,6 @@ from model.markup.markdown.parser import (
 from model.markup.templates import add_code, add_value
 from model.markup.tree import Role, Tree
 
-MAX_SIGNS = 600_000
-"""How many line breaks and signs of markup a document may have. The parser takes 100 bytes each."""
-
 _SIGNS = (b"\n", b"- ", b"+ ", b". ", b") ", *(bytes([sign]) for sign in b"*_~`$[]<>|&\\"))
 _TITLE = re.compile(
     rb"""\s (?: "((?:[^"\\]|\\.)*+)" | '((?:[^'\\]|\\.)*+)' | \(((?:[^()\\]|\\.)*+)\) )
@@ -55,8 +52,8 @@ class _Reader:
 
     def read(self) -> LinkLabels:
         tree, document = self.tree, self.original
-        if sum(map(document.count, _SIGNS)) > MAX_SIGNS:
-            raise SizeError("text", MAX_SIGNS, "line breaks and signs of markup")
+        if sum(map(document.count, _SIGNS)) > tree.limits.signs:
+            raise SizeError("text", tree.limits.signs, "line breaks and signs of markup")
         body = read_front_matter(tree)
         definitions = [*read_definitions(document, body)] if b"]:" in document else []
         read = 0

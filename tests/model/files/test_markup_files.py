@@ -8,8 +8,9 @@ import pytest
 from lxml import etree
 
 from model.errors import DataError, SizeError
-from model.files import html
+from model.files import html, markup_segments
 from model.files.base import InputFile, Limits
+from model.files.registry import format_of
 from tests.files import extracted, translated, unchanged
 from tests.markup import scripted, shout, through_file
 
@@ -108,6 +109,22 @@ def test_too_much_text_is_refused_while_it_is_read(data, unit):
     with pytest.raises(SizeError, match=unit) as error:
         html.extract(InputFile("a.html", data, limits=Limits(characters=100, segments=10)))
     assert error.value.field == "file"
+
+
+@pytest.mark.parametrize(
+    ("name", "item", "unit"),
+    [("a.html", b"<br>", "elements"), ("a.xml", b"&amp;", "references"), ("a.md", b"*", "signs")],
+)
+def test_the_amount_of_markup_is_limited(monkeypatch, name, item, unit):
+    monkeypatch.setattr(markup_segments, "MAX_CHARACTERS", 100)
+    format_of(name).extract(InputFile(name, item * 20, limits=Limits(characters=100)))
+    with pytest.raises(SizeError, match=unit):
+        format_of(name).extract(InputFile(name, item * 70, limits=Limits(characters=100)))
+
+
+def test_a_segment_tells_what_its_embedded_elements_are():
+    [segment] = extracted("a.md", b"Copy `a` to <kbd>b</kbd>").segments
+    assert segment.embedded == ("`a`", "<kbd>b</kbd>")
 
 
 def test_a_real_model_translates_a_page():

@@ -6,9 +6,6 @@ import tomllib
 import pytest
 import yaml
 
-from model.errors import SizeError
-from model.markup import read_markup
-from model.markup.markdown import reader
 from model.options import Options
 from tests.markup import markdown_tree, plain, scripted, shout, through, through_file
 
@@ -44,6 +41,8 @@ def translated(request):
         (':::tip Title\nOne\n:::\n\n!!! note "x"\n    Two\n\n[TOC]', "One\nTwo"),
         ("{% if a %}\nHello {{ b }}\n{% endif %}", "Hello _"),
         ("\ufeff# One", "One"),
+        ("```\rx\r```\r[One]\rtwo\r\r[one]: /a", "One two"),
+        ("---\ntitle: x\n\n  x\nsummary: One\n---\n", "One"),
         ("---\nOne\n---\nTwo", "One\nTwo"),
         ("---\nlayout: post\ntags: [a dog]\n---\nOne", "One"),
     ],
@@ -122,12 +121,6 @@ def test_front_matter_keeps_its_keys_and_stays_yaml(translated, value):
 def test_front_matter_may_be_toml(translated):
     result = translated('+++\ntitle = "x"\nslug = "x"\n+++\n', scripted('a "b"', ""))
     assert tomllib.loads(result.split("+++")[1]) == {"title": 'a "b"', "slug": "x"}
-
-
-def test_the_amount_of_markup_is_limited(monkeypatch):
-    monkeypatch.setattr(reader, "MAX_SIGNS", 100)
-    with pytest.raises(SizeError, match="100 line breaks and signs"):
-        read_markup("*a* " * 51, "markdown")
 
 
 def test_a_wrapped_sentence_is_translated_whole(en_de):

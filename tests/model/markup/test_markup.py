@@ -7,10 +7,11 @@ import tracemalloc
 import pytest
 
 from model.errors import RequestError, SizeError
-from model.markup import flatten, read_markup, tree
+from model.markup import read_markup
 from model.markup.placement import MAX_TAGS
 from model.markup.tree import MAX_DEPTH
 from model.options import Options
+from tests import files
 from tests.markup import plain, scripted, shout, through, translate
 
 
@@ -376,16 +377,6 @@ def test_depth_is_limited(format):
         read_markup(nested(MAX_DEPTH + 1), format)
 
 
-@pytest.mark.parametrize(
-    ("module", "limit", "item"), [(tree, "MAX_ELEMENTS", "<br>"), (flatten, "MAX_CHUNKS", "&amp;")]
-)
-def test_the_amount_of_markup_is_limited(monkeypatch, module, limit, item):
-    monkeypatch.setattr(module, limit, 100)
-    read_markup(item * 90, "html")
-    with pytest.raises(SizeError, match="limit of 100"):
-        read_markup(item * 110, "html")
-
-
 def test_memory_does_not_go_by_the_character():
     document = "<p>" + "a" * 200_000
     read_markup("", "html").span(0, 0)
@@ -459,6 +450,16 @@ def test_source_wrapping_does_not_cut_a_sentence(en_de):
     wrapped = translated(en_de, "<p>The cat\n   sleeps here.</p>")
     assert wrapped.text.count("\n   ") == 1
     assert " ".join(wrapped.text.split()) == translated(en_de, "<p>The cat sleeps here.</p>").text
+
+
+def test_a_kept_line_break_in_a_sentence_comes_back_at_a_space(en_de):
+    document = "It is in the old house now, and it will be there for a long\ntime."
+    expected = translated(en_de, document.replace("\n", " "), "text").text
+    for result in (
+        translated(en_de, document, "xml").text,
+        files.translated("a.xml", f"<![CDATA[{document}]]>".encode()).decode()[9:-3],
+    ):
+        assert (result.count("\n"), result.replace("\n", " ")) == (1, expected)
 
 
 def test_text_is_escaped_once_in_markup_and_never_outside(en_de):
