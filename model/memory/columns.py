@@ -27,9 +27,10 @@ class ColumnGuesser:
     def guess(self, path: Path, sample: Sequence[Pair]) -> Direction:
         """Return the languages of a model, in the order in which it knows the most of the words.
 
-        If the words do not tell, that is the first model's source and then its target.
+        If the words do not tell, a model's source comes first, and English if there is a choice.
         """
         served = [(bundle.manifest.source, bundle.manifest.target) for bundle in self._bundles]
+        served.sort(key=lambda direction: direction[0] != "en")
         columns = [_WORD.findall(" ".join(column)) for column in zip(*sample, strict=True)]
         known = {
             direction: sum(

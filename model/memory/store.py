@@ -1,7 +1,7 @@
 """Hold a translation memory compactly, and find the entries that may match a text.
 
 The texts stay in one block of UTF-8, and each direction has a sorted array of their checksums.
-That takes 40 bytes a pair beside the texts, where strings in a dict would take ten times as many.
+Those take 40 bytes a pair, a small part of what strings in two dicts would.
 """
 
 import zlib

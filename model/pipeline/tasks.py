@@ -37,9 +37,9 @@ class TextTask:
     route: Route
     document: Document
     parts: Sequence[Sentence | Recalled]
-    """The document's sentences, with approved translations for those that the memory has."""
+    """The sentences, with approved translations for those that the memory has."""
     aligns_recalled: bool
-    """Whether the approved translations need forced decoding, for their links or their attention."""
+    """Whether the approved translations need forced decoding, for links or attention."""
 
     @classmethod
     def read(

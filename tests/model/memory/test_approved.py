@@ -20,7 +20,7 @@ PO = f'msgid ""\nmsgstr "Language: de\\n"\n\nmsgid "{EN}"\nmsgstr "{DE}"\n'
 
 @pytest.fixture(scope="module")
 def bundles():
-    return sorted(open_all(shipped()), key=lambda bundle: bundle.manifest.source != "en")
+    return open_all(shipped())
 
 
 def written(folder, files):
@@ -54,7 +54,7 @@ def test_a_memory_serves_both_directions(tmp_path, bundles, files):
     [
         (
             {"a.tmx": TMX.format("en", EN, "fr", "Ouverte.")},
-            "has no pair in en and de; it has en, fr",
+            "has no pair in de and en; it has en, fr",
         ),
         ({"a.tsv": ""}, "no approved pair in .*a.tsv"),
         ({"a.po": PO.replace("\n\n", "\n\n#, fuzzy\n")}, "no approved pair"),
