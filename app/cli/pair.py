@@ -119,11 +119,20 @@ def _blocks(segments: Iterable[Segment], route: Route, join_lines: bool) -> Iter
             format=segment.format, tags=segment.tags, join_lines=join_lines and segment.join_lines
         )
         source = SourceText.parse(segment.text, options, lambda _: route)
-        embedded = {}
-        if (markup := source.markup) and EMBEDDED in source.plain:
-            offsets = (at for at, character in enumerate(markup.plain) if character == EMBEDDED)
-            embedded = {at: markup.text[slice(*markup.span(at, at + 1))] for at in offsets}
-        yield Block(source.plain, embedded)
+        yield Block(source.plain, _embedded(segment, source))
+
+
+def _embedded(segment: Segment, source: SourceText) -> dict[int, str]:
+    """Return what each embedded element holds, by its offset, so that its copy can be found."""
+    if not (source.markup and EMBEDDED in source.plain):
+        return {}
+    markup = source.markup
+    offsets = [at for at, character in enumerate(markup.plain) if character == EMBEDDED]
+    if len(segment.embedded) == len(offsets):
+        return dict(zip(offsets, segment.embedded, strict=True))
+    return {
+        at: segment.without_tags(markup.text[slice(*markup.span(at, at + 1))]) for at in offsets
+    }
 
 
 def _counted(pairs: Iterable[Pair], counts: Counter[tuple[bool, bool]]) -> Iterator[Pair]:
