@@ -11,7 +11,9 @@ import tempfile
 import time
 from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
+from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 import psutil
 
@@ -31,8 +33,15 @@ OPENINGS = "We have a dog.", "Wir haben einen Hund."
 NUMBER = re.compile(r"(?<![\w.,:])[2-9]\d{0,2}(?![.,:]?\w)")
 
 
-def write_memory(files: Sequence[Path], count: int, sampled: int, path: Path) -> list[list[Pair]]:
-    """Write pairs drawn from the files. Return a sample of the latest for each direction."""
+class Sample(NamedTuple):
+    """Texts of one direction, with what they must come back as."""
+
+    approved: list[Pair]
+    renumbered: list[Pair]
+
+
+def write_memory(files: Sequence[Path], count: int, sampled: int, path: Path) -> list[Sample]:
+    """Write pairs drawn from the files. Return a sample for each direction."""
     rng = random.Random(0)
     pairs = [(p.source, p.target) for p in read_pairs(files, CorpusOptions(*LANGUAGES))]
     pairs = rng.sample(pairs, min(count, len(pairs)))
@@ -41,7 +50,12 @@ def write_memory(files: Sequence[Path], count: int, sampled: int, path: Path) ->
     size = sum(len("".join(pair).encode()) for pair in pairs)
     print(f"{len(pairs):,} pairs, with {size / 1e6:.0f} MB of text")
     directions = dict(pairs), {target: source for source, target in pairs}
-    return [rng.sample([*latest.items()], sampled) for latest in directions]
+    samples = []
+    for latest in directions:
+        shuffled = rng.sample([*latest.items()], len(latest))
+        changed = (new for pair in shuffled if (new := renumbered(pair)) and new[0] not in latest)
+        samples.append(Sample(shuffled[:sampled], [*islice(changed, sampled)]))
+    return samples
 
 
 def renumbered(pair: Pair) -> Pair | None:
@@ -81,9 +95,11 @@ def main() -> None:
     print("|---|---|--:|--:|--:|")
     for language, opening, sample in zip(LANGUAGES, OPENINGS, samples, strict=True):
         trials = {
-            "whole": sample,
-            "after another line": [(f"{opening}\n\n{source}", target) for source, target in sample],
-            "with another number": [*filter(None, map(renumbered, sample))],
+            "whole": sample.approved,
+            "after another line": [
+                (f"{opening}\n\n{source}", target) for source, target in sample.approved
+            ],
+            "with another number": sample.renumbered,
         }
         for name, pairs in trials.items():
             results = translate([source for source, _ in pairs], language)
