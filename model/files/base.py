@@ -41,6 +41,15 @@ class Limits:
         if characters > self.characters:
             raise SizeError("file", self.characters, "characters")
 
+    def check_entries(self, count: int) -> None:
+        """Refuse a bilingual file with too many texts to fill in.
+
+        With its flags or tags, each takes over twice the memory of another format's segment.
+        """
+        if count > (limit := max(self.segments, MAX_SEGMENTS) * 2 // 5):
+            raise SizeError("file", limit, "untranslated strings")
+        self.check(segments=count)
+
 
 @dataclass(frozen=True, slots=True)
 class InputFile:

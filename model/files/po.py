@@ -5,8 +5,8 @@ import logging
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from model.errors import DataError
-from model.files.base import Extraction, InputFile, Segment
+from model.errors import DataError, SizeError
+from model.files.base import MAX_CHARACTERS, Extraction, InputFile, Segment
 from model.files.encoding import Decoded, decode
 from model.files.splicing import splice
 from model.formats.po.catalogue import (
@@ -24,6 +24,9 @@ from model.results import Result
 from model.text.conventions import conventions_of
 from model.text.spans import Span
 
+_BYTES_PER_CHARACTER = 8
+"""Turns the limit on text into one on the file, 8 MB by default. A catalogue is held as one string,
+which takes four bytes a character if it has a single emoji."""
 _UTF_8 = {"Content-Type": "text/plain; charset=UTF-8"}
 
 _Edit = tuple[Span, str]
@@ -32,6 +35,10 @@ log = logging.getLogger(__name__)
 
 
 def extract(file: InputFile) -> Extraction:
+    if len(file.data) > (
+        max_bytes := _BYTES_PER_CHARACTER * max(file.limits.characters, MAX_CHARACTERS)
+    ):
+        raise SizeError("file", max_bytes, "bytes for a PO file")
     decoded = decode(file, declared_encoding(file.data))
     catalogue = Catalogue.parse(decoded.text, file.name, decoded.encoding)
     untranslated: list[Message] = []
@@ -40,7 +47,7 @@ def extract(file: InputFile) -> Extraction:
         if not all(message.translations) and not message.asks_for_credits:
             untranslated.append(message)
             segments += (Segment(each.masked, f"line {message.line}") for each in _sources(message))
-            file.limits.check(segments=len(segments))
+            file.limits.check_entries(len(segments))
     source, target, named_for = (
         language_of(tag) if tag else None
         for tag in (catalogue.source, catalogue.target, catalogue.named_for)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from model.errors import DataError, SizeError
 from model.files.base import Extraction, InputFile, Segment
-from model.files.encoding import Decoded, decode
+from model.files.encoding import Transcoded, transcode
 from model.files.splicing import Element, read_elements, splice
 from model.files.xliff.blanks import Blank, blanks_of
 from model.files.xliff.tags import Tag, with_attributes
@@ -14,8 +14,8 @@ from model.formats.lines import declared_xml_encoding
 from model.languages import language_of
 from model.results import Result
 
-MAX_CODES = 250_000
-"""In the sources to translate. Each takes some 250 bytes until the file is merged."""
+MAX_CODES = 100_000
+"""In the sources to translate. Each takes some 150 bytes until the file is merged."""
 
 _PREFIXES = {
     **{f"urn:oasis:names:tc:xliff:document:{v}": "" for v in ("1.0", "1.1", "1.2", "2.0", "2.2")},
@@ -30,7 +30,7 @@ class _LanguageAttributes(NamedTuple):
 
 @dataclass(frozen=True)
 class _Filling:
-    decoded: Decoded
+    content: Transcoded
     blanks: Sequence[Blank]
     declared_target: str | None
     unlabelled: Mapping[Tag, str]
@@ -41,22 +41,21 @@ class _Filling:
         edits = [edit for blank in self.blanks for edit in blank.fill(remaining, tag)]
         for (span, written), name in self.unlabelled.items():
             edits.append((span, with_attributes(written, {name: tag})))
-        text = splice(self.decoded.text.encode(), edits).decode()
-        return self.decoded.encode(text, "xmlcharrefreplace")
+        return self.content.encode(splice(self.content.data, edits))
 
 
 def extract(file: InputFile) -> Extraction:
-    decoded = decode(file, declared_xml_encoding(file.data))
+    content = transcode(file, declared_xml_encoding(file.data))
     blanks: list[Blank] = []
     segments: list[Segment] = []
     holders: dict[Element, _LanguageAttributes] = {}
     codes = 0
-    for unit, ancestors, line in _units(decoded.text.encode(), file.name):
+    for unit, ancestors, line in _units(content.data, file.name):
         for blank in blanks_of(unit, ancestors, line):
             blanks.append(blank)
             segments += (text.segment for text in blank.texts)
             holders.setdefault(*_language_holder(unit, ancestors))
-            file.limits.check(segments=len(segments))
+            file.limits.check_entries(len(segments))
             if (codes := codes + sum(text.code_count for text in blank.texts)) > MAX_CODES:
                 raise SizeError("file", MAX_CODES, "inline codes")
     source = _only_tag({e.attributes.get(n.source, "") for e, n in holders.items()}, "source", file)
@@ -68,7 +67,7 @@ def extract(file: InputFile) -> Extraction:
     }
     return Extraction(
         segments,
-        _Filling(decoded, blanks, target, unlabelled).merge,
+        _Filling(content, blanks, target, unlabelled).merge,
         source=language_of(source) if source else None,
         target=language_of(target) if target else None,
     )

@@ -9,7 +9,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from model.errors import DataError
+from model.errors import DataError, SizeError
+from model.files import po
+from model.files.base import InputFile, Limits
 from model.formats.po.catalogue import Catalogue
 from model.formats.po.strings import format_field
 from model.options import Options
@@ -242,6 +244,21 @@ def test_a_template_gets_the_header_that_it_needs(header):
 def test_what_cannot_be_filled_is_refused_with_its_cause(content, message):
     with pytest.raises(DataError, match=message):
         shouted(content, "tlh")
+
+
+@pytest.mark.parametrize(
+    ("data", "limit"),
+    [
+        (b'msgid "a"\nmsgstr ""\n' * 40_001, "40,000 untranslated strings"),
+        (b'msgid "a"\nmsgstr "%b"\n' % (b"b" * 100_000) * 80, "8,000,000 bytes"),
+    ],
+    ids=["messages", "bytes"],
+)
+def test_a_large_catalogue_needs_the_wider_limits_of_the_command_line(data, limit):
+    with pytest.raises(SizeError, match=limit):
+        extracted("a.po", data)
+    extraction = po.extract(InputFile("a.po", data, limits=Limits.at_least(len(data))))
+    assert len(extraction.segments) == data.count(b'msgstr ""')
 
 
 def test_the_languages_come_from_the_header_and_else_from_the_name():
