@@ -143,16 +143,24 @@ class _Weaver:
     def _rewrite(self, pair: SentencePair, parts: list[Tag]) -> None:
         """Write a sentence's translation, with its tags where the links put them."""
         tags = [part for part in parts if part.type not in TEXTUAL]
-        references = [part for part in parts if part.type is ChunkType.REFERENCE]
+        references: list[Tag] = []
+        code: list[Tag] = []
+        for part in parts:
+            if (
+                part.type is ChunkType.REFERENCE
+                and part.chunk.text
+                and self.source.can_move(part.chunk)
+            ):
+                (code if self._is_code(part.chunk) else references).append(part)
         embeds = sum(tag.type is ChunkType.EMBEDDED for tag in tags)
         if embeds != self.translated.count(EMBEDDED, *pair.target_span):
             tags = [Tag(_unseen(tag.chunk), tag.at) for tag in tags]
         placed: list[Placed] = []
-        spellings: _Spellings = {}
+        spellings = self._repeated_code(code, pair.target_span)
         if tags or references:
             words = self._links_of(pair)
             placed = place_tags(tags, words)
-            spellings = self._carried_references(references, words)
+            spellings = _carried_references(references, words) | spellings
         has_lines = self.translated.find("\n", *pair.target_span) >= 0  # As a memory's entry may.
         if not (self.given or has_lines or any(tag.type in LINE_ENDS for tag in tags)):
             spellings = self._wraps(parts, pair) | spellings
@@ -184,31 +192,20 @@ class _Weaver:
             if start < end
         }
 
-    def _carried_references(self, references: Sequence[Tag], words: UnitLinks) -> _Spellings:
-        """Spell what comes through unchanged as it was: `caf&eacute;`, or code in backticks."""
-        by_word: dict[int, _Spellings] = {}
+    def _is_code(self, reference: Chunk) -> bool:
+        """Return whether a reference spells code, and is no entity or escape for a character."""
+        is_entity = self.source.document.startswith(b"&", reference.start)
+        return not is_entity and reference.end - reference.start > len(r"\*")
+
+    def _repeated_code(self, code: Sequence[Tag], span: Span) -> _Spellings:
+        """Find where a given translation repeats the text of each piece of code."""
         spellings: _Spellings = {}
-        start, end = words.target.units[0][0], words.target.units[-1][1]
-        for chunk, at in references:
-            spelled = self.source.document[chunk.start : chunk.end]
-            if not (chunk.text and self.source.can_move(chunk)):
-                continue
-            if len(spelled) > 2 and not spelled.startswith(b"&"):  # Code, and not a character.
-                whole = re.compile(rf"(?<!\w){re.escape(chunk.text)}(?!\w)")
-                found = (match.start() for match in whole.finditer(self.translated, start, end))
-                if (free := next((n for n in found if n not in spellings), None)) is not None:
-                    spellings[free] = chunk
-                continue
-            word = words.source.before(at + 1) - 1
-            word_start, word_end = words.source.units[word]
-            if at + len(chunk.text) <= word_end:
-                by_word.setdefault(word, {})[at - word_start] = chunk
-        by_text = {words.source[word]: found for word, found in reversed(by_word.items())}
-        return {
-            word_start + at: chunk
-            for index, (word_start, _) in enumerate(words.target.units)
-            for at, chunk in by_text.get(words.target[index], {}).items()
-        } | spellings
+        for chunk, _ in code:
+            whole = re.compile(rf"(?<!\w){re.escape(chunk.text)}(?!\w)")
+            found = (match.start() for match in whole.finditer(self.translated, *span))
+            if (free := next((at for at in found if at not in spellings), None)) is not None:
+                spellings[free] = chunk
+        return spellings
 
     def _write(self, placed: Sequence[Placed], end: int, spellings: _Spellings) -> None:
         """Write the translation up to `end`, with the tags at their offsets."""
@@ -248,6 +245,22 @@ class _Weaver:
         if chunk.type not in LINE_ENDS:
             return False
         return self.source.is_markdown or self.source.has_line_break(chunk)
+
+
+def _carried_references(references: Sequence[Tag], words: UnitLinks) -> _Spellings:
+    """Spell each word that comes through unchanged as it was, such as `caf&eacute;`."""
+    by_word: dict[int, _Spellings] = {}
+    for chunk, at in references:
+        word = words.source.before(at + 1) - 1
+        start, end = words.source.units[word]
+        if at + len(chunk.text) <= end:
+            by_word.setdefault(word, {})[at - start] = chunk
+    by_text = {words.source[word]: found for word, found in reversed(by_word.items())}
+    return {
+        start + at: chunk
+        for index, (start, _) in enumerate(words.target.units)
+        for at, chunk in by_text.get(words.target[index], {}).items()
+    }
 
 
 def _unseen(chunk: Chunk) -> Chunk:
