@@ -1,9 +1,12 @@
 """Decode a text file, and write its translation in the same encoding."""
 
 import codecs
+import io
 import re
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 from model.errors import DataError
 from model.files.base import InputFile
@@ -15,8 +18,8 @@ _MARKS = {
     codecs.BOM_UTF16_LE: "utf-16-le",
     codecs.BOM_UTF16_BE: "utf-16-be",
 }
-_SLICE = re.compile(rb".{1,1048576}[\x80-\xbf]{0,3}", re.DOTALL)
-"""About a mebibyte of whole characters. As one string, a file can be four times its size."""
+_SLICE_BYTES = 2**20
+"""How much markup is converted at a time. As one string, a file can be four times its size."""
 _WITHOUT_MARK = {b"<\0": "utf-16-le", b"\0<": "utf-16-be"}
 """How markup in UTF-16 begins if it has no byte-order mark."""
 _ONLY_IN_WINDOWS_1252 = {
@@ -58,8 +61,9 @@ class Transcoded:
         """Convert UTF-8 to the file's encoding, with references for characters that it lacks."""
         if self.encoding == "utf-8":
             return translated
-        texts = map(bytes.decode, _slices(translated))
-        return b"".join([self.mark, *codecs.iterencode(texts, self.encoding, "xmlcharrefreplace")])
+        texts = codecs.iterdecode(_slices(translated), "utf-8")
+        parts = codecs.iterencode(texts, self.encoding, "xmlcharrefreplace")
+        return _joined(chain([self.mark], parts))
 
 
 def decode(file: InputFile, declared: str | None = None) -> Decoded:
@@ -67,34 +71,36 @@ def decode(file: InputFile, declared: str | None = None) -> Decoded:
     mark = _mark_of(file)
     encoding = _MARKS.get(mark) or file.encoding or declared or "utf-8"
     codec_named(encoding)  # It refuses a name that is no text encoding.
-    return Decoded(_text_of(file.data[len(mark) :], encoding, file.name), encoding, mark)
+    text = "".join(_texts([file.data[len(mark) :]], encoding, file.name))
+    return Decoded(text, encoding, mark)
 
 
 def transcode(file: InputFile, declared: str | None = None) -> Transcoded:
     """Convert a file of markup to UTF-8, from the encoding that `decode` would take it to be in."""
-    named = _MARKS.get(_mark_of(file)) or file.encoding or _WITHOUT_MARK.get(file.data[:2])
+    mark = _mark_of(file)
+    named = _MARKS.get(mark) or file.encoding or _WITHOUT_MARK.get(file.data[:2])
     encoding = named or _codec_for(file, declared)
-    if codec_named(encoding) != codec_named("utf-8"):
-        decoded = decode(file, encoding)
-        return Transcoded(decoded.text.encode(), decoded.encoding, decoded.mark)
-    for data in _slices(file.data):
-        _text_of(data, encoding, file.name)  # Only to check it.
-    return Transcoded(file.data)
+    is_utf8 = codec_named(encoding) == codec_named("utf-8")
+    texts = _texts(_slices(file.data, len(mark)), encoding, file.name)
+    if is_utf8:
+        deque(texts, maxlen=0)  # It is only checked.
+        return Transcoded(file.data)
+    return Transcoded(_joined(map(str.encode, texts)), encoding, mark)
 
 
 def _mark_of(file: InputFile) -> bytes:
     return next((mark for mark in _MARKS if file.data.startswith(mark)), b"")
 
 
-def _text_of(data: bytes, encoding: str, name: str) -> str:
+def _texts(parts: Iterable[bytes], encoding: str, name: str) -> Iterator[str]:
     advice = "save it as UTF-8, or name its encoding with --encoding (such as cp1252 or utf-16)"
     try:
-        text = data.decode(encoding)
+        for text in codecs.iterdecode(parts, encoding):
+            if "\0" in text:
+                raise DataError(f"{name} has a NUL byte, which is no {encoding} text; {advice}")
+            yield text
     except UnicodeError as error:
         raise DataError(f"{name} is not {encoding} text; {advice}") from error
-    if "\0" in text:
-        raise DataError(f"{name} has a NUL byte, which is no {encoding} text; {advice}")
-    return text
 
 
 def _codec_for(file: InputFile, declared: str | None) -> str:
@@ -109,5 +115,12 @@ def _codec_for(file: InputFile, declared: str | None) -> str:
     return "cp1252" if beyond and beyond.search(file.data) else name.removesuffix("-sig")
 
 
-def _slices(data: bytes) -> Iterator[bytes]:
-    return (match[0] for match in _SLICE.finditer(data))
+def _slices(data: bytes, start: int = 0) -> Iterator[bytes]:
+    return (data[at : at + _SLICE_BYTES] for at in range(start, len(data), _SLICE_BYTES))
+
+
+def _joined(parts: Iterable[bytes]) -> bytes:
+    """Join the parts as they come. `bytes.join` would first hold them all."""
+    buffer = io.BytesIO()
+    buffer.writelines(parts)
+    return buffer.getvalue()

@@ -9,13 +9,24 @@ So it means the same without the rest of the file, and stays small whatever the 
 """
 
 import re
+from array import array
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from html import escape, unescape
+from itertools import chain
 
 from model.errors import DataError, RequestError, SizeError
 from model.files.base import MAX_CHARACTERS, Extraction, InputFile, Segment
 from model.files.encoding import Transcoded
-from model.markup.chunks import LINE_ENDS, Chunk, Chunked, ChunkType, count_line_breaks
+from model.markup.chunks import (
+    LINE_ENDS,
+    Chunk,
+    Chunked,
+    ChunkType,
+    PackedChunks,
+    body_length,
+    count_line_breaks,
+)
 from model.markup.document import MarkupFormat, read_chunks
 from model.markup.tree import SizeLimits
 from model.markup.writing import Writer
@@ -47,30 +58,42 @@ def extract_paragraphs(file: InputFile, content: Transcoded, format: MarkupForma
     except RequestError as error:
         raise DataError(f"{file.name} {error}") from error
     segments: list[Segment] = []
+    for segment in _segments(source):
+        segments.append(segment)
+        file.limits.check(segments=len(segments))
+    body = body_length(source.chunks)
+    lines = array("i", chain.from_iterable(_lines(source.chunks)))
+    source = replace(source, chunks=PackedChunks(source.chunks))
+
+    def merge(results: Sequence[Result], target: str) -> bytes:
+        def translated(start: int, end: int) -> Iterator[Chunk]:
+            """Yield the translation of a range of the source's chunks."""
+            placed = zip(lines[::2], lines[1::2], segments, results, strict=True)
+            for first, last, segment, result in placed:
+                if start <= first < end and result.text != segment.text:
+                    yield from map(source.chunks.__getitem__, range(start, first))
+                    yield from _from_html(result.text, source, first, last)
+                    start = last
+            yield from map(source.chunks.__getitem__, range(start, end))
+
+        sources = (result.source for result in results if result.source not in (target, UNKNOWN))
+        languages = (language, target) if (language := next(sources, None)) else None
+        writer = Writer(source, languages, content.encoding)
+        return content.encode(
+            writer.write(translated(0, body), translated(body, len(source.chunks)))
+        )
+
+    return Extraction(segments, merge)
+
+
+def _segments(source: Chunked) -> Iterator[Segment]:
     line, counted = 1, 0
     for first, last in _lines(source.chunks):
         start = source.chunks[first - 1].end
         breaks = count_line_breaks(source.document, (min(counted, start), max(counted, start)))
         line, counted = line + (breaks if start > counted else -breaks), start
         html, embedded = _as_html(source, first, last), _embedded(source, first, last)
-        segments.append(Segment(html, f"line {line}", "html", line=line, embedded=embedded))
-        file.limits.check(segments=len(segments))
-
-    def merge(results: Sequence[Result], target: str) -> bytes:
-        chunks: list[Chunk] = []
-        read = 0
-        lines = _lines(source.chunks)
-        for (first, last), segment, result in zip(lines, segments, results, strict=True):
-            if result.text != segment.text:
-                chunks += source.chunks[read:first]
-                chunks += _from_html(result.text, source, first, last)
-                read = last
-        chunks += source.chunks[read:]
-        translated = (each.source for each in results if each.source not in (target, UNKNOWN))
-        languages = (language, target) if (language := next(translated, None)) else None
-        return content.encode(Writer(source, languages, content.encoding).write(chunks))
-
-    return Extraction(segments, merge)
+        yield Segment(html, f"line {line}", "html", line=line, embedded=embedded)
 
 
 def _size_limits(characters: int) -> SizeLimits:

@@ -5,8 +5,11 @@ A translation is the same chunks of markup in another order, with new texts betw
 
 import enum
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from array import array
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate
+from typing import overload
 
 import regex
 
@@ -100,6 +103,46 @@ class Chunked:
         """Return whether a reference means the same before any letter, unlike `&copy`."""
         span = reference.start, reference.end
         return self.document.endswith(b";", *span) or not self.document.startswith(b"&", *span)
+
+
+class PackedChunks(Sequence[Chunk]):
+    """A document's chunks in a fraction of the memory, for a large file that waits to be merged."""
+
+    def __init__(self, chunks: Sequence[Chunk]) -> None:
+        kinds: dict[tuple[ChunkType, Scope], int] = {}
+        self._kind_numbers = array(
+            "i", (kinds.setdefault((c.type, c.scope), len(kinds)) for c in chunks)
+        )
+        self._kinds = [*kinds]
+        self._starts = array("i", (chunk.start for chunk in chunks))
+        self._ends = array("i", (chunk.end for chunk in chunks))
+        self._text = "".join(chunk.text for chunk in chunks)
+        self._offsets = array("i", accumulate((len(chunk.text) for chunk in chunks), initial=0))
+
+    def __len__(self) -> int:
+        return len(self._starts)
+
+    @overload
+    def __getitem__(self, index: int) -> Chunk: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Chunk]: ...
+    def __getitem__(self, index: int | slice) -> Chunk | list[Chunk]:
+        chosen = range(len(self))[index]
+        return self._unpack(chosen) if isinstance(chosen, int) else [*map(self._unpack, chosen)]
+
+    def _unpack(self, index: int) -> Chunk:
+        type, scope = self._kinds[self._kind_numbers[index]]
+        text = self._text[self._offsets[index] : self._offsets[index + 1]]
+        return Chunk(type, text, scope, self._starts[index], self._ends[index])
+
+
+def body_length(chunks: Sequence[Chunk]) -> int:
+    """Return how many of a document's chunks come before those of its asides."""
+    return next((n for n, chunk in enumerate(chunks) if chunk.type is ChunkType.ASIDE), len(chunks))
+
+
+def text_length(chunks: Iterable[Chunk]) -> int:
+    return sum(len(chunk.text) for chunk in chunks)
 
 
 def encode(text: str) -> bytes:

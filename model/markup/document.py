@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import accumulate
 from typing import Literal
 
-from model.markup.chunks import Chunk, Chunked, ChunkType, decode, encode
+from model.markup.chunks import Chunk, Chunked, ChunkType, body_length, decode, encode, text_length
 from model.markup.flatten import flatten
 from model.markup.tree import NO_LIMITS, SizeLimits, TagRules, Tree
 from model.markup.weaving import weave
@@ -90,7 +90,9 @@ class Markup:
 
     def _write(self, chunks: Sequence[Chunk], languages: tuple[str, str] | None) -> Restored:
         writer = Writer(self._chunked, languages)
-        return Restored(decode(writer.write(chunks)), writer.offsets())
+        body = chunks[: body_length(chunks)]
+        document = writer.write(body, chunks[len(body) :], text_length(body))
+        return Restored(decode(document), writer.offsets())
 
 
 def read_markup(

@@ -161,7 +161,7 @@ class HtmlReader:
         html = mask_code(self.tree.document[start:end])
         if self.is_xhtml and _EMPTY_RAW_TAG.search(html):
             html = _EMPTY_RAW_TAG.sub(b"<x", html)  # Else all after `<script/>` would be a script.
-        tokenizer = Tokenizer(capture_source=True)
+        tokenizer = Tokenizer(capture_source=True, capture_attributes=False)
         for at in range(0, len(html), _FEED_BYTES):
             line = html[at : at + _FEED_BYTES].translate(_ON_ONE_LINE)
             yield from tokenizer.feed(line.decode("latin-1"))

@@ -23,6 +23,8 @@ _CODE = re.compile(
     """,
     re.VERBOSE | re.DOTALL,
 )
+_OPENINGS = (b"<?p", b"<?=", b"<?\t", b"<?\r", b"<?\n", b"<? ", b"<%", b"{{", b"{%", b"{#")
+"""Looking for these is much quicker than the search, which tries every tag."""
 _COMMENT = re.compile(rb"\{\#|\{\{~?!|\{\{-?\s*+/\*|<%(?:\#|--)")
 _WRITES = re.compile(
     rb"""
@@ -37,7 +39,12 @@ _WRITES = re.compile(
 
 def mask_code(html: bytes | bytearray) -> bytes | bytearray:
     """Return HTML with letters for its template code, whose `<`, `>` and quotes mislead parsers."""
-    return _CODE.sub(lambda code: b"x" * len(code[0]), html) if _CODE.search(html) else html
+    if not any(opening in html for opening in _OPENINGS):
+        return html
+    masked = bytearray(html)
+    for code in _CODE.finditer(html):
+        masked[code.start() : code.end()] = b"x" * (code.end() - code.start())
+    return masked
 
 
 def add_code(tree: Tree, start: int, end: int) -> None:

@@ -4,13 +4,13 @@ import io
 from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from model.markup import syntax
-from model.markup.chunks import Chunk, Chunked, ChunkType, encode, escaped
+from model.markup.chunks import Chunk, Chunked, ChunkType, encode, escaped, text_length
 from model.markup.markdown.spelling import spell_markdown
 from model.text.spans import Span
 
@@ -65,16 +65,17 @@ class Writer:
         self._runs = array("i")
         self._replacements = [*self._new_language_marks(*languages)] if languages else []
 
-    def write(self, chunks: Sequence[Chunk]) -> bytes:
-        """Return the document that the chunks make, as UTF-8."""
-        asides = [n for n, chunk in enumerate(chunks) if chunk.type is ChunkType.ASIDE]
-        ends = [*asides, len(chunks)]
-        body = chunks[: ends[0]]
-        at = _length(body)
-        for first, last in zip(asides, ends[1:], strict=True):
-            heading, aside = chunks[first], chunks[first + 1 : last]
-            self._replacements.append(_Replacement(heading.start, heading.end, _quoted(aside), at))
-            at += _length(aside)
+    def write(self, body: Iterable[Chunk], asides: Iterable[Chunk], asides_at: int = 0) -> bytes:
+        """Return the document that the chunks make, as UTF-8. The body's are not held.
+
+        `asides_at` is the length of the body's plain text, which only `offsets` needs.
+        """
+        chunks = [*asides]
+        headings = [n for n, chunk in enumerate(chunks) if chunk.type is ChunkType.ASIDE]
+        for first, last in pairwise([*headings, len(chunks)]):
+            heading, aside = chunks[first], _quoted(chunks[first + 1 : last])
+            self._replacements.append(_Replacement(heading.start, heading.end, aside, asides_at))
+            asides_at += text_length(aside)
         self._replacements.sort(key=lambda replacement: (replacement.start, -replacement.end))
         self._write(body, 0, first_replacement=0)
         return self._output.getvalue()
@@ -148,10 +149,6 @@ class Writer:
 
 def _has_changed(chunks: Iterable[Chunk]) -> bool:
     return any(chunk.type is ChunkType.NEW for chunk in chunks)
-
-
-def _length(chunks: Iterable[Chunk]) -> int:
-    return sum(len(chunk.text) for chunk in chunks)
 
 
 def _quoted(aside: Sequence[Chunk]) -> Sequence[Chunk]:
