@@ -15,8 +15,8 @@ if TYPE_CHECKING:
     from pyromark import Options
     from pyromark.event import BrokenLink, Range
 
-PICTURE = re.compile(rb"(?<=;base64,)[A-Za-z0-9+/]{64,}+")
-"""The bulk of a picture that is given in its address."""
+PICTURE = re.compile(rb"(,[A-Za-z0-9+/])[A-Za-z0-9+/]{64,}+")
+"""The data in an address such as `data:image/png;base64,…`. Its group can stand for it all."""
 LATER_PREFIX = re.compile(rb"(?<=[\r\n])[ \t>]++")
 """What quotes and lists put before each of their later lines."""
 _MISLEADING = re.compile(
@@ -120,7 +120,7 @@ def _shown(document: bytes, start: int) -> tuple[str, Callable[["Range"], Span]]
     """
     shown, cuts, shifts = bytearray(), [], [start]
     for picture in PICTURE.finditer(document, start):
-        shown += document[start : picture.start()]
+        shown += document[start : picture.end(1)]
         start = picture.end()
         cuts.append(len(shown))
         shifts.append(start - len(shown))

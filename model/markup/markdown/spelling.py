@@ -152,7 +152,7 @@ def _without_context(chunk: Chunk, source: Chunked) -> bytes:
         return spelling
     # A tag's own `>` may be the first character of a line.
     end = len(spelling) - (chunk.type not in (ChunkType.SPACE, ChunkType.BREAK))
-    return LATER_PREFIX.sub(b"", PICTURE.sub(b"", spelling[:end])) + spelling[end:]
+    return LATER_PREFIX.sub(b"", PICTURE.sub(rb"\1", spelling[:end])) + spelling[end:]
 
 
 def _as_html(chunks: Sequence[Chunk], kind: Syntax, source: Chunked) -> Iterator[Chunk]:
