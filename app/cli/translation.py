@@ -14,7 +14,8 @@ from app.cli.models import open_models
 from model.errors import RequestError, SizeError
 from model.files.base import InputFile, Limits, Segment
 from model.files.driver import FileTranslation, Style, extract, languages_of
-from model.files.encoding import decode
+from model.files.encoding import transcode
+from model.files.html import declared_encoding
 from model.files.registry import HEAD_BYTES, FileFormat, format_of
 from model.files.report import Report
 from model.files.text import segments_of
@@ -129,7 +130,9 @@ class Translation:
         if format.name not in ("html", "xml", "markdown"):
             cause = f"does not go with the format {format.name}, which has no place for it"
             raise RequestError(self._json_flag or "json", cause)
-        text = decode(self._read(file, Limits(MAX_DOCUMENT_BYTES))).text
+        document = self._read(file, Limits(MAX_DOCUMENT_BYTES))
+        declared = None if format.name == "markdown" else declared_encoding(document.data)
+        text = transcode(document, declared).data.decode("utf-8-sig")
         options = replace(self._options_for(self._languages), format=format.name)
         plan = Plan.for_texts([text], self._router.for_texts(self._languages), options)
         return _json(*plan.run(usable_cores()))

@@ -21,6 +21,8 @@ MAX_UNPACKED_BYTES = 256 * 2**20
 """Of all parts together. Those without text are only checked, and never held in memory."""
 MAX_MARKUP_BYTES = 64 * 2**20
 """Of the parts that are read for their text, together."""
+MAX_TAGS = 3_000_000
+"""In those parts. It bounds the time of reading them, to less than that of the longest text."""
 MAX_ENTRIES = 100_000
 """In a list that is held in memory, such as that of the styles or of a book's chapters."""
 
@@ -56,7 +58,7 @@ class Archive:
         """Open an archive, and check its size and its checksums. `kind` is such as `DOCX`."""
         self.file, self._kind = file, kind
         self._parts_read: set[str] = set()
-        self._bytes_read = 0
+        self._bytes_read = self._tags_read = 0
         self.heads: dict[str, bytes] = {}
         """The first bytes of each part, by its name."""
         if file.data.startswith(_COMPOUND_FILE):
@@ -112,7 +114,7 @@ class Archive:
         if name not in self.heads:
             raise self.damaged(f"it has no part {name!r}")
         size = self._zip.getinfo(name).file_size
-        if name not in self._parts_read:
+        if is_new := name not in self._parts_read:
             self._parts_read.add(name)
             self._bytes_read += size
         if self._bytes_read > MAX_MARKUP_BYTES:
@@ -122,6 +124,9 @@ class Archive:
                 stream, unpacked := io.BytesIO()
             )  # One `read` would take twice that.
         data = unpacked.getvalue()
+        self._tags_read += data.count(b"<") if is_new else 0
+        if self._tags_read > MAX_TAGS:
+            raise SizeError("file", MAX_TAGS, "tags")
         declared = _DECLARED_ENCODING.match(data)
         encoding = declared[1].decode().lower() if declared else "utf-8"
         if encoding == "utf-8" and not data.startswith((b"\xff\xfe", b"\xfe\xff")):

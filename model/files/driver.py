@@ -32,9 +32,10 @@ _CHARACTERS_PER_SEGMENT = 20
 _SAMPLE_CHARACTERS = 50_000
 """About how much of a file settles its direction and its formality. Set by judgement."""
 
-# For `memory_needed`, rounded up from what `benchmarks/files.py` measures.
-_COPIES_OF_A_TEXT_FILE = 6
-_BYTES_PER_SEGMENT = 800
+# For `memory_needed`, rounded up from what `python -m benchmarks.files memory` measures.
+_COPIES, _COPIES_OF_MARKUP = 6, 2
+"""Of a text file. A string may take four bytes a character, but markup is read as bytes."""
+_BYTES_PER_SEGMENT, _BYTES_PER_CHARACTER = 800, 25
 _BYTES_PER_MARKUP_BYTE = 20
 
 
@@ -52,15 +53,23 @@ def extract(file: InputFile, format: FileFormat) -> Extraction:
     return extraction
 
 
-def memory_needed(file: InputFile, format: FileFormat) -> int:
-    """Estimate the most bytes that a file takes, beside its own data and one portion's `Plan`."""
+def memory_needed(file: InputFile, format: FileFormat, extraction: Extraction | None = None) -> int:
+    """Estimate the most bytes that a file takes, beside its own data and one portion's `Plan`.
+
+    Until its `extraction` is known, all of its markup may turn out to be text.
+    """
     if format.is_archive:
         markup = min(markup_bytes(file.data), MAX_MARKUP_BYTES)
         held = len(file.data) + markup  # The output, and the part that is being read.
     else:
         markup = len(file.data)
-        held = markup * _COPIES_OF_A_TEXT_FILE
-    return held + min(markup * _BYTES_PER_MARKUP_BYTE, file.limits.segments * _BYTES_PER_SEGMENT)
+        held = markup * (_COPIES_OF_MARKUP if format.name in ("html", "xml", "xliff") else _COPIES)
+    if extraction is None:
+        return held + min(
+            markup * _BYTES_PER_MARKUP_BYTE, file.limits.segments * _BYTES_PER_SEGMENT
+        )
+    segments, characters = len(extraction.segments), extraction.characters
+    return held + segments * _BYTES_PER_SEGMENT + characters * _BYTES_PER_CHARACTER
 
 
 def languages_of(
@@ -98,14 +107,19 @@ class Style:
         languages: LanguageRequest,
         options: Options,
     ) -> "Style":
-        """Settle what the user left open, by a sample that is spread evenly over the segments."""
+        """Settle what the user left open, by a sample that is spread evenly over the segments.
+
+        Where sentences come from a memory, the others address the reader as those do.
+        """
         step = sum(len(segment.text) for segment in segments) // _SAMPLE_CHARACTERS + 1
         worded = [segment for segment in segments if segment.has_letters]
         sample = [segment.without_tags(segment.text) for segment in worded[::step]]
         route = router.for_file(languages, sample)
         classifier = route.direction.model.vocabulary.formality
         if classifier and not options.formality:
-            options = replace(options, formality=classifier.choose(" ".join(sample)))
+            way = route.direction
+            approved = way.approved and way.approved.address_for(sample, way.source, way.target)
+            options = replace(options, formality=approved or classifier.choose(" ".join(sample)))
         return cls(route, options)
 
 

@@ -168,7 +168,9 @@ class _PartWriter:
 
     def _translated(self, items: Sequence[Item]) -> list[Item] | None:
         """Return a paragraph's items in translation, or None if that changes nothing."""
-        self._limits.check(characters=sum(len(item.text) for item in items))
+        if not (characters := sum(len(item.text) for item in items)):
+            return None
+        self._limits.check(characters=characters)
         translated: list[Item] = []
         changed = False
         for has_text, stretch in stretches_of(items):

@@ -87,6 +87,13 @@ def test_markup_is_one_document_and_keeps_its_encoding(tmp_path, name, encoding,
     assert result.stdout == page.format("Schläft Hund alt.").encode(encoding)
 
 
+def test_a_result_object_for_a_page_is_read_in_the_encoding_that_it_declares():
+    page = '<meta charset="iso-8859-1"><p class="ä">{}</p>'
+    source = page.format("Red tree.").encode("latin-1")
+    result = luong("translate", *TOY, "--format", "html", "--json", stdin=source)
+    assert json.loads(result.stdout)["text"] == page.format("Baum rot.")
+
+
 def test_a_document_over_the_limit_is_refused():
     page = b" " * (MAX_DOCUMENT_BYTES + 1)
     message = refusal("translate", "--format", "html", "--json", stdin=page)

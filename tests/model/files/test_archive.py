@@ -53,6 +53,7 @@ def test_the_cause_is_named(name, data, cause):
         ("MAX_PARTS", 1, "parts"),
         ("MAX_UNPACKED_BYTES", 10_000, "bytes when unpacked"),
         ("MAX_MARKUP_BYTES", 100, "bytes of markup"),
+        ("MAX_TAGS", 5, "tags"),
     ],
 )
 def test_what_an_archive_unpacks_to_is_bounded(monkeypatch, limit, value, unit):

@@ -4,17 +4,18 @@ import pytest
 
 from model.errors import RequestError, SizeError
 from model.files.base import Extraction, InputFile, Limits, Segment
-from model.files.driver import FileTranslation, extract, languages_of
+from model.files.driver import FileTranslation, extract, languages_of, memory_needed
 from model.files.registry import FORMATS
 from model.files.report import Report
+from model.memory import Approved
 from model.options import Options
 from model.results import Result, ResultWarning, SentencePair
-from model.routing.router import LanguageRequest
+from model.routing.router import LanguageRequest, Router
 from model.text.annotations.formality import forms_of_address
 from tests import toy
 from tests.files import extracted, router, run, translated, unchanged
 
-TOY = LanguageRequest("en", "de")
+EN_DE = LanguageRequest("en", "de")
 
 
 def listed(*segments, **languages):
@@ -50,7 +51,7 @@ def test_results_keep_their_order_whatever_the_portions():
     segments.insert(1, Segment("<b>Red</b> tree.", "", "html"))
     expected = ["Baum rot.", "Baum <b>rot</b>.", "Schläft Hund alt.", "Baum rot."]
     for size, sizes in ((1, [1, 1, 1]), (1000, [2, 1])):
-        translation = FileTranslation(listed(*segments), router(toy.BUNDLE), TOY, Options())
+        translation = FileTranslation(listed(*segments), router(toy.BUNDLE), EN_DE, Options())
         assert [len(portion.texts) for portion in translation.portions(size)] == sizes
         for portion in translation.portions(size):
             translation.accept(portion, portion.plan().run())
@@ -68,6 +69,24 @@ def test_a_file_has_one_direction():
 def test_a_file_has_one_form_of_address():
     text = b"Hey, where are you?\n\nThank you for your order.\n\nI love you.\n\nIs this your file?"
     assert len(forms_of_address(translated("a.txt", text).decode())) == 1
+
+
+@pytest.mark.parametrize(
+    ("approved", "form"), [("Wo bist du?", "informal"), ("Wo sind Sie?", "formal")]
+)
+def test_a_file_takes_the_form_of_address_of_its_memory(tmp_path, approved, form):
+    (path := tmp_path / "memory.tsv").write_text(f"en\tde\nWhere are you?\t{approved}\n")
+    models = router("en-de").models
+    with_memory = Router(models, approved=Approved.read([path], [], models.bundles))
+    extraction = extracted("a", b"Where are you?\n\nThank you for your order.")
+    text = run(FileTranslation(extraction, with_memory, EN_DE, Options())).merge().decode()
+    assert forms_of_address(text) == [form]
+
+
+def test_the_memory_that_a_file_needs_falls_once_it_is_known_to_have_little_text():
+    file, format = InputFile("a", b"<!--" + b" " * 10**6 + b"-->Hello"), FORMATS["html"]
+    known = memory_needed(file, format, extract(file, format))
+    assert len(file.data) < known < memory_needed(file, format) / 5
 
 
 def test_the_languages_of_a_file_fill_in_what_the_user_left_open():

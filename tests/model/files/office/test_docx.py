@@ -92,10 +92,9 @@ def test_notes_comments_and_deleted_text_stay_beside_their_words():
     note = run('<w:footnoteReference w:id="1"/>')
     start, end = (f'<w:commentRange{side} w:id="0"/>' for side in ("Start", "End"))
     deleted = f"<w:del>{run('<w:delText> red</w:delText>')}</w:del>"
-    assert by_toy("Old dog", note, " ", start, "sleeps", end, ".") == (
-        "<commentRangeStart>Schläft<commentRangeEnd> Hund<footnoteReference> alt."
+    assert by_toy("Old", deleted, " dog", note, " ", start, "sleeps", end, ".") == (
+        "<commentRangeStart>Schläft<commentRangeEnd> Hund<footnoteReference> alt[del: red]."
     )
-    assert by_toy("Old", deleted, " dog sleeps.") == "Schläft Hund alt[del: red]."
 
 
 def test_a_field_is_kept_but_the_text_of_a_link_is_translated():
