@@ -31,8 +31,7 @@ class Budget:
 
     def __init__(self, capacity: int) -> None:
         self.capacity, self.used = capacity, 0
-        self.released = 0
-        """The sum of what large reservations have given back, for whoever tidies the heap."""
+        self.on_change: Callable[[int], None] = lambda used: None
         self.evictable: dict[Reservation, _Eviction] = {}
 
     @property
@@ -40,15 +39,12 @@ class Budget:
         """The most that one reservation can ever have."""
         return int(self.capacity * (1 - _RESERVED_FOR_SMALL))
 
-    def is_small(self, size: int) -> bool:
-        return size < self.capacity * _SMALL_SHARE
-
     def make_room(self, claimant: "Reservation", size: int) -> None:
         """Evict others, the longest stalled first, until `claimant` can have `size` bytes.
 
         Raises `BusyError`, and evicts nobody, if that would not be enough.
         """
-        room = self.capacity if self.is_small(size) else self.largest
+        room = self.capacity if size < self.capacity * _SMALL_SHARE else self.largest
         excess = self.used - claimant.size + size - room
         if excess <= 0:
             return
@@ -71,16 +67,15 @@ class Reservation:
     """One holder's share of a budget. It starts empty, and a `with` block releases it."""
 
     def __init__(self, budget: Budget) -> None:
-        self.budget, self.size = budget, 0
+        self.budget, self.size, self.peak = budget, 0, 0
 
     def resize(self, size: int) -> None:
         """Hold `size` bytes in all, or raise `BusyError`. Shrinking always succeeds."""
         if size > self.size:
             self.budget.make_room(self, size)
-        elif not self.budget.is_small(self.size):
-            self.budget.released += self.size - size
         self.budget.used += size - self.size
-        self.size = size
+        self.size, self.peak = size, max(size, self.peak)
+        self.budget.on_change(self.budget.used)
 
     def grow(self, size: int) -> None:
         self.resize(self.size + size)

@@ -77,7 +77,10 @@ def server(*arguments, **variables):
             yield (started := Server(process, log_file))
         finally:
             process.terminate()
-            process.wait(60)
+            try:
+                process.wait(60)
+            finally:
+                process.kill()  # Or one that hangs would hang the tests too.
         assert not re.search(r'Traceback|"stack":', started.log), started.log
 
 

@@ -11,7 +11,7 @@ import pytest
 
 from tests.prose import SENTENCES
 
-CONFINED = ["--rm", "--read-only", "--cap-drop", "ALL", "--memory", "256m", "--memory-swap", "256m"]
+CONFINED = ["--rm", "--read-only", "--cap-drop", "ALL", "--memory", "384m", "--memory-swap", "384m"]
 
 
 @pytest.fixture
@@ -36,7 +36,7 @@ def test_it_is_not_root_and_has_no_torch(run, image):
     assert subprocess.check_output(command).split() == [b"10001", b"None"]
 
 
-def test_it_serves_the_largest_requests_within_its_memory(run, image):
+def test_it_serves_the_largest_requests_within_its_memory_and_has_a_spool(run, image):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     prose = " ".join(SENTENCES) + "\n"
@@ -57,6 +57,12 @@ def test_it_serves_the_largest_requests_within_its_memory(run, image):
             ):
                 replies = pool.map(lambda body: client.post("/translate", json=body), requests)
                 assert [reply.status_code for reply in replies] == [200] * 3
+                form = {
+                    "data": {"source": "en", "target": "de"},
+                    "files": {"file": ("a.txt", prose)},
+                }
+                spooled = client.post("/libretranslate/translate_file", **form).json()
+                assert "help@example.org" in client.get(spooled["translatedFileUrl"]).text
                 assert client.get("/ready").status_code == 200
         finally:
             server.terminate()

@@ -98,23 +98,34 @@ class _Translate(LanguagesAndFormality):
     text: Texts
     split_sentences: Annotated[Literal["0", "1", "nonewlines"], BeforeValidator(str)] | None = None
     tag_handling: Literal["xml", "html"] | None = None
-    tag_handling_version: str | None = None
+    tag_handling_version: Literal["v1", "v2"] | None = None
     ignore_tags: _Tags
     splitting_tags: _Tags
     non_splitting_tags: _Tags
 
+    @property
+    def _ignores_line_breaks(self) -> bool:
+        return self.split_sentences in ("0", "nonewlines")
+
     def texts(self) -> list[str]:
         """Return the texts, with their lines joined if no line break may end a sentence."""
-        if self.tag_handling or self.split_sentences in (None, "1"):
+        if self.tag_handling or not self._ignores_line_breaks:
             return self.text
         return [_LINE_WRAP.sub(" ", text) for text in self.text]
 
     def options(self) -> Options:
         tags = self.ignore_tags, self.splitting_tags, self.non_splitting_tags
+        ignore, splitting, non_splitting = map(frozenset, tags)
         return replace(
             super().options(),
             format=self.tag_handling or "text",
-            tags=TagRules(*map(frozenset, tags)),
+            tags=TagRules(
+                ignore,
+                splitting,
+                non_splitting,
+                lenient=self.tag_handling_version != "v2",
+                keeps_lines=not self._ignores_line_breaks,
+            ),
             split_sentences=self.split_sentences != "0",
             join_lines=self.split_sentences != "1",
         )

@@ -25,9 +25,14 @@ from model.options import Options
 from model.pipeline.plan import Plan
 from model.routing.router import LanguageRequest
 
-_MIN_SHARE = 0.1
-"""A file reserves at least this share of the budget, which bounds how many run at once. It also
-covers what reading adds to the estimate for a portion."""
+# These are shares of the budget, set by judgement.
+_MIN_PORTION_SHARE = 0.1
+"""The least that is reserved for a file's portions. It bounds how many files run at once."""
+_MAX_FILE_SHARE = 0.75
+"""The most that is reserved for a file apart from its portions, so that other requests have room.
+
+The estimate for a file assumes the worst of its content, and the formats' own limits bound that.
+"""
 _MAX_NAME_LENGTH = 100
 _UNSAFE_IN_NAME = re.compile(r"[^\w.,+=@()\[\] -]")
 
@@ -54,18 +59,21 @@ class FileJob:
         self._service, self._file = service, replace(file, name=str(self.name))
         self._languages, self._options = languages, options
         self._portions: deque[Portion] = deque()
-        self._own_memory = memory.size
-        """What the file takes apart from the portion at hand."""
+        self._upload_bytes = self._file_bytes = memory.size
+        self._portion_bytes = int(_MIN_PORTION_SHARE * memory.budget.capacity)
         service.router.for_texts(languages)  # It refuses languages that no model has.
 
     async def open(self) -> None:
-        """Extract the file's text, and reserve all the memory that it will need."""
+        """Extract the file's text, and reserve all the memory that it will need.
+
+        So a file that has begun is not turned away for want of memory.
+        """
+        file, format = self._file, self.format
         with _as_request_error():
-            self._own_memory += await offload(
-                self.size, lambda: memory_needed(self._file, self.format)
-            )
-            self._reserve(int(_MIN_SHARE * self.memory.budget.capacity))
-            self._reserve(await offload(LENGTHY, self._extract))
+            self._reserve_for_file(await offload(self.size, lambda: memory_needed(file, format)))
+            needed, largest_portion = await offload(LENGTHY, self._extract)
+        self._reserve_for_file(needed)
+        self._reserve_for_portion(largest_portion)
         self.is_open = True
 
     async def advance(self) -> bool:
@@ -77,10 +85,10 @@ class FileJob:
 
         def read() -> tuple[Plan, int]:
             plan = portion.plan(MAX_SENTENCES)
-            return plan, _memory_to_read(portion) + footprint.of_search(plan, options)
+            return plan, footprint.of_translating(plan, portion.texts, options)
 
         plan, needed = await offload(size, read)
-        self._reserve(needed)
+        self._reserve_for_portion(needed)
         self.translation.accept(portion, await self._service.search_and_finish(plan, options, size))
         return True
 
@@ -91,20 +99,22 @@ class FileJob:
         with _as_request_error():
             return await offload(LENGTHY, self.translation.merge)
 
-    def _extract(self) -> int:
-        """Cut the file into portions, and return the memory that the largest needs."""
-        extraction = extract(self._file, self.format)
-        router = self._service.router
+    def _extract(self) -> tuple[int, int]:
+        """Cut the file into portions. Return the memory for the file, and for its largest one."""
+        extraction, router = extract(self._file, self.format), self._service.router
         self.translation = FileTranslation(extraction, router, self._languages, self._options)
         self._portions += self.translation.portions()
-        return max(map(_memory_to_read, self._portions), default=0)
+        sizes = (footprint.of_portion(each.texts, each.options) for each in self._portions)
+        return memory_needed(self._file, self.format, extraction), max(sizes, default=0)
 
-    def _reserve(self, for_portion: int) -> None:
-        footprint.reserve(self.memory, self._own_memory + for_portion, "file")
+    def _reserve_for_file(self, size: int) -> None:
+        most = int(_MAX_FILE_SHARE * self.memory.budget.capacity)
+        self._file_bytes = min(self._upload_bytes + size, most)
+        self.memory.resize(self._file_bytes + self._portion_bytes)
 
-
-def _memory_to_read(portion: Portion) -> int:
-    return footprint.of_texts(portion.texts, portion.options)
+    def _reserve_for_portion(self, size: int) -> None:
+        self._portion_bytes = max(size, self._portion_bytes)
+        footprint.reserve(self.memory, self._file_bytes + self._portion_bytes, "file")
 
 
 def _safe_name(name: str) -> str:

@@ -100,6 +100,7 @@ class Scheduler:
                 taken = self._take_round()
             if taken:
                 self._run_round(taken)
+                del taken  # Or an idle thread would keep the last requests in memory.
 
     def _take_round(self) -> _Round:
         """Take the next round from the first request and those with the same work, a job at a time.

@@ -75,6 +75,7 @@ class _Request(NamedTuple):
     """The field to blame if the request is too large."""
     texts: Sequence[str]
     read: Callable[[], Plan]
+    estimate_memory: Callable[[Plan, Sequence[str], Options], int]
     options: Options
 
 
@@ -120,7 +121,8 @@ class Service:
             return Plan.for_texts(texts, self.router.for_texts(languages), options, MAX_SENTENCES)
 
         work = estimate_work(characters, len(texts), relative_cost(options.search))
-        return await self._serve(_Request("text", texts, read, options), work, memory)
+        request = _Request("text", texts, read, footprint.of_translating, options)
+        return await self._serve(request, work, memory)
 
     async def align(
         self,
@@ -144,18 +146,20 @@ class Service:
         def read() -> Plan:
             pairs = list(zip(sources, targets, strict=True))
             route = self.router.for_pairs(languages)
-            return Plan.for_pairs(pairs, route, options, pretokenized, spans)
+            return Plan.for_pairs(pairs, route, options, pretokenized, spans, MAX_SENTENCES)
 
         # Work is counted in source pieces, and about half of these characters are the targets'.
         work = estimate_work(characters, len(sources), relative_cost(options.search)) // 2
-        request = _Request("source_text", [*sources, *targets], read, options)
+        request = _Request(
+            "source_text", [*sources, *targets], read, footprint.of_aligning, options
+        )
         return await self._serve(request, work, memory)
 
     async def detect(self, texts: Sequence[str], memory: Reservation) -> list[Guess]:
         """Rank the loaded languages for the texts taken as one, the likeliest first."""
         characters = count_characters({"text": texts}, self.settings)
         with self._admission.admit(estimate_work(characters, texts=0, cost_per_piece=1)):
-            memory.grow(footprint.of_detection(characters))
+            memory.grow(footprint.of_detection(texts))
             return await offload(characters, lambda: self.router.detector.rank(" ".join(texts)))
 
     async def index_glossary(
@@ -180,17 +184,17 @@ class Service:
     async def _serve(self, request: _Request, work: int, memory: Reservation) -> list[Result]:
         """Admit a request by an estimate of its `work`, read it, and run it.
 
-        Its memory is reserved in two steps, since its pieces are known only once it is read.
+        Its memory is reserved in two steps, since only reading shows its tokens and pieces.
         """
-        field, texts, read, options = request
-        size = sum(map(len, texts)) + len(texts)
+        field, texts, read, estimate_memory, options = request
+        size, held = sum(map(len, texts)) + len(texts), memory.size
         with ExitStack() as place:
             place.enter_context(self._admission.admit(work))
-            needed = await offload(size, lambda: footprint.of_texts(texts, options))
-            footprint.reserve(memory, memory.size + needed, field)
+            needed = await offload(size, lambda: footprint.of_reading(texts))
+            footprint.reserve(memory, held + needed, field)
             plan = await offload(size, read)
-            needed = await offload(size, lambda: footprint.of_search(plan, options))
-            footprint.reserve(memory, memory.size + needed, field)
+            needed = await offload(size, lambda: estimate_memory(plan, texts, options))
+            footprint.reserve(memory, held + needed, field)
             pieces = sum(len(job.source) for jobs in plan.jobs().values() for job in jobs)
             if (actual := pieces * relative_cost(options.search)) > _MAX_UNDERESTIMATE * work:
                 place.close()

@@ -12,7 +12,7 @@ from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from app import metrics
-from app.budget import Budget, Reservation
+from app.budget import MIB, Budget, Reservation
 from app.logs import request_id
 
 CALLER_LEFT = 499
@@ -21,7 +21,11 @@ _SLICE_BYTES = 2**16
 """A reply is written in slices of this size. Written whole, it would be copied into a buffer that
 outlives the request for as long as the client does not read."""
 _ID = re.compile(rb"[\w.:-]{1,128}")
-_UNLOGGED = "/health", "/ready", "/metrics"
+_PROBES = "/health", "/ready"
+_UNLOGGED = *_PROBES, "/metrics"
+_STARTS_PER_TURN = 16
+"""How many requests may start in one turn of the event loop. Each takes about a millisecond of it,
+and a probe must not wait for a burst of a thousand."""
 
 log = logging.getLogger(__name__)
 
@@ -48,6 +52,7 @@ class RequestMiddleware:
     def __init__(self, app: ASGIApp, budget: Budget, closing: Callable[[], bool]) -> None:
         """While `closing`, each reply ends its connection, so that callers go elsewhere."""
         self.app, self.budget, self.closing = app, budget, closing
+        self._turnstile = asyncio.Semaphore(_STARTS_PER_TURN)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -55,6 +60,9 @@ class RequestMiddleware:
         exchange, began = _Exchange(self, scope, receive, send), time.perf_counter()
         request_id.set(exchange.id.decode())
         try:
+            if not scope["path"].endswith(_PROBES):
+                async with self._turnstile:
+                    await asyncio.sleep(0)
             await exchange.run()
         finally:
             # The route's pattern is logged, and not the path, which may hold the caller's text.
@@ -64,6 +72,8 @@ class RequestMiddleware:
             metrics.LATENCY.labels(route).observe(seconds)
             if route not in _UNLOGGED:
                 fields = {"route": route, "status": status, "ms": round(1000 * seconds, 1)}
+                if reserved := exchange.memory.peak // MIB:
+                    fields["reserved_mib"] = reserved
                 log.info("request", extra={"fields": fields})
 
 
@@ -77,15 +87,15 @@ class _Exchange:
         given = dict(scope["headers"]).get(b"x-request-id", b"")
         self.id: bytes = given if _ID.fullmatch(given) else secrets.token_hex(8).encode()
         self.status = CALLER_LEFT
-        self._memory = Reservation(middleware.budget)
+        self.memory = Reservation(middleware.budget)
         self._query, scope["query_string"] = scope["query_string"], b""
-        scope.setdefault("state", {}).update(memory=self._memory, query=self._query)
+        scope.setdefault("state", {}).update(memory=self.memory, query=self._query)
         self._task, self._answered = asyncio.current_task(), False
         self._watcher: asyncio.Task[None] | None = None
 
     async def run(self) -> None:
         try:
-            with self._memory:
+            with self.memory:
                 await self._middleware.app(self._scope, self._read, self._write)
         except asyncio.CancelledError:
             if not (self._watcher and self._watcher.done()):
@@ -117,7 +127,7 @@ class _Exchange:
     async def _write_body(self, message: Message) -> None:
         body, is_last = message.get("body", b""), not message.get("more_body")
         if is_last:  # Nothing but these bytes is left of the request.
-            self._memory.resize(min(self._memory.size, len(body)))
+            self.memory.resize(min(self.memory.size, len(body)))
         for start in range(0, len(body) or 1, _SLICE_BYTES):
             end = start + _SLICE_BYTES
             more = end < len(body) or not is_last

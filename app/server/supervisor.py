@@ -43,13 +43,16 @@ def serve(settings: Settings) -> None:
     log_as_json()
     with scratch_folder() as scratch:
         spool = settings.spool or scratch / "spool"
-        if settings.workers == 1:
-            from app.server.worker import load_server  # A supervisor does without the web stack.
-
-            load_server(settings, spool).run([listen(settings)])
-        else:
+        if settings.workers > 1:
             share_metrics(scratch)
             Supervisor(settings, spool).run()
+            return
+        from app.server.worker import load_server  # A supervisor does without the web stack.
+
+        server = load_server(settings, spool)
+        server.run([listen(settings)])
+    if server.force_exit:
+        os._exit(0)  # Python would wait for threads whose work nobody wants any more.
 
 
 def listen(settings: Settings) -> socket.socket:

@@ -21,7 +21,8 @@ from app.engine.documents import Documents
 from app.engine.service import Service
 from app.server.channel import receive_connection, refuse_connections, report_ready
 from app.server.connection import CONNECTIONS_BYTES, MAX_HEAD_BYTES, Connection
-from app.server.tuning import tidy_heap, tuned_for_serving
+from app.server.heap import Heap
+from app.server.tuning import tuned_for_serving
 from app.settings import Settings
 from app.spool import Spool
 
@@ -41,6 +42,8 @@ _WATCH_SECONDS = 0.25
 _STALL_SECONDS, _STALL_SECONDS_WHEN_STOPPING = 70, 5
 """How long a client may neither send nor read. The first is over the time for a body to arrive,
 which has a reply of its own. The second is within the ten seconds that `docker stop` waits."""
+_WIND_DOWN_SECONDS = 1.5
+"""How long the requests that were cut off at the deadline have to end."""
 _LAST_REQUEST_SECONDS = 0.1
 """Bounds how long a stopping worker waits for a request on a connection that has just opened."""
 
@@ -54,6 +57,8 @@ class Server(uvicorn.Server):
         super().__init__(uvicorn.Config(create_app(service, documents), **UVICORN_OPTIONS))
         self._service, self._documents = service, documents
         self._connections_budget = Budget(CONNECTIONS_BYTES)
+        self._heap = Heap()
+        service.budget.on_change = self._heap.follow
         self._chores: list[asyncio.Task[None]] = []
         self._deadline: float | None = None
         """When whatever is still under way is cut off. It is set once draining has begun."""
@@ -71,8 +76,8 @@ class Server(uvicorn.Server):
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         await super().shutdown(sockets)
-        if self._documents.detached and not self.force_exit:
-            await asyncio.wait(self._documents.detached)
+        while self._documents.detached and not self.force_exit:
+            await asyncio.sleep(_WATCH_SECONDS)
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
         if self._service.draining and sig == signal.SIGINT:
@@ -97,7 +102,8 @@ class Server(uvicorn.Server):
         """Cut off stalled clients, and after the deadline everyone. Keep the heap tidy."""
         while True:
             await asyncio.sleep(_WATCH_SECONDS)
-            is_late = self._deadline is not None and time.monotonic() > self._deadline
+            overdue = time.monotonic() - self._deadline if self._deadline else 0
+            is_late = overdue > 0
             patience = _STALL_SECONDS_WHEN_STOPPING if self._service.draining else _STALL_SECONDS
             for connection in [*self.server_state.connections]:
                 assert isinstance(connection, Connection)
@@ -108,7 +114,9 @@ class Server(uvicorn.Server):
             for job in self._documents.detached if is_late else ():
                 if not job.cancelling():
                     job.cancel()
-            tidy_heap(self._service.budget)
+            if overdue > _WIND_DOWN_SECONDS:  # A thread is still at work, as on a huge file.
+                self.should_exit = self.force_exit = True
+            self._heap.tidy()
 
     async def _drain(self) -> None:
         """Serve on until `drain_seconds` have passed and the work under way is done.

@@ -173,6 +173,18 @@ def test_deepl_tag_options(translator):
     assert joined.replace("<b>", "").replace("</b>", "") == GERMAN
 
 
+def test_deepl_reads_xml_that_is_not_well_formed_and_joins_a_wrapped_fragment(translator):
+    def xml(*texts, **options):
+        options |= {"source_lang": "EN", "target_lang": "DE", "tag_handling": "xml"}
+        return [result.text for result in translator.translate_text(texts, **options)]
+
+    entity, unclosed = xml("The government&nbsp;has a problem.", f"{ENGLISH}<br>{ENGLISH}")
+    assert "Regierung" in entity
+    assert (unclosed.count("<br>"), unclosed.count("Regierung")) == (1, 2)
+    [joined] = xml("The government\nhas a\nproblem.", split_sentences="nonewlines")
+    assert joined.split() == GERMAN.split()
+
+
 def test_deepl_sentence_splitting(translator):
     def split(text, how):
         return translator.translate_text(text, target_lang="DE", split_sentences=how).text
@@ -196,7 +208,11 @@ def test_deepl_sentence_splitting(translator):
         ({"source_lang": "EN", "glossary": "mine"}, 404, "glossary_id: "),
         ({"custom_instructions": ["Be brief."]}, 400, "custom_instructions: "),
         ({"tag_handling": "markdown"}, 400, "tag_handling: "),
-        ({"tag_handling": "xml", "text": ["<a/>", "<a>"]}, 400, r"text\[1\]: "),
+        (
+            {"tag_handling": "xml", "tag_handling_version": "v2", "text": ["<a/>", "<a>"]},
+            400,
+            r"text\[1\]: ",
+        ),
         ({"text": [""] * 1001}, 413, "1,000 texts"),
     ],
 )

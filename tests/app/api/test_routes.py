@@ -112,6 +112,19 @@ def test_the_limits_of_glossaries_and_markup(client, fields, field, limit):
     assert (answer["field"], answer["limit"]) == (field, limit)
 
 
+@pytest.mark.parametrize(
+    ("fields", "field"),
+    [
+        ({"text": "a " * 5_000, "glossary": {"a": "x" * 200}}, "glossary"),
+        ({"text": "," * 100_000, "alignment": True, "offset_unit": "utf16"}, "text"),
+    ],
+    ids=["terms", "marks"],
+)
+def test_what_would_outgrow_a_workers_memory_is_refused(client, fields, field):
+    reply = client.post("/translate", json={"source": "en", "format": "html"} | fields)
+    assert problem(reply, 413)["field"] == field
+
+
 def test_a_list_comes_back_in_order(client):
     assert [result["text"] for result in translate(client, text=["4", "", "17"])] == ["4", "", "17"]
     assert translate(client, text=[]) == []

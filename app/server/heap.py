@@ -1,0 +1,85 @@
+"""Make a worker's memory go back to the system after large requests, so that peaks never add up.
+
+CPython keeps small objects in *arenas* of 1 MiB, and returns an arena only when it is empty. A
+large request fills a hundred of them, and a few objects that outlive it, such as a cache's entries,
+are enough to keep them all. Files and search cannot use that memory, since they allocate from
+malloc, which in turn can return any free page.
+
+So while the load is heavy, small objects come from malloc too, as large ones always do.
+`PYTHONMALLOC=malloc` would do that at any load, and costs every request about 5%.
+"""
+
+import ctypes
+import gc
+import os
+import platform
+import sysconfig
+
+from app.budget import MIB
+from model.system.malloc import release_free_pages
+
+# These are set by judgement, so that ordinary requests never meet them.
+_HEAVY_BYTES = 16 * MIB
+"""From this much reserved memory, the load is heavy."""
+_TIDY_AFTER_BYTES = 8 * MIB
+_HEAVY_GC_THRESHOLD = 20_000
+"""In place of 700. A full collection stops every thread, and would keep scanning live tokens."""
+
+_RAW_DOMAIN, _ARENA_DOMAINS = 0, (1, 2)
+"""`PYMEM_DOMAIN_RAW`, which is malloc, and `PYMEM_DOMAIN_MEM` and `_OBJ`, which use the arenas."""
+
+
+class _Allocator(ctypes.Structure):
+    """`PyMemAllocatorEx` of CPython's C API."""
+
+    _fields_ = tuple(
+        (name, ctypes.c_void_p) for name in ("ctx", "malloc", "calloc", "realloc", "free")
+    )
+
+
+class Heap:
+    """Follows how much memory is reserved, and tunes the allocator and the collector to it."""
+
+    def __init__(self) -> None:
+        self._reserved = self._peak = 0
+        self._thresholds = gc.get_threshold()
+        self._allocators = _allocators()
+
+    def follow(self, reserved: int) -> None:
+        if (is_heavy := reserved >= _HEAVY_BYTES) != (self._reserved >= _HEAVY_BYTES):
+            first, *others = self._thresholds
+            gc.set_threshold(_HEAVY_GC_THRESHOLD if is_heavy else first, *others)
+            for domain, (usual, heavy) in self._allocators.items():
+                chosen = heavy if is_heavy else usual
+                ctypes.pythonapi.PyMem_SetAllocator(domain, ctypes.byref(chosen))
+        self._reserved, self._peak = reserved, max(reserved, self._peak)
+
+    def tidy(self) -> None:
+        """Collect garbage and return free pages, if much has been released since the last time."""
+        if self._peak - self._reserved >= _TIDY_AFTER_BYTES:
+            self._peak = self._reserved
+            gc.collect()
+            release_free_pages()
+
+
+def _allocators() -> dict[int, tuple[_Allocator, _Allocator]]:
+    """Return each domain's usual allocator, and one that takes new blocks from malloc.
+
+    Both keep the usual `realloc` and `free`, which pass any block outside the arenas on to malloc.
+    That holds for CPython's default allocator alone, so with any other nothing is returned.
+    """
+    raw = _allocator_of(_RAW_DOMAIN)
+    is_replaced = "PYTHONMALLOC" in os.environ or sysconfig.get_config_var("Py_GIL_DISABLED")
+    is_hooked = raw.ctx  # By tracemalloc, or by the checks of `-X dev`.
+    if is_replaced or is_hooked or platform.libc_ver()[0] != "glibc":
+        return {}
+    return {
+        domain: (usual, _Allocator(usual.ctx, raw.malloc, raw.calloc, usual.realloc, usual.free))
+        for domain, usual in zip(_ARENA_DOMAINS, map(_allocator_of, _ARENA_DOMAINS), strict=True)
+    }
+
+
+def _allocator_of(domain: int) -> _Allocator:
+    allocator = _Allocator()
+    ctypes.pythonapi.PyMem_GetAllocator(domain, ctypes.byref(allocator))
+    return allocator

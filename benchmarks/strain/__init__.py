@@ -1,0 +1,1 @@
+"""The worst requests that are known, and what they do to a worker's memory and to `/health`."""
