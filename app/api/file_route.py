@@ -115,7 +115,7 @@ def _lines(sentences: Iterable[NotableSentence]) -> bytes:
 
 
 async def _summary(job: FileJob) -> dict[str, str | int]:
-    report = await offload(job.size, lambda: job.translation.report(Report(max_doubts=0)))
+    report = await offload(LENGTHY, lambda: job.translation.report(Report(max_doubts=0)))
     return {
         **_direction(job),
         "sentences": report.sentences,

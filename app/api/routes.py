@@ -23,6 +23,7 @@ from app.api.schemas import (
 )
 from app.budget import Reservation
 from app.drawing import CONTENT_SECURITY_POLICY, draw
+from app.engine import footprint
 from app.engine.service import Service
 from app.http.body import read_any, read_json
 from app.http.forms import Fields
@@ -71,7 +72,7 @@ def make_router(service: Service, keys: Keys) -> APIRouter:
     async def translate(request: Request) -> Response:
         """Translate a text or a list of texts. The reply is always a list, in the same order."""
         body = validate(await read_json(request, max_texts), TranslateRequest)
-        return await _reply(await _answer(service, body, memory_of(request)))
+        return await _reply(service, body, memory_of(request))
 
     @router.post(
         "/translate/file", dependencies=keyed, openapi_extra=file_form(FileRequest), **filed
@@ -84,7 +85,7 @@ def make_router(service: Service, keys: Keys) -> APIRouter:
     async def align(request: Request) -> Response:
         """Link the words of a text and of a translation that you already have."""
         body = validate(await read_json(request, max_texts), AlignRequest)
-        return await _reply(await _answer(service, body, memory_of(request)))
+        return await _reply(service, body, memory_of(request))
 
     as_query = query(*either, example={"text": "The dog sleeps."})
 
@@ -144,9 +145,11 @@ async def _answer(
     return await service.translate(body.text, body.languages, options, memory)
 
 
-async def _reply(results: list[Result]) -> Response:
-    reply = TranslateReply.model_construct(translations=results)
-    size = sum(1 + len(result.text) for result in results)
+async def _reply(
+    service: Service, body: TranslateRequest | AlignRequest, memory: Reservation
+) -> Response:
+    reply = TranslateReply.model_construct(translations=await _answer(service, body, memory))
+    size = footprint.as_characters(memory.size)
     content = await offload(size, lambda: _REPLY.dump_json(reply, exclude_none=True))
     return Response(content, media_type="application/json")
 

@@ -19,7 +19,7 @@ from app.engine.service import Service
 from app.offload import LENGTHY, offload
 from model.errors import DataError, RequestError
 from model.files.base import InputFile
-from model.files.driver import FileTranslation, Portion, extract, memory_needed
+from model.files.driver import PORTION_CHARACTERS, FileTranslation, Portion, extract, memory_needed
 from model.files.registry import format_of
 from model.options import Options
 from model.pipeline.plan import Plan
@@ -81,15 +81,18 @@ class FileJob:
         if not self._portions:
             return False
         portion = self._portions.popleft()
-        size, options = portion.characters + len(portion.texts), portion.options
+        options = portion.options
 
         def read() -> tuple[Plan, int]:
             plan = portion.plan(MAX_SENTENCES)
             return plan, footprint.of_translating(plan, portion.texts, options)
 
-        plan, needed = await offload(size, read)
+        plan, needed = await offload(max(PORTION_CHARACTERS, portion.characters), read)
         self._reserve_for_portion(needed)
-        self.translation.accept(portion, await self._service.search_and_finish(plan, options, size))
+        results = await self._service.search_and_finish(
+            plan, options, footprint.as_characters(needed)
+        )
+        self.translation.accept(portion, results)
         return True
 
     async def finish(self) -> bytes:

@@ -4,13 +4,14 @@ The constants are in bytes. They are upper bounds for the inputs of `benchmarks/
 prints each estimate beside the memory that was really taken.
 """
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 import regex
 
 from app.budget import MIB, Reservation
 from app.settings import Settings
-from model.errors import SizeError
+from model.errors import RequestError, SizeError
 from model.layout.icu import expanded_length
 from model.options import Options
 from model.pipeline.plan import Plan
@@ -34,6 +35,8 @@ _PIECE, _RUNNER_UP_PIECE = 200, 60
 _ATTENTION_WEIGHT = 50
 """As a float in an array, as a Python float in a list, and as JSON."""
 _TERM, _TERM_CHARACTER = 500, 6
+_BYTES_PER_CHARACTER_OF_PROSE = 800
+"""What the above come to for a paragraph with links."""
 
 _TOKEN_LIKE = regex.compile(r"\p{L}+|\p{N}+|\S")
 """Finds about as many tokens as the tokeniser would, or more, in a tenth of its time."""
@@ -53,21 +56,30 @@ def reserve(memory: Reservation, size: int, field: str) -> None:
     memory.resize(size)
 
 
+def as_characters(size: int) -> int:
+    """Return about how much prose takes as long to read or write as a request of this footprint.
+
+    A short text can bring much work, by its options or its glossary, and its footprint shows that.
+    """
+    return size // _BYTES_PER_CHARACTER_OF_PROSE
+
+
 def of_reading(texts: Sequence[str]) -> int:
-    """Estimate what reading texts into a plan takes. ICU branches repeat parts of a text."""
-    sizes = (_count_tokens([text]) * expanded_length(text) // len(text) for text in texts if text)
-    return _of_characters(texts, 1) + _TOKEN * sum(sizes)
+    """Estimate what reading texts into a plan takes."""
+    tokens = sum(_count_tokens([text]) * _icu_growth(text) for text in texts)
+    return _of_characters(texts, 1) + int(_TOKEN * tokens)
 
 
 def of_translating(plan: Plan, texts: Sequence[str], options: Options) -> int:
     """Estimate all that texts take until they are answered, now that they have been read."""
     sentences = [*plan.sentences()]
     tokens = (token for sentence in sentences for token in sentence.tokens)
-    terms = [token.output for token in tokens if len(token.output) > len(token.text)]
-    words = sum(len(sentence.tokens) for sentence in sentences) + _count_tokens(terms)
+    terms = Counter(token.output for token in tokens if len(token.output) > len(token.text))
+    words = sum(len(sentence.tokens) for sentence in sentences)
+    words += sum(uses * _count_tokens([term]) for term, uses in terms.items())
     signs = sum(text.count(sign) for text in texts for sign in _SIGNS[options.format])
     return (
-        _of_characters([*texts, "".join(terms)], options.n_best)
+        _of_characters([*texts, "".join(terms.elements())], options.n_best)
         + _SENTENCE * len(sentences)
         + _of_token(options) * words
         + _SIGN * signs
@@ -111,6 +123,14 @@ def _of_search(plan: Plan, options: Options) -> int:
     per_piece = _PIECE + _RUNNER_UP_PIECE * options.search.num_alternatives
     per_weight = _ATTENTION_WEIGHT if options.attention else 0
     return sum(len(job.source) * (per_piece + per_weight * job.max_length) for job in jobs)
+
+
+def _icu_growth(text: str) -> float:
+    """Return how many times as long a text becomes when each ICU branch gets a whole sentence."""
+    try:
+        return max(1, expanded_length(text) / (len(text) or 1))
+    except RequestError:  # Reading will raise it, if the format has ICU, and say which text it is.
+        return 1
 
 
 def _count_tokens(texts: Iterable[str]) -> int:

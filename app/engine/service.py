@@ -192,6 +192,7 @@ class Service:
             place.enter_context(self._admission.admit(work))
             needed = await offload(size, lambda: footprint.of_reading(texts))
             footprint.reserve(memory, held + needed, field)
+            size = max(size, footprint.as_characters(needed))
             plan = await offload(size, read)
             needed = await offload(size, lambda: estimate_memory(plan, texts, options))
             footprint.reserve(memory, held + needed, field)
@@ -199,6 +200,7 @@ class Service:
             if (actual := pieces * relative_cost(options.search)) > _MAX_UNDERESTIMATE * work:
                 place.close()
                 place.enter_context(self._admission.admit(actual))
+            size = max(size, footprint.as_characters(needed))
             return await self.search_and_finish(plan, options, size)
 
 

@@ -39,6 +39,15 @@ def _short_texts(worker: Worker) -> Iterator[int]:
         yield from map(read_status, connections)
 
 
+def _short_but_heavy(worker: Worker) -> Iterator[int]:
+    """Send texts that are short enough to be read on the event loop, and that grow."""
+    growing = linked(times(" ;", 480), glossary={";": times("x,", 30)})
+    branches = linked(
+        times("{n, plural, one {,} two {,} few {,} other {;}}", 200) + times(",", 280)
+    )
+    yield from _at_once(worker, [growing, branches] * 20)
+
+
 def _large_files(worker: Worker) -> Iterator[int]:
     """Fill the spool first, since in a container it counts as memory too."""
     for size in (FILE_BYTES - MIB, 17 * MIB):
@@ -81,6 +90,7 @@ CROWDS: dict[str, Callable[[Worker], Iterator[int]]] = {
     "six files of 30 MB at once, on a full spool": _large_files,
     "48 heavy requests at once": _heavy_texts,
     "900 short requests at once": _short_texts,
+    "40 short requests that grow, at once": _short_but_heavy,
     "60 long words in turn": _long_words,
     "20 heavy callers who hang up": _leaving,
     "six callers who read no reply": _not_reading,

@@ -3,11 +3,13 @@
 import base64
 import io
 import json
+import zipfile
 
 import deepl
 import httpx
 import pytest
 
+from benchmarks.strain.inputs import docx
 from model.files.base import MAX_BYTES
 from tests import toy
 from tests.app.api.test_protocols import message
@@ -30,9 +32,12 @@ def spool(tmp_path_factory):
 def started(spool, tmp_path_factory):
     memory = tmp_path_factory.mktemp("memory") / "memory.tsv"
     memory.write_text("en\tde\n{}\t{}\n".format(*APPROVED), encoding="utf-8")
+    (glossary := memory.with_name("terms.tsv")).write_text("en\tde\nhouse\tVilla\n")
     flags = "--models", toy.BUNDLE, "--workers", 2, "--root-path", "/mt", "--memory", memory
     spooled = "--spool", spool, "--spool-megabytes", 2, "--stop-seconds", 0
-    with server(*flags, *spooled, LUONG_API_KEY=f"{KEY},other") as started:
+    with server(
+        *flags, *spooled, LUONG_API_KEY=f"{KEY},other", LUONG_GLOSSARY=str(glossary)
+    ) as started:
         yield started
 
 
@@ -82,6 +87,21 @@ def test_the_fields_of_translate_apply(client):
     assert ours(client, "a.yaml", format="text").content == GERMAN
     latin = ours(client, data="Old dog sleeps.".encode("latin-1"), encoding="latin-1")
     assert latin.content == "Schläft Hund alt.".encode("latin-1")
+
+
+def test_the_served_memory_and_glossary_apply_in_every_protocol(client, translator):
+    texts = [APPROVED[0], "Red house."]
+    own = client.post("/translate", json={"text": texts, "source": "en"}, headers=BEARER).json()
+    remembered, with_term = translations = [each["text"] for each in own["translations"]]
+    assert (remembered, "Villa" in with_term) == (APPROVED[1], True)
+    fields = {"q": texts, "source": "en", "target": "de", "api_key": KEY}
+    assert (
+        client.post("/libretranslate/translate", json=fields).json()["translatedText"]
+        == translations
+    )
+    results = translator.translate_text(texts, source_lang="EN", target_lang="DE")
+    assert [result.text for result in results] == translations
+    assert ours(client, data="\n\n".join(texts)).text == "\n\n".join(translations)
 
 
 def test_a_name_stays_a_name(client):
@@ -183,6 +203,19 @@ def test_deepl_translates_a_document_across_two_workers(translator, started, tmp
     lines = [json.loads(line) for line in started.log[logged:].splitlines()]
     assert len({line["process"] for line in lines if "document" in line["route"]}) == 2
     assert {*spool.iterdir()} == before
+
+
+def test_a_word_file_is_the_same_by_every_protocol(client, translator):
+    word, fetched = docx(["Red tree.", "Old dog sleeps."], image_bytes=200_000), io.BytesIO()
+    own = ours(client, "a.docx", word).content
+    assert b"Hund" in zipfile.ZipFile(io.BytesIO(own)).read("word/document.xml")
+    handle = translator.translate_document_upload(
+        word, filename="a.docx", source_lang="EN", target_lang="DE"
+    )
+    translator.translate_document_wait_until_done(handle)
+    translator.translate_document_download(handle, fetched, chunk_size=2**16)
+    link = libre(client, "a.docx", word).json()["translatedFileUrl"]
+    assert fetched.getvalue() == client.get(link).content == own
 
 
 def test_a_deepl_document_is_its_owners_alone_and_is_fetched_once(client):
