@@ -127,8 +127,9 @@ def _infer_roles(parent: Element, tree: Tree) -> None:
     for child in parent.children:
         if child.name.startswith("#"):
             continue
-        if child.name not in rules.splitting and (inline or child.name in rules.non_splitting):
-            # An empty one may be anything: a placeholder, a footnote, a line break.
+        is_inline = child.name in rules.non_splitting or (inline and child.name != "br")
+        if is_inline and child.name not in rules.splitting:
+            # An empty one may be anything, such as a placeholder or a footnote.
             is_empty = child.content_start == child.content_end and child.scope.translate
             child.role = Role.OBJECT if is_empty else Role.INLINE
             if parent.scope.keeps_lines and mixed:

@@ -50,6 +50,12 @@ def test_code_that_the_translation_repeats_is_spelled_as_it_was():
     assert onto("Hi <?= $a->b ?>!", "<?= $a->b ?> & du", "") == "<?= $a->b ?> &amp; du"
 
 
+def test_the_source_s_language_tags_change_and_other_languages_get_their_words():
+    markup = read_markup("<p lang=en>A <i lang=fr>pain</i>", "html", given=True).between("en", "de")
+    restored = markup.restore("Ein pain", aligned(markup.plain, "Ein pain", "0-0 1-1"))
+    assert restored.text == "<p lang=de>Ein <i lang=fr>pain</i>"
+
+
 def test_blocks_end_where_the_translation_s_lines_do():
     result = onto("# One two\n\n- Three", "Eins\nZwei und drei\n", "0-0 1-1 2-3", "markdown")
     assert result == "# Eins\n\n- Zwei und drei"

@@ -69,6 +69,7 @@ def test_what_the_model_sees_of_html(document, expected):
     [
         ("<a>\n <b>One</b>\n <b>Two\n  <c>three</c></b>\n</a>", "One\nTwo three"),
         ("<a>One</a><a>two</a>", "One\ntwo"),
+        ("One<br/>two", "One\ntwo"),
         ("Say <b><i>good</i> <u>morning</u></b>.", "Say good morning."),
         ("<p>Buy: <ul>\n<li>milk</li>\n<li>tea</li>\n</ul></p>", "Buy:\nmilk\ntea"),
         ("One\ntwo <g>three\nfour</g>", "One\ntwo three\nfour"),
