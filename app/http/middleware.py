@@ -23,8 +23,8 @@ outlives the request for as long as the client does not read."""
 _ID = re.compile(rb"[\w.:-]{1,128}")
 _PROBES = "/health", "/ready"
 _UNLOGGED = *_PROBES, "/metrics"
-_STARTS_PER_TURN = 16
-"""How many requests may start in one turn of the event loop. Each takes about a millisecond of it,
+_STARTS_PER_TURN = 4
+"""How many requests may start in one turn of the event loop. Each takes some milliseconds of it,
 and a probe must not wait for a burst of a thousand."""
 
 log = logging.getLogger(__name__)

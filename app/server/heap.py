@@ -11,9 +11,11 @@ So while the load is heavy, small objects come from malloc too, as large ones al
 
 import ctypes
 import gc
+import mmap
 import os
 import platform
 import sysconfig
+from pathlib import Path
 
 from app.budget import MIB
 from model.system.malloc import release_free_pages
@@ -21,7 +23,7 @@ from model.system.malloc import release_free_pages
 # These are set by judgement, so that ordinary requests never meet them.
 _HEAVY_BYTES = 16 * MIB
 """From this much reserved memory, the load is heavy."""
-_TIDY_AFTER_BYTES = 8 * MIB
+_TIDY_AFTER_BYTES, _MAX_GROWTH_BYTES = 8 * MIB, 16 * MIB
 _HEAVY_GC_THRESHOLD = 20_000
 """In place of 700. A full collection stops every thread, and would keep scanning live tokens."""
 
@@ -41,7 +43,7 @@ class Heap:
     """Follows how much memory is reserved, and tunes the allocator and the collector to it."""
 
     def __init__(self) -> None:
-        self._reserved = self._peak = 0
+        self._reserved = self._peak = self._trimmed_to = 0
         self._thresholds = gc.get_threshold()
         self._allocators = _allocators()
 
@@ -55,11 +57,29 @@ class Heap:
         self._reserved, self._peak = reserved, max(reserved, self._peak)
 
     def tidy(self) -> None:
-        """Collect garbage and return free pages, if much has been released since the last time."""
+        """Return free pages, if there may be many. Call it ten times a second.
+
+        There are after a large request. Under heavy load there are during search too: small objects
+        settle in the holes that one step's arrays leave, and the next step's no longer fit there.
+        """
         if self._peak - self._reserved >= _TIDY_AFTER_BYTES:
             self._peak = self._reserved
             gc.collect()
-            release_free_pages()
+            self._trim()
+        elif self._reserved >= _HEAVY_BYTES and _resident() > self._trimmed_to + _MAX_GROWTH_BYTES:
+            self._trim()
+
+    def _trim(self) -> None:
+        release_free_pages()
+        self._trimmed_to = _resident()
+
+
+def _resident() -> int:
+    """Return the bytes that this process has in memory, or 0 if the system does not say."""
+    try:
+        return int(Path("/proc/self/statm").read_text().split()[1]) * mmap.PAGESIZE
+    except OSError:
+        return 0
 
 
 def _allocators() -> dict[int, tuple[_Allocator, _Allocator]]:

@@ -87,6 +87,7 @@ class Server(uvicorn.Server):
     async def on_tick(self, counter: int) -> bool:
         if self._service.draining:
             self._begin_draining()
+        self._heap.tidy()
         return await super().on_tick(counter)
 
     def _begin_draining(self) -> None:
@@ -99,7 +100,7 @@ class Server(uvicorn.Server):
         return Connection(self._connections_budget, self.config, self.server_state, {})
 
     async def _watch(self) -> None:
-        """Cut off stalled clients, and after the deadline everyone. Keep the heap tidy."""
+        """Cut off stalled clients, and after the deadline everyone."""
         while True:
             await asyncio.sleep(_WATCH_SECONDS)
             overdue = time.monotonic() - self._deadline if self._deadline else 0
@@ -116,7 +117,6 @@ class Server(uvicorn.Server):
                     job.cancel()
             if overdue > _WIND_DOWN_SECONDS:  # A thread is still at work, as on a huge file.
                 self.should_exit = self.force_exit = True
-            self._heap.tidy()
 
     async def _drain(self) -> None:
         """Serve on until `drain_seconds` have passed and the work under way is done.

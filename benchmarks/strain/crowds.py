@@ -20,6 +20,8 @@ from benchmarks.strain.inputs import (
 from benchmarks.strain.worker import Worker, read_status
 
 SHORT = translate("The council will vote on the new budget next week.", beam_size=4)
+_BRANCHES = times("{n, plural, one {,} two {,} few {,} other {;}}", 200) + times(",", 280)
+"""It is read as sentences of the greatest length, whose translations run to their own limit."""
 
 
 def _at_once(worker: Worker, requests: Iterable[Request]) -> Iterator[int]:
@@ -33,6 +35,13 @@ def _heavy_texts(worker: Worker) -> Iterator[int]:
     yield from _at_once(worker, requests * 6)
 
 
+def _heavy_beside_search(worker: Worker) -> Iterator[int]:
+    """Fill the budget while search holds its largest batch, of translations that never end."""
+    with worker.send(linked(f"{_BRANCHES}\n\n" * 5)) as searching:
+        yield worker.ask(INPUTS["commas as HTML"](0.85))
+        yield read_status(searching)
+
+
 def _short_texts(worker: Worker) -> Iterator[int]:
     with ExitStack() as stack:
         connections = [stack.enter_context(worker.send(SHORT)) for _ in range(900)]
@@ -41,11 +50,8 @@ def _short_texts(worker: Worker) -> Iterator[int]:
 
 def _short_but_heavy(worker: Worker) -> Iterator[int]:
     """Send texts that are short enough to be read on the event loop, and that grow."""
-    growing = linked(times(" ;", 480), glossary={";": times("x,", 30)})
-    branches = linked(
-        times("{n, plural, one {,} two {,} few {,} other {;}}", 200) + times(",", 280)
-    )
-    yield from _at_once(worker, [growing, branches] * 20)
+    growing = linked(" Yes" + times(" a", 450), glossary={"a": times("x,", 30)})
+    yield from _at_once(worker, [growing, linked(_BRANCHES)] * 10)
 
 
 def _large_files(worker: Worker) -> Iterator[int]:
@@ -89,8 +95,9 @@ def _stalling(worker: Worker) -> Iterator[int]:
 CROWDS: dict[str, Callable[[Worker], Iterator[int]]] = {
     "six files of 30 MB at once, on a full spool": _large_files,
     "48 heavy requests at once": _heavy_texts,
+    "the largest request beside the largest batch": _heavy_beside_search,
     "900 short requests at once": _short_texts,
-    "40 short requests that grow, at once": _short_but_heavy,
+    "20 short requests that grow, at once": _short_but_heavy,
     "60 long words in turn": _long_words,
     "20 heavy callers who hang up": _leaving,
     "six callers who read no reply": _not_reading,

@@ -19,8 +19,8 @@ from benchmarks.strain.inputs import KEY, Request, translate
 
 _TIMEOUT_SECONDS = 900
 _PROBE_SECONDS = 0.05
-_SETTLING_SECONDS = 0.35
-"""A worker tidies its heap within a quarter of a second."""
+_SETTLING_SECONDS = 0.25
+"""By then a worker has tidied its heap."""
 NO_REPLY = 0
 """The status of a request whose connection was cut."""
 
@@ -140,5 +140,9 @@ def running(luong: Sequence[str]) -> Iterator[Worker]:
             worker = Worker(port, found, Path(log.name))
             assert worker.ask(translate("Good morning.", alignment=True)) == 200
             yield worker
+        except (OSError, psutil.Error) as error:
+            with suppress(subprocess.TimeoutExpired):
+                raise SystemExit(f"the worker died, with status {process.wait(5)}") from error
+            raise
         finally:
             process.terminate()
