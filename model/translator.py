@@ -8,6 +8,9 @@ from model.pipeline.plan import Plan
 from model.results import Result
 from model.routing.route import Route
 
+ILL_MATCHED_BELOW = 0.04
+"""Far lower than doubtful, since a model has most to learn from right pairs that it finds odd."""
+
 _WITH_LINKS = Options(alignment=True)
 
 
@@ -27,6 +30,10 @@ class Translator(LoadedModel):
         """Score and align texts that come with their translations."""
         route = Route.through(self)
         return Plan.for_pairs([*pairs], lambda _: route, options, pretokenized).run(threads)
+
+    def ill_matched(self, pairs: Iterable[tuple[str, str]], threads: int = 1) -> list[bool]:
+        """Return for each pair whether its sides are so unlike that it should not be learned."""
+        return [each.confidence < ILL_MATCHED_BELOW for each in self.align(pairs, threads=threads)]
 
     def read(self, texts: Iterable[str], options: Options) -> Plan:
         """Return the plan for translating `texts`, without running it."""

@@ -1,8 +1,9 @@
 """The `luong` command.
 
-Each subcommand is a module with `declare` and `run`, whose docstring is its help. All of them are
-imported at start, and with them most of `model`. They import torch, the web stack, onnxruntime and
-the parsers of HTML and PO only when they run, so that each works without the others' packages.
+Each subcommand is a module with `declare` and `run`, whose docstring is its help. `run` may return
+an exit status. All of them are imported at start, and with them most of `model`. They import torch,
+the web stack, onnxruntime and the parsers of files only when they run, so that each works without
+the others' packages.
 """
 
 import argparse
@@ -15,6 +16,7 @@ from collections.abc import Sequence
 from app import __version__
 from app.cli import (
     align,
+    check,
     corpus,
     distill,
     evaluate,
@@ -28,7 +30,7 @@ from app.cli import (
 )
 from model.errors import LuongError, RequestError
 
-_SERVING = serve, translate, align, pair, terms
+_SERVING = serve, translate, align, check, pair, terms
 _TRAINING = corpus, distill, train, head, export, evaluate
 
 
@@ -42,14 +44,14 @@ def main(argv: Sequence[str] | None = None) -> int:
         command = commands.add_parser(
             name, help=module.__doc__, description=module.__doc__, allow_abbrev=False
         )
+        command.set_defaults(run=module.run, started=started, error_status=1)
         module.declare(command)
-        command.set_defaults(run=module.run, started=started)
     arguments = parser.parse_args(argv)
     logging.basicConfig(format="%(message)s")
     for package in ("app", "model", "training"):  # Libraries are heard only when they warn.
         logging.getLogger(package).setLevel(logging.INFO)
     try:
-        arguments.run(arguments)
+        return arguments.run(arguments) or 0
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:  # As under `| head`. Python would complain again when it flushes.
@@ -58,5 +60,4 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (LuongError, OSError) as error:
         flag = f"--{error.field.replace('_', '-')}: " if isinstance(error, RequestError) else ""
         print(f"luong: {flag}{error}", file=sys.stderr)
-        return 1
-    return 0
+        return int(arguments.error_status)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from model.checks.evidence import is_content_word, sum_by_token
+from model.checks.evidence import is_content_word, prose, sum_by_token
 from model.checks.negation import unmatched_negations
 from model.decoding.jobs import Hypothesis
 from model.routing.route import Route
@@ -28,8 +28,7 @@ class FaultCounter:
     def __call__(self, hypothesis: Hypothesis) -> int:
         route, tokens = self.route, self.sentence.tokens
         vocabulary = route.model.vocabulary
-        source = "".join([" " * token.spaced + token.form for token in tokens])
-        texts = source, vocabulary.decode(hypothesis.pieces)
+        texts = prose(tokens), vocabulary.decode(hypothesis.pieces)
         negation = any(unmatched_negations(texts, (route.source, route.target)))
         assert hypothesis.trace
         unattended = sum(

@@ -1,4 +1,4 @@
-"""Find the hypotheses of any number of jobs: batch them, decode, repair, and add the n-best lists."""
+"""Find the hypotheses of any number of jobs: batch, decode, repair, and add the n-best lists."""
 
 import math
 from collections.abc import Sequence

@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,17 +19,40 @@ from model.text.rendering import Rendering, source_spans
 from model.text.spans import Span
 
 
-def align(draft: Draft) -> Alignment:
-    """Return the words of both texts, with offsets into the whole, and the links between them."""
+class LinkedSentence(NamedTuple):
+    """A sentence and its translation, split into the words that links join."""
+
+    sentence: Sentence
+    rendering: Rendering
+    weights: dict[tuple[int, int], float]
+    """The weight of each linked (source word, target word)."""
+
+
+def link_sentences(draft: Draft) -> list[LinkedSentence]:
+    """Return the words and the links of each of a draft's sentences."""
+    linked = []
+    for translated in draft.sentences:
+        sentence, rendering = translated.sentence, translated.rendering
+        if translated.hypotheses and not draft.pretokenized:
+            sentence, rendering = by_pieces(sentence, rendering, draft.vocabulary)
+        weights = _word_links(sentence, rendering, translated.hypotheses)
+        linked.append(LinkedSentence(sentence, rendering, weights))
+    return linked
+
+
+def align(draft: Draft, linked: Sequence[LinkedSentence] | None = None) -> Alignment:
+    """Return the words of both texts, with offsets into the whole, and the links between them.
+
+    `linked` saves making the draft's `link_sentences` again.
+    """
     source_words: list[Word] = []
     target_words: list[Word] = []
     links: list[Link] = []
     pairs = []
-    for translated in draft.sentences:
-        sentence, rendering, offset = translated.sentence, translated.rendering, translated.offset
-        if translated.hypotheses and not draft.pretokenized:
-            sentence, rendering = by_pieces(sentence, rendering, draft.vocabulary)
-        weights = _word_links(sentence, rendering, translated.hypotheses)
+    for translated, (sentence, rendering, weights) in zip(
+        draft.sentences, linked or link_sentences(draft), strict=True
+    ):
+        offset = translated.offset
         links += (
             Link(len(source_words) + i, len(target_words) + j, round(weight, 4))
             for (i, j), weight in sorted(weights.items())

@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import NamedTuple
 
 from model.decoding.jobs import Hypothesis, Job
 from model.errors import RequestError, SizeError
 from model.loaded import LoadedModel
 from model.options import Options
-from model.output.draft import HypothesesBySentence
+from model.output.draft import Draft
 from model.pipeline.source import SourceText
 from model.pipeline.tasks import PairTask, Task, TextTask
 from model.pipeline.writing import write_result
@@ -93,6 +94,9 @@ class Plan:
             with _errors_at(index if len(pairs) > 1 else None):
                 source = SourceText.parse(text, options)
                 chosen = route((source.plain, target))
+                if source.markup:
+                    markup = source.markup.between(chosen.source, chosen.target)
+                    source = replace(source, markup=markup)
                 tasks.append(PairTask.read(source, target, chosen, pretokenized, max_sentences))
             total += tasks[-1].sentence_count
             if max_sentences and total > max_sentences:
@@ -114,15 +118,19 @@ class Plan:
 
     def finish(self, found: Mapping[LoadedModel, Sequence[list[Hypothesis]]]) -> list[Result]:
         """Return a result for each text. `found` has the hypotheses for each of `jobs()`."""
+        return [*map(self._result, self._tasks, self.drafts(found))]
+
+    def drafts(self, found: Mapping[LoadedModel, Sequence[list[Hypothesis]]]) -> Iterator[Draft]:
+        """Yield each text's translation as it is before the checks, and without its markup."""
         by_task: list[dict[int, list[Hypothesis]]] = [{} for _ in self._tasks]
         for model, assignments in self._assignments.items():
             for assignment, hypotheses in zip(assignments, found[model], strict=True):
                 by_task[assignment.task_index][assignment.sentence_index] = hypotheses
-        return [*map(self._result, self._tasks, by_task)]
+        for task, by_sentence in zip(self._tasks, by_task, strict=True):
+            yield task.draft(by_sentence)
 
-    def _result(self, task: Task, found: HypothesesBySentence) -> Result:
+    def _result(self, task: Task, draft: Draft) -> Result:
         formality = task.document.formality if isinstance(task, TextTask) else None
-        draft = task.draft(found)
         return write_result(draft, task.source, task.route, self._options, formality, self._spans)
 
     def run(self, threads: int = 1) -> list[Result]:

@@ -7,7 +7,7 @@ from functools import cache, partial
 from model.checks.review import review
 from model.markup.spans import project_spans
 from model.options import Options
-from model.output.alignment import align, attention_maps
+from model.output.alignment import align, attention_maps, link_sentences
 from model.output.draft import Draft
 from model.output.offsets import move_offsets, to_utf16
 from model.pipeline.source import SourceText
@@ -29,8 +29,10 @@ def write_result(
 
     `spans` are ranges of the source as it was sent, whose counterparts the caller wants.
     """
-    manifest, links = route.model.manifest, cache(partial(align, draft))
-    reviewed = review(draft, route, links() if options.alignment else None)
+    manifest = route.model.manifest
+    linked = link_sentences(draft) if options.alignment or draft.given else None
+    links = cache(partial(align, draft, linked))
+    reviewed = review(draft, route, linked)
     result = Result(
         text=draft.text,
         source=route.source,
