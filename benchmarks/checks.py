@@ -21,6 +21,7 @@ from numpy.typing import ArrayLike
 from model.bundle import open_all, shipped
 from model.checks.negation import negations_of, unmatched_negations
 from model.checks.review import review
+from model.decoding.jobs import Hypothesis
 from model.options import Options
 from model.results import Result
 from model.routing.route import Route
@@ -93,7 +94,8 @@ class Bench:
             plan = model.read([source for source, _ in pairs], options)
             reading, jobs = time.process_time() - began, plan.jobs()[model]
             variants = {"without": [replace(job, faults=None) for job in jobs], "with": jobs}
-            seconds, found = dict.fromkeys(variants, 0.0), {variant: [] for variant in variants}
+            seconds = dict.fromkeys(variants, 0.0)
+            found: dict[str, list[list[Hypothesis]]] = {variant: [] for variant in variants}
             for start in range(0, len(jobs), 500):  # In turns, so that both meet the same noise.
                 for variant, its_jobs in variants.items():
                     began = time.process_time()

@@ -26,9 +26,11 @@ def main() -> None:
     arguments = parser.parse_args()
     router = Router(ModelSet(open_all(shipped())))
 
-    def share(texts: Sequence[str], language: str, **request: str) -> str:
+    def share(
+        texts: Sequence[str], language: str, source: str | None = None, target: str | None = None
+    ) -> str:
         """Return the percentage of the texts whose route has this source language."""
-        route = router.for_texts(LanguageRequest(**request))
+        route = router.for_texts(LanguageRequest(source, target))
         return f"{100 * sum(route(text).source == language for text in texts) / len(texts):.2f}"
 
     print("| text | side | texts | right | from two words | turned away | left as the target |")

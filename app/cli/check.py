@@ -70,7 +70,7 @@ def declare(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     route, pairs = _open(arguments)
-    suspects, count = [], 0
+    suspects, count = list[Suspect](), 0
     with tqdm(desc="checking", unit=" pairs", leave=False, disable=None) as progress:
         while batch := [*islice(pairs, _PAIRS_AT_ONCE)]:
             suspects += _suspects(batch, route, arguments.below)
@@ -141,7 +141,7 @@ def _describe(suspect: Suspect) -> str:
 
 def _marked(text: str, spans: Iterable[Span | None]) -> str:
     """Put brackets around the spans, but around no character twice."""
-    parts, read = [], 0
+    parts, read = list[str](), 0
     for start, end in sorted(filter(None, spans)):
         if end > read:
             parts += text[read:start], _OPENING, text[max(start, read) : end], _CLOSING

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
+from typing import cast
 
 from pydantic import TypeAdapter
 from tqdm import tqdm
@@ -22,7 +23,7 @@ from model.files.text import segments_of
 from model.formats.glossary_file import read_glossary
 from model.layout.grouping import LineGrouper
 from model.memory import Approved
-from model.options import Options
+from model.options import Format, Options
 from model.pipeline.plan import Plan
 from model.results import Result
 from model.routing.router import LanguageRequest, Router
@@ -133,7 +134,7 @@ class Translation:
         document = self._read(file, Limits(MAX_DOCUMENT_BYTES))
         declared = None if format.name == "markdown" else declared_encoding(document.data)
         text = transcode(document, declared).data.decode("utf-8-sig")
-        options = replace(self._options_for(self._languages), format=format.name)
+        options = replace(self._options_for(self._languages), format=cast(Format, format.name))
         plan = Plan.for_texts([text], self._router.for_texts(self._languages), options)
         return _json(*plan.run(usable_cores()))
 

@@ -11,8 +11,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from model.arrays import Floats
+from model.arrays import Bools, Floats
 from model.checks.evidence import has_stem, is_content_word, sum_by_token, translations_of
 from model.decoding.jobs import Hypothesis
 from model.output.alignment import LinkedSentence
@@ -79,7 +80,7 @@ def describe(linked: LinkedSentence, hypothesis: Hypothesis, route: Route) -> tu
 
 
 def _words(
-    tokens: Sequence[Token], cases: TrueCaser, surprisals: Sequence[float], in_dictionary: Floats
+    tokens: Sequence[Token], cases: TrueCaser, surprisals: Sequence[float], in_dictionary: ArrayLike
 ) -> _Words:
     return _Words(
         tokens,
@@ -87,18 +88,18 @@ def _words(
         is_content=np.array([is_content_word(token, cases) for token in tokens]),
         rarity=np.log([cases.rank(token.form) + 1 for token in tokens]),
         surprisals=np.log1p(np.maximum(surprisals, 0)),
-        in_dictionary=in_dictionary,
+        in_dictionary=np.array(in_dictionary),
     )
 
 
 def _side(
-    own: _Words, other: _Words, links: Floats, found: Floats, coverage: Floats, shared: list[float]
+    own: _Words, other: _Words, links: Floats, found: Bools, coverage: Floats, shared: list[float]
 ) -> Side:
     """Make the features of one side's words. `links` and `found` are (own words, other words)."""
     is_linked = links > 0
     unlinked, other_unlinked = ~is_linked.any(axis=1), ~is_linked.any(axis=0)
 
-    def strongest(values: Floats) -> Floats:
+    def strongest(values: ArrayLike) -> Floats:
         """Return for each word the greatest of `values` among the words that it links to."""
         greatest: Floats = np.where(is_linked, values, 0).max(axis=1)
         return greatest
@@ -164,7 +165,7 @@ def _side(
 
 def _dictionary_links(
     source: Sequence[Token], translations: Sequence[Sequence[str]], target: Sequence[Token]
-) -> Floats:
+) -> Bools:
     """Return whether each target word has the stem of a source word or of its translations."""
     found = np.zeros((len(source), len(target)), bool)
     forms = [token.form.lower() for token in target]

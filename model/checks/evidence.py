@@ -31,7 +31,7 @@ def prose(tokens: Sequence[Token]) -> str:
 
     So the `no` of `--no-cache` is not read as a word.
     """
-    parts, end = [], tokens[0].start
+    parts, end = list[str](), tokens[0].start
     for token in tokens:
         text = EMBEDDED * len(token.text) if token.kind is Kind.VERBATIM else token.text
         parts += " " * (token.start - end), text

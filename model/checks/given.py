@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from model.arrays import Floats
+from model.arrays import Bools, Floats
 from model.checks.classifiers import classifier_for
 from model.checks.counterparts import Side, describe
 from model.checks.evidence import Examination
@@ -91,7 +91,7 @@ def _summary(side: Side, probabilities: Floats) -> list[float]:
     return [side.unlinked_share, float(probabilities.max()), math.log1p(total), mean]
 
 
-def _runs(side: Side, chosen: Floats, offset: int) -> Iterator[Span]:
+def _runs(side: Side, chosen: Bools, offset: int) -> Iterator[Span]:
     for is_chosen, run in groupby(zip(side.tokens, chosen.tolist(), strict=True), lambda x: x[1]):
         if is_chosen:
             tokens = [token for token, _ in run]

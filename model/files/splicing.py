@@ -132,7 +132,8 @@ def splice(text: AnyStr, edits: Iterable[tuple[Span, AnyStr]]) -> AnyStr:
         assert read <= start <= end, "edits overlap"
         parts += text[read:start], replacement
         read = end
-    return text[:0].join([*parts, text[read:]])
+    parts.append(text[read:])
+    return text[:0].join(parts)
 
 
 def escaped(text: str, in_attribute: bool = False) -> str:

@@ -75,7 +75,7 @@ class TextTask:
         )
 
     def jobs(self) -> dict[int, Job]:
-        jobs = {}
+        jobs: dict[int, Job] = {}
         for index, part in self._indexed_parts():
             if isinstance(part, Recalled):
                 if self.aligns_recalled:

@@ -128,9 +128,11 @@ class Detector:
     def _score(self, words: Sequence[str], listed: Doubles) -> Doubles:
         """Return the log-probabilities (languages, words) in the bundles' languages."""
         # The clip keeps `exp` from underflowing to 0, which has no logarithm.
-        scores = np.log(listed + _UNLISTED * np.exp(_any_spelling(words).clip(min=-700)))
+        scores: Doubles = np.log(listed + _UNLISTED * np.exp(_any_spelling(words).clip(min=-700)))
         if len(unlisted := np.flatnonzero(~listed.any(axis=0))):
-            spelled = [model.spelled([words[n] for n in unlisted]) for model in self._models]
+            spelled = [
+                model.spelled([words[n] for n in unlisted.tolist()]) for model in self._models
+            ]
             scores[:, unlisted] = np.array(spelled) + math.log(_UNLISTED)
         return scores
 
@@ -153,7 +155,8 @@ class _OtherLanguages:
         excess = np.array([max(0, len(word) - _LONG_WORD) for word in words])
         spelling = _any_spelling(words) - _LONG_WORD_PENALTY * excess
         spelled = _OTHER_UNLISTED * np.exp(spelling.clip(min=-700))
-        return np.log(listed + _COGNATES * in_bundles.mean(axis=0) + spelled)
+        scores: Doubles = np.log(listed + _COGNATES * in_bundles.mean(axis=0) + spelled)
+        return scores
 
 
 def _any_spelling(words: Sequence[str]) -> Doubles:

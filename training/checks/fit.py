@@ -41,6 +41,6 @@ def fit_classifier(examples: Sequence[Example], hidden_size: int = 0) -> Classif
 
     optimizer.step(loss)
     with torch.no_grad():  # Fold the standardisation into the first layer.
-        layers[0].weight /= deviation
-        layers[0].bias -= layers[0].weight @ mean
+        layers[0].weight.div_(deviation)
+        layers[0].bias.sub_(layers[0].weight @ mean)
         return Classifier([torch.vstack([each.weight.T, each.bias]).numpy() for each in layers])

@@ -39,7 +39,7 @@ def evaluate_corpora(
 
 
 def _check_links(corpus: Corpus) -> None:
-    for pair, _, number, gold in corpus.entries:
+    for pair, _, number, _, gold in corpus.entries:
         sources, targets = (len(GIVEN_WORD.findall(side)) for side in pair)
         if gold and any(i >= sources or j >= targets for i, j in gold.possible):
             raise DataError(
