@@ -34,7 +34,8 @@ from training.head.fit import fit_head_for_run
 from training.initialisation import initialise, network_from_base
 from training.recipe import Recipe, load_recipe
 from training.result import TrainedModel, score_baseline, write_result
-from training.settings import Base, choose_recipe, open_base, settle_recipe
+from training.screening import find_ill_matched, without_pairs
+from training.settings import Base, choose_recipe, is_tuning, open_base, settle_recipe
 from training.trainer.distributed import ProcessGroup, join_process_group
 from training.trainer.loop import train_network
 from training.trainer.run_folder import RunFolder, find_differences
@@ -90,9 +91,18 @@ def train(run: Run, started: float) -> int:
                     log.info("%s is finished; to train it further, start a run with --init", out)
                 else:
                     group.broadcast_folder(folder.work)
-                    _make_model(run, recipe, base, text, folder, group, started)
+                    kept = text if is_format_1 else _screen(run, base, text, group)
+                    _make_model(run, recipe, base, kept, folder, group, started)
                 folder.remove_checkpoint()
             return len(text)
+
+
+def _screen(run: Run, base: Base | None, text: TrainingText, group: ProcessGroup) -> TrainingText:
+    """Return the text to train on: for tuning, without the pairs that are ill-matched."""
+    if not (base and is_tuning(text, base)):
+        return text
+    found = group.broadcast(lambda: find_ill_matched(text, base.bundle, run.minutes, run.steps))
+    return without_pairs(text, found)
 
 
 def _make_model(

@@ -37,16 +37,19 @@ def open_base(init: str, corpus_options: CorpusOptions, model: dict[str, Any]) -
     return Base(bundle, is_reversed=manifest.source != corpus_options.source)
 
 
-def choose_recipe(text: TrainingText, base: Base | None, model: dict[str, Any]) -> Recipe:
-    """Return `tune` to adapt a base, or else a recipe for the text's size.
+def is_tuning(text: TrainingText, base: Base | None) -> bool:
+    """Return whether a run adapts its base, and is no later stage on the base's very corpora."""
+    if not base or base.is_reversed:
+        return False
+    earlier = {(credit.corpus, credit.pairs) for credit in base.bundle.manifest.training.data}
+    return earlier != {(credit.corpus, credit.pairs) for credit in text.credits}
 
-    A later stage on the very corpora that the base has had, and no others, has nothing to forget.
-    """
+
+def choose_recipe(text: TrainingText, base: Base | None, model: dict[str, Any]) -> Recipe:
+    """Return `tune` if the base has something to forget, or else a recipe for the text's size."""
     name, recipe = recipe_for(text.size, model)
-    if base and not base.is_reversed:
-        earlier = {(credit.corpus, credit.pairs) for credit in base.bundle.manifest.training.data}
-        if earlier != {(credit.corpus, credit.pairs) for credit in text.credits}:
-            name, recipe = "tune", load_recipe("tune")
+    if is_tuning(text, base):
+        name, recipe = "tune", load_recipe("tune")
     log.info("following the recipe %s", name)
     return recipe
 
