@@ -6,7 +6,9 @@ from tests.browser import chromium, enter, visiting
 from tests.commands import serving
 
 PICTURE = Path(__file__).parents[1] / "docs" / "page.png"
-TEXT, WORD = "She said that she had bought a new car for her family.", "bought"
+TEXT = "She said that she had bought a new car for her family. It has a sunroof and heated seats."
+"""A sentence whose links cross, and one that the shipped model doubts."""
+WORD = "bought"
 SCREEN = {"viewport": {"width": 1000, "height": 600}, "device_scale_factor": 1.6}
 
 if __name__ == "__main__":
@@ -16,5 +18,7 @@ if __name__ == "__main__":
         visiting(browser, str(client.base_url), **SCREEN) as page,
     ):
         enter(page, TEXT)
+        page.click("#previous")
+        page.locator("#alternatives:not([inert])", has_text="Familie").wait_for()
         page.locator(".word.source", has_text=WORD).click()
-        page.screenshot(path=PICTURE, full_page=True)
+        page.screenshot(path=PICTURE, full_page=True, animations="disabled")

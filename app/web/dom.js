@@ -21,7 +21,7 @@ function fill(element, attributes, children) {
   return element;
 }
 
-/** Change a text only if it differs, since a screen reader announces a live region's every change. */
+/** Change a text only if it differs, since a screen reader announces every change of a status. */
 export function setText(element, text) {
   if (element.textContent !== text) element.textContent = text;
 }

@@ -32,9 +32,9 @@ export function heatMap({ source_pieces, target_pieces, weights, centers, window
     const [t, s] = [cell.parentElement.sectionRowIndex, cell.cellIndex - 1];
     for (const lit of [cell, rowHeaders[t], columnHeaders[s]]) lit.classList.add("lit");
     tip.replaceChildren(
-      html("bdi", {}, rows[t]),
+      html("q", {}, html("bdi", {}, rows[t])),
       " looks at ",
-      html("bdi", {}, columns[s]),
+      html("q", {}, html("bdi", {}, columns[s])),
       " with weight ",
       html("strong", {}, weights[t][s].toFixed(4)),
       ...(centers ? ["; ", pt(), ` = ${centers[t].toFixed(2)}`] : []),
@@ -54,7 +54,7 @@ export function heatMap({ source_pieces, target_pieces, weights, centers, window
   return html("figure", { class: "heat-map" }, scroller, tip, legend(reach), caption);
 }
 
-/** Put the tip over a cell, or under it at the top of the window, and within the figure's width. */
+/** Put the tip over a cell, or under it at the top of the window. It stays within the figure. */
 function placeBeside(tip, cell) {
   const [box, figure] = [cell, tip.parentElement].map((each) => each.getBoundingClientRect());
   const left = box.x - figure.x + (box.width - tip.offsetWidth) / 2;

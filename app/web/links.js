@@ -141,7 +141,7 @@ function* blocksOf(words) {
   }
 }
 
-/** Join each block of punctuation to the one before, so that no full stop gets a line of its own. */
+/** Join a block of punctuation to the one before, so that no full stop has a line to itself. */
 function withMarksAttached(blocks) {
   const kept = [];
   for (const block of blocks) {

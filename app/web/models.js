@@ -34,7 +34,7 @@ export const languagesOf = (side, models = offered.models) =>
   [...new Set(models.map((model) => model[side]))]
     .sort((a, b) => languageName(a).localeCompare(languageName(b)));
 
-/** Whether a side may be left to the service: the source to detect, the target to follow from it. */
+/** Whether the service can settle a side: the source by detection, the target by the source. */
 export function mayBeAutomatic(side) {
   const sources = languagesOf("source");
   const settlesTarget = (source) => languagesOf("target", serving({ source })).length === 1;

@@ -17,7 +17,7 @@ import { commonEnds, unwrapped } from "./text.js";
 
 export const SIDES = ["source", "target"];
 
-/** The service's own threshold: with less confidence, a sentence is more likely wrong than right. */
+/** The service's threshold: with less confidence, a sentence is more likely wrong than right. */
 const DOUBTFUL_BELOW = 0.5;
 /** What numbers an item of a list, as in `b)` or `iv.`. */
 const ENUMERATOR = /^\(?(?:\p{L}|[ivx]+|[IVX]+)[.)]$/u;
