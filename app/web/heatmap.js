@@ -63,7 +63,7 @@ function placeBeside(tip, cell) {
   tip.style.top = `${(above < 0 ? box.bottom + TIP_GAP : above) - figure.y}px`;
 }
 
-/** The end piece is the last, and has no text. Nor may a piece that is a space or part of a letter. */
+/** The end piece is the last. It has no text, nor may a space or a part of a letter. */
 const labels = (pieces) =>
   pieces.map(({ text }, n) => text.trim() || (n === pieces.length - 1 ? "⟨end⟩" : "·"));
 
