@@ -14,8 +14,8 @@ from app.cli.lines import arriving_lines, name_of, open_input
 from app.cli.models import open_models
 from model.errors import RequestError, SizeError
 from model.files.base import InputFile, Limits, Segment
+from model.files.content import transcode
 from model.files.driver import FileTranslation, Style, extract, languages_of
-from model.files.encoding import transcode
 from model.files.html import declared_encoding
 from model.files.registry import HEAD_BYTES, FileFormat, format_of
 from model.files.report import Report

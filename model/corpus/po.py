@@ -1,6 +1,5 @@
 """Read the translations of a gettext catalogue."""
 
-import io
 from collections.abc import Iterator, Sequence
 from itertools import repeat
 from pathlib import Path
@@ -8,7 +7,7 @@ from pathlib import Path
 from model.corpus.entries import FUZZY, UNTRANSLATED, CorpusOptions, Entry, Pair
 from model.errors import DataError
 from model.formats.compression import opened, uncompressed
-from model.formats.lines import read_lines
+from model.formats.encoding import Encoding
 from model.formats.po.catalogue import ENGLISH_PLURALS, Catalogue, Message, declared_encoding
 from model.formats.varieties import LanguageError
 from model.text.mnemonics import without_mnemonic
@@ -54,9 +53,9 @@ def _read(path: Path, encoding: str | None) -> Catalogue:
         data = file.read(MAX_BYTES + 1)
     if len(data) > MAX_BYTES:
         raise DataError(f"{path} is over the limit of {MAX_BYTES:,} bytes")
-    encoding = encoding or declared_encoding(data)
-    text = "".join(read_lines(io.BytesIO(data), str(path), encoding))
-    return Catalogue.parse(text, str(uncompressed(path)), encoding)
+    found = Encoding.of(data, str(path), encoding, declared_encoding(data))
+    text = "".join(found.decode([data[len(found.mark) :]], str(path)))
+    return Catalogue.parse(text, str(uncompressed(path)), found.codec)
 
 
 def _pairs(message: Message, catalogue: Catalogue) -> Iterator[Pair]:

@@ -10,12 +10,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from xml.sax.saxutils import escape
 
-from model.errors import SizeError
-from model.files.base import MAX_SEGMENTS, Extraction, InputFile, Segment
-from model.files.encoding import decode
+from model.files.base import Extraction, InputFile, Segment
+from model.files.content import transcode
 from model.files.splicing import Element, read_elements, splice
 from model.files.tagged import SizeCheck, Tag, TaggedText, paired
-from model.formats.lines import declared_xml_encoding
+from model.formats.encoding import declared_xml_encoding
 from model.results import Result
 from model.text.spans import Span
 
@@ -61,16 +60,13 @@ class _Value:
 
 
 def extract(file: InputFile) -> Extraction:
-    decoded = decode(file, declared_xml_encoding(file.data))
-    data = decoded.text.encode()
+    content = transcode(file, declared_xml_encoding(file.data))
     values: list[_Value] = []
-    line, read, locale, size = 1, 0, None, SizeCheck()
-    for element, root in _translatable(data, file.name):
-        line, read = line + data.count(b"\n", read, element.start), element.start
-        values.append(_read_value(element, f"line {line}", size))
+    locale, size = None, SizeCheck()
+    for element, root in _translatable(content.data, file.name):
+        values.append(_read_value(element, size))
         locale = locale if len(values) > 1 else root.value_span("tools:locale")
-        if len(values) > MAX_SEGMENTS:
-            raise SizeError("file", MAX_SEGMENTS, "paragraphs or strings")
+        file.limits.check(segments=len(values))
 
     def merge(results: Sequence[Result], target: str) -> bytes:
         edits = [
@@ -80,7 +76,7 @@ def extract(file: InputFile) -> Extraction:
         ]
         if locale and edits:
             edits.append((locale, target.encode()))
-        return decoded.encode(splice(data, edits).decode(), "xmlcharrefreplace")
+        return content.encode(splice(content.data, edits))
 
     return Extraction([value.segment for value in values], merge)
 
@@ -98,7 +94,7 @@ def _translatable(data: bytes, name: str) -> Iterator[tuple[Element, Element]]:
             yield element, ancestors[0]
 
 
-def _read_value(element: Element, location: str, size: SizeCheck) -> _Value:
+def _read_value(element: Element, size: SizeCheck) -> _Value:
     start, end = element.content
     written = element.data[start:end].decode()
     size.add(written)
@@ -110,7 +106,7 @@ def _read_value(element: Element, location: str, size: SizeCheck) -> _Value:
     span = start + in_quotes, start + len(written.encode()) - in_quotes
     as_xml = escape(written) if wrapped else _CDATA.sub(lambda part: escape(part[1]), written)
     string = _unescape(as_xml)
-    return _Value(span, string, bool(wrapped), in_quotes, string.segment(location))
+    return _Value(span, string, bool(wrapped), in_quotes, string.segment(f"line {element.line}"))
 
 
 def _unescape(written: str) -> TaggedText:

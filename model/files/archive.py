@@ -2,7 +2,6 @@
 
 import copy
 import io
-import re
 import shutil
 import struct
 import zipfile
@@ -12,8 +11,9 @@ from itertools import islice
 
 from model.errors import DataError, SizeError
 from model.files.base import InputFile
-from model.files.encoding import decode
-from model.files.splicing import Element, read_elements
+from model.files.content import transcode
+from model.files.splicing import Element, read_elements, splice
+from model.formats.encoding import XML_DECLARATION, declared_xml_encoding
 
 # Set by judgement. A million characters of Word's XML are some 10 to 30 MiB.
 MAX_PARTS = 10_000
@@ -39,7 +39,6 @@ _ENCRYPTED, _SIZES_FOLLOW_DATA = 1 << 0, 1 << 3
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 """How Office's old binary files begin, and the envelope in which it encrypts its new ones."""
 _ENCRYPTED_PACKAGE = "EncryptedPackage".encode("utf-16-le")
-_DECLARED_ENCODING = re.compile(rb"""<\?xml[^>]*\sencoding\s*=\s*["']([\w.-]+)""")
 
 
 def markup_bytes(data: bytes) -> int:
@@ -119,22 +118,18 @@ class Archive:
             self._bytes_read += size
         if self._bytes_read > MAX_MARKUP_BYTES:
             raise SizeError("file", MAX_MARKUP_BYTES, "bytes of markup when unpacked")
+        unpacked = io.BytesIO()
         with self._zip.open(name) as stream:
-            shutil.copyfileobj(
-                stream, unpacked := io.BytesIO()
-            )  # One `read` would take twice that.
+            shutil.copyfileobj(stream, unpacked)  # One `read` would take twice the memory.
         data = unpacked.getvalue()
         self._tags_read += data.count(b"<") if is_new else 0
         if self._tags_read > MAX_TAGS:
             raise SizeError("file", MAX_TAGS, "tags")
-        declared = _DECLARED_ENCODING.match(data)
-        encoding = declared[1].decode().lower() if declared else "utf-8"
-        if encoding == "utf-8" and not data.startswith((b"\xff\xfe", b"\xfe\xff")):
-            return data
-        data = decode(InputFile(self.label(name), data), encoding).text.encode()
-        if declared := _DECLARED_ENCODING.match(data):
-            return data[: declared.start(1)] + b"UTF-8" + data[declared.end(1) :]
-        return data
+        content = transcode(InputFile(self.label(name), data), declared_xml_encoding(data))
+        declared = XML_DECLARATION.match(content.data)
+        if declared and declared[1].upper() != b"UTF-8":
+            return splice(content.data, [(declared.span(1), b"UTF-8")])
+        return content.data
 
     def entries(
         self,

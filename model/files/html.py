@@ -3,9 +3,9 @@
 import re
 
 from model.files.base import Extraction, InputFile
-from model.files.encoding import transcode
+from model.files.content import transcode
 from model.files.markup_segments import extract_paragraphs
-from model.formats.lines import declared_xml_encoding
+from model.formats.encoding import declared_xml_encoding
 
 _META = re.compile(
     rb"""<!--.*?(?:-->|\Z) | <meta\s (?: (?!charset\s*=) [^<>] )*+ charset\s*=\s*["']?([\w.:-]+)""",
@@ -24,7 +24,7 @@ def declared_encoding(data: bytes) -> str | None:
 
 
 def _meta_charset(data: bytes) -> str | None:
-    """Return the encoding that a `meta` element declares. One that can be read is not UTF-16."""
+    """Return the encoding that a `meta` element declares. It cannot rightly name UTF-16."""
     names = (found[1].decode() for found in _META.finditer(data, 0, _HEAD_BYTES) if found[1])
     name = next(names, None)
     return None if name and name.lower().startswith(("utf-16", "unicode")) else name

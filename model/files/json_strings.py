@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import partial
 
 from model.errors import DataError, SizeError
-from model.files.base import MAX_SEGMENTS, Extraction, InputFile
-from model.files.encoding import decode
+from model.files.base import Extraction, InputFile, Limits
+from model.files.content import decode
 from model.files.splicing import splice
 from model.files.tagged import SizeCheck, Tag, TaggedText, paired
 from model.results import Result
@@ -51,7 +51,7 @@ class _Container:
 def extract(file: InputFile) -> Extraction:
     decoded = decode(file)
     text = decoded.text
-    values, locale = _find_values(text)
+    values, locale = _find_values(text, file.limits)
     _check_syntax(text, file.name)
     strings, segments, size = [], [], SizeCheck()
     line, read = 1, 0
@@ -83,10 +83,10 @@ def extract(file: InputFile) -> Extraction:
     return Extraction(segments, merge)
 
 
-def _find_values(text: str) -> tuple[list[_Value], _Value | None]:
+def _find_values(text: str, limits: Limits) -> tuple[list[_Value], _Value | None]:
     """Return the strings to translate, and ARB's `@@locale`. The syntax is not yet checked.
 
-    What stands under a key that begins with `@` or `$` is about the messages, and is none.
+    What stands under a key that begins with `@` or `$` is metadata, and is left out.
     """
     values: list[_Value] = []
     locale = None
@@ -110,8 +110,7 @@ def _find_values(text: str) -> tuple[list[_Value], _Value | None]:
                 values[inner.first_value :] = (v for v in own if v.key in _MESSAGE_KEYS)
         if len(stack) > MAX_DEPTH + 1:
             raise SizeError("file", MAX_DEPTH, "levels of JSON")
-        if len(values) > MAX_SEGMENTS:
-            raise SizeError("file", MAX_SEGMENTS, "paragraphs or strings")
+        limits.check(segments=len(values))
     return values, locale
 
 

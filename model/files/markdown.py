@@ -1,7 +1,7 @@
 """Markdown files."""
 
 from model.files.base import Extraction, InputFile
-from model.files.encoding import transcode
+from model.files.content import transcode
 from model.files.markup_segments import extract_paragraphs
 
 

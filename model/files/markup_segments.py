@@ -17,7 +17,7 @@ from itertools import chain
 
 from model.errors import DataError, RequestError, SizeError
 from model.files.base import MAX_CHARACTERS, Extraction, InputFile, Segment
-from model.files.encoding import Transcoded
+from model.files.content import Transcoded
 from model.markup.chunks import (
     LINE_ENDS,
     Chunk,
@@ -78,7 +78,7 @@ def extract_paragraphs(file: InputFile, content: Transcoded, format: MarkupForma
 
         sources = (result.source for result in results if result.source not in (target, UNKNOWN))
         languages = (language, target) if (language := next(sources, None)) else None
-        writer = Writer(source, languages, content.encoding)
+        writer = Writer(source, languages, content.encoding.codec)
         return content.encode(
             writer.write(translated(0, body), translated(body, len(source.chunks)))
         )

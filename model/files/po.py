@@ -7,8 +7,9 @@ from dataclasses import dataclass, replace
 
 from model.errors import DataError, SizeError
 from model.files.base import MAX_CHARACTERS, Extraction, InputFile, Segment
-from model.files.encoding import Decoded, decode
+from model.files.content import Decoded, decode
 from model.files.splicing import splice
+from model.formats.encoding import Encoding
 from model.formats.po.catalogue import (
     Catalogue,
     Message,
@@ -35,12 +36,11 @@ log = logging.getLogger(__name__)
 
 
 def extract(file: InputFile) -> Extraction:
-    if len(file.data) > (
-        max_bytes := _BYTES_PER_CHARACTER * max(file.limits.characters, MAX_CHARACTERS)
-    ):
+    max_bytes = _BYTES_PER_CHARACTER * max(file.limits.characters, MAX_CHARACTERS)
+    if len(file.data) > max_bytes:
         raise SizeError("file", max_bytes, "bytes for a PO file")
     decoded = decode(file, declared_encoding(file.data))
-    catalogue = Catalogue.parse(decoded.text, file.name, decoded.encoding)
+    catalogue = Catalogue.parse(decoded.text, file.name, decoded.encoding.codec)
     untranslated: list[Message] = []
     segments: list[Segment] = []
     for message in catalogue.messages():
@@ -120,14 +120,14 @@ class _Filling:
 
     def _encode(self, edits: Sequence[_Edit], fields: Mapping[str, str]) -> bytes:
         """Return the edited file in its own charset, or in UTF-8 if that will not do."""
-        decoded = self.decoded
+        decoded, (codec, mark) = self.decoded, self.decoded.encoding
         try:
-            "".join(text for _, text in edits).encode(decoded.encoding)
+            "".join(text for _, text in edits).encode(codec)
         except UnicodeError:
-            log.warning("%s cannot spell the translations, so they are UTF-8", decoded.encoding)
+            log.warning("%s cannot spell the translations, so they are UTF-8", codec)
             fields = {**fields, **_UTF_8}
-        if "Content-Type" in fields and decoded.mark != codecs.BOM_UTF8:
-            decoded = replace(decoded, encoding="utf-8", mark=b"")
+        if "Content-Type" in fields and mark != codecs.BOM_UTF8:
+            decoded = replace(decoded, encoding=Encoding())
         header = [header_edit(self.catalogue, fields)] if fields else []
         return decoded.encode(splice(self.catalogue.text, [*header, *edits]))
 

@@ -26,9 +26,13 @@ _CHUNK_BYTES = 2**17
 
 _START_TAG = re.compile(rb"""<(?:[^>"']++|"[^"]*+"|'[^']*+')*+>""")
 _NAME = re.compile(rb"<([^\s/>]+)")
-_NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+"""The characters that XML 1.0 cannot hold, even as references."""
 _IN_ATTRIBUTE = {'"': "&quot;", "'": "&apos;", "\n": "&#10;", "\r": "&#13;", "\t": "&#9;"}
-_ATTRIBUTE = re.compile(rb"""\s([^\s=]++)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)')""")
+_ATTRIBUTE = re.compile(rb"""\s(?P<name>[^\s=]++)\s*+=\s*+(?P<quoted>"[^"]*+"|'[^']*+')""")
+
+Edit = tuple[Span, bytes]
+"""A stretch of a file, and what is to replace it."""
 
 
 @dataclass(slots=True, eq=False)
@@ -38,6 +42,8 @@ class Element:
     name: str
     attributes: dict[str, str]
     start: int
+    line: int
+    """The line that its start tag begins on."""
     content_end: int = 0
     end: int = 0
     children: list["Element | str"] = field(default_factory=list)
@@ -76,6 +82,14 @@ class Element:
         return "".join(self.written_name.decode().rpartition(":")[:2])
 
     @property
+    def written_tags(self) -> tuple[bytes, bytes]:
+        """A start tag and an end tag to put content between, even if it is written as `<a/>`."""
+        start_tag = self.data[slice(*self.start_tag)]
+        if start_tag.endswith(b"/>"):
+            start_tag = start_tag[:-2].rstrip() + b">"
+        return start_tag, b"</" + self.written_name + b">"
+
+    @property
     def elements(self) -> list["Element"]:
         return [child for child in self.children if isinstance(child, Element)]
 
@@ -95,11 +109,11 @@ class Element:
         """Return the span of an attribute's value, between the quotes, if it has the attribute."""
         # Declarations of namespaces are in the tag, but not always among the attributes.
         written = _ATTRIBUTE.finditer(self.data, *self.start_tag)
-        matches = (match for match in written if match[1].partition(b":")[0] != b"xmlns")
+        matches = (match for match in written if match["name"].partition(b":")[0] != b"xmlns")
         names = (name for name in self.attributes if name.partition(":")[0] != "xmlns")
         for name, match in zip(names, matches, strict=True):
             if name == attribute:
-                return match.span(match.lastindex or 0)
+                return match.start("quoted") + 1, match.end("quoted") - 1
         return None
 
 
@@ -136,9 +150,21 @@ def splice(text: AnyStr, edits: Iterable[tuple[Span, AnyStr]]) -> AnyStr:
     return text[:0].join(parts)
 
 
+def with_attributes(start_tag: bytes, attributes: Mapping[str, str]) -> bytes:
+    """Return a start tag with these attributes, whose values need no escaping, and its others."""
+    missing = {name.encode(): f'"{value}"'.encode() for name, value in attributes.items()}
+    edits = [
+        (found.span("quoted"), missing.pop(found["name"]))
+        for found in _ATTRIBUTE.finditer(start_tag)
+        if found["name"] in missing
+    ]
+    added = b"".join(b" " + name + b"=" + value for name, value in missing.items())
+    return splice(start_tag, edits)[:-1] + added + b">"
+
+
 def escaped(text: str, in_attribute: bool = False) -> str:
     """Return text as XML. What XML cannot hold, and a memory may have, becomes a space."""
-    return escape(_NOT_XML.sub(" ", text), _IN_ATTRIBUTE if in_attribute else {})
+    return escape(NOT_XML.sub(" ", text), _IN_ATTRIBUTE if in_attribute else {})
 
 
 class _Reader:
@@ -188,7 +214,8 @@ class _Reader:
         with_prefix = self._with_prefix
         if attributes:
             attributes = {with_prefix(key): value for key, value in attributes.items()}
-        element = Element(self._data, with_prefix(name), attributes, self._parser.CurrentByteIndex)
+        start, line = self._parser.CurrentByteIndex, self._parser.CurrentLineNumber
+        element = Element(self._data, with_prefix(name), attributes, start, line)
         if len(self._ancestors) + len(self._open) >= MAX_DEPTH:
             self._refuse(f"over the limit of {MAX_DEPTH} levels of markup")
         if self._open:

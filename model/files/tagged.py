@@ -13,6 +13,7 @@ from xml.sax.saxutils import escape, unescape
 
 from model.errors import SizeError
 from model.files.base import MAX_CHARACTERS, Segment
+from model.files.splicing import NOT_XML
 from model.markup import TagRules
 
 MAX_NESTING = 40
@@ -27,7 +28,6 @@ _KEPT = re.compile("code|kbd|pre|rt|samp|tt|var|xliff:g")
 _RULES = TagRules(ignore=frozenset(["kept"]), splitting=frozenset(["block"]))
 
 _NAME = re.compile(r"(?:<|&lt;)(/?)([\w:-]*)")
-_NOT_XML = re.compile("[\0-\x08\v\f\x0e-\x1f\ufffe\uffff]")
 _OUR_TAG = re.compile(r'<(?:(/)\w+|char n="(\d+)"/|\w+ n="(\d+)"[^>]*)>')
 
 
@@ -143,4 +143,4 @@ def _our_tag(tag: Tag, attributes: str) -> str:
 
 
 def _as_xml(text: str) -> str:
-    return _NOT_XML.sub(lambda match: f'<char n="{ord(match[0])}"/>', escape(text))
+    return NOT_XML.sub(lambda match: f'<char n="{ord(match[0])}"/>', escape(text))

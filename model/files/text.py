@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from model.files.base import Extraction, InputFile, Segment
-from model.files.encoding import decode
+from model.files.content import decode
 from model.layout.grouping import group_lines
 from model.results import Result
 

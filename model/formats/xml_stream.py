@@ -1,7 +1,7 @@
 """Stream the repeated elements of an XML file, so that its size does not matter."""
 
-import io
 from collections.abc import Iterator, Set
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple, NoReturn
 from xml.etree.ElementTree import Element, TreeBuilder
@@ -9,7 +9,7 @@ from xml.parsers import expat
 
 from model.errors import DataError
 from model.formats.compression import opened
-from model.formats.lines import codec_named, declared_xml_encoding
+from model.formats.encoding import Encoding, declared_xml_encoding
 
 MAX_DEPTH = 200
 """Keeps code that recurses over a unit well within Python's recursion limit."""
@@ -33,17 +33,15 @@ def read_units(path: Path, encoding: str | None, names: Set[str]) -> Iterator[Un
     collector = _Collector(path, names)
     try:
         with opened(path) as file:
+            head = file.peek(_CHUNK_BYTES)
+            found = Encoding.of(head, str(path), encoding, declared_xml_encoding(head))
+            file.read(len(found.mark))
             # Expat itself knows only UTF-8, UTF-16 and the encodings of one byte a character.
-            encoding = encoding or declared_xml_encoding(file.peek(_CHUNK_BYTES))
-            text = io.TextIOWrapper(file, codec_named(encoding)) if encoding else file
-            while chunk := text.read(_CHUNK_BYTES):
-                yield from collector.feed(chunk)
-            yield from collector.feed(b"")
-    except (expat.ExpatError, ValueError, LookupError) as error:
-        raise DataError(
-            f"{path} is not readable XML: {error}. If its encoding is at fault, name the right one "
-            "with --encoding"
-        ) from error
+            for text in found.decode(iter(partial(file.read, _CHUNK_BYTES), b""), str(path)):
+                yield from collector.feed(text)
+            yield from collector.feed("")
+    except expat.ExpatError as error:
+        raise DataError(f"{path} is not well-formed XML: {error}") from error
 
 
 class _Collector:
@@ -62,7 +60,7 @@ class _Collector:
         parser.EntityDeclHandler = self._refuse_declaration
         parser.SkippedEntityHandler = self._refuse_reference
 
-    def feed(self, chunk: bytes | str) -> list[Unit]:
+    def feed(self, chunk: str) -> list[Unit]:
         """Parse a chunk, which is empty at the end, and return the units that it finishes."""
         self._parser.Parse(chunk, not chunk)
         if self._depth and self._parser.CurrentByteIndex - self._first_byte > MAX_UNIT_BYTES:

@@ -18,11 +18,10 @@ from model.files.office.items import Item, Kind
 from model.files.office.language_tags import LanguageTags
 from model.files.office.paragraphs import stretches_of
 from model.files.office.segments import MarkedText
-from model.files.splicing import MAX_ELEMENT_BYTES, Element, escaped, read_elements
+from model.files.splicing import MAX_ELEMENT_BYTES, Edit, Element, escaped, read_elements
 from model.results import Result
 from model.text.spans import Span
 
-_Edit = tuple[Span, bytes]
 _Translate = Callable[[Segment], str]
 
 _CHUNK_BYTES = 2**20
@@ -137,7 +136,7 @@ class _PartWriter:
                 read = element.end
         yield from _in_chunks(data, read, len(data))
 
-    def _edits(self, element: Element) -> list[_Edit]:
+    def _edits(self, element: Element) -> list[Edit]:
         """Return the edits within an element, in order. Notes and text boxes nest paragraphs."""
         dialect = self._dialect
         if dialect.is_kept(element):
@@ -160,7 +159,7 @@ class _PartWriter:
             edits.sort()
         return edits
 
-    def _plain_edit(self, span: Span, text: str, in_attribute: bool = False) -> Iterator[_Edit]:
+    def _plain_edit(self, span: Span, text: str, in_attribute: bool = False) -> Iterator[Edit]:
         if any(map(str.isalpha, text)):
             translation = self._translate(Segment(text, self._location))
             if translation != text:
@@ -185,7 +184,7 @@ class _PartWriter:
         return translated if changed else None
 
     def _write(
-        self, items: Sequence[Item], paragraph: Element, edits: Sequence[_Edit]
+        self, items: Sequence[Item], paragraph: Element, edits: Sequence[Edit]
     ) -> Iterator[bytes]:
         """Yield the XML of a paragraph's items. `edits` are those of what is nested in it."""
         after_space = True
@@ -200,7 +199,7 @@ class _PartWriter:
                 yield from (self._copy(span, edits) for span in item.xml)
                 after_space &= item.kind is not Kind.OBJECT
 
-    def _copy(self, span: Span, edits: Sequence[_Edit]) -> bytes:
+    def _copy(self, span: Span, edits: Sequence[Edit]) -> bytes:
         """Return a stretch of the part, with those of the `edits` that lie in it."""
         chunks: list[bytes] = []
         read = span[0]

@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from model.files.base import Extraction, InputFile
-from model.files.encoding import decode
+from model.files.content import decode
 from model.files.splicing import splice
 from model.files.subtitles.cues import ENTITY, is_webvtt, read_cue_lines
 from model.files.subtitles.passages import read_passages

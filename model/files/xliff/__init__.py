@@ -6,11 +6,10 @@ from typing import NamedTuple
 
 from model.errors import DataError, SizeError
 from model.files.base import Extraction, InputFile, Segment
-from model.files.encoding import Transcoded, transcode
-from model.files.splicing import Element, read_elements, splice
+from model.files.content import Transcoded, transcode
+from model.files.splicing import Element, read_elements, splice, with_attributes
 from model.files.xliff.blanks import Blank, blanks_of
-from model.files.xliff.tags import Tag, with_attributes
-from model.formats.lines import declared_xml_encoding
+from model.formats.encoding import declared_xml_encoding
 from model.languages import language_of
 from model.results import Result
 
@@ -33,14 +32,14 @@ class _Filling:
     content: Transcoded
     blanks: Sequence[Blank]
     declared_target: str | None
-    unlabelled: Mapping[Tag, str]
-    """The tags that must be given the target language, each with the name of its attribute."""
+    unlabelled: Mapping[Element, str]
+    """The elements that must be given the target language, each with the name of its attribute."""
 
     def merge(self, results: Sequence[Result], language: str) -> bytes:
         remaining, tag = iter(results), self.declared_target or language
         edits = [edit for blank in self.blanks for edit in blank.fill(remaining, tag)]
-        for (span, written), name in self.unlabelled.items():
-            edits.append((span, with_attributes(written, {name: tag})))
+        for element, name in self.unlabelled.items():
+            edits.append((element.start_tag, with_attributes(element.written_tags[0], {name: tag})))
         return self.content.encode(splice(self.content.data, edits))
 
 
@@ -50,8 +49,8 @@ def extract(file: InputFile) -> Extraction:
     segments: list[Segment] = []
     holders: dict[Element, _LanguageAttributes] = {}
     codes = 0
-    for unit, ancestors, line in _units(content.data, file.name):
-        for blank in blanks_of(unit, ancestors, line):
+    for unit, ancestors in _units(content.data, file.name):
+        for blank in blanks_of(unit, ancestors):
             blanks.append(blank)
             segments += (text.segment for text in blank.texts)
             holders.setdefault(*_language_holder(unit, ancestors))
@@ -61,7 +60,7 @@ def extract(file: InputFile) -> Extraction:
     source = _only_tag({e.attributes.get(n.source, "") for e, n in holders.items()}, "source", file)
     target = _only_tag({e.attributes.get(n.target, "") for e, n in holders.items()}, "target", file)
     unlabelled = {
-        Tag.of(holder): names.target
+        holder: names.target
         for holder, names in holders.items()
         if not holder.attributes.get(names.target)
     }
@@ -73,9 +72,9 @@ def extract(file: InputFile) -> Extraction:
     )
 
 
-def _units(data: bytes, name: str) -> Iterator[tuple[Element, Sequence[Element], int]]:
-    """Yield each `trans-unit`, or `unit` of XLIFF 2, with its ancestors and its line."""
-    has_root, line, counted = False, 1, 0
+def _units(data: bytes, name: str) -> Iterator[tuple[Element, Sequence[Element]]]:
+    """Yield each `trans-unit`, or `unit` of XLIFF 2, with its ancestors."""
+    has_root = False
 
     def is_unit(element: Element) -> bool:
         nonlocal has_root
@@ -84,9 +83,7 @@ def _units(data: bytes, name: str) -> Iterator[tuple[Element, Sequence[Element],
         has_root = True
         return element.name in ("trans-unit", "unit")
 
-    for unit, ancestors in read_elements(data, name, is_unit, _PREFIXES):
-        line, counted = line + data.count(b"\n", counted, unit.start), unit.start
-        yield unit, ancestors, line
+    return read_elements(data, name, is_unit, _PREFIXES)
 
 
 def _language_holder(

@@ -5,9 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from model.corpus.review import UNTRANSLATED_STATES
-from model.files.splicing import Element
+from model.files.splicing import Edit, Element, with_attributes
 from model.files.xliff.codes import CodedText
-from model.files.xliff.tags import Tag, tags_of, with_attributes
 from model.results import Result
 from model.text.spans import Span
 
@@ -16,8 +15,6 @@ _MAX_INDENTATION = 200
 """How many bytes before a source are searched for its indentation, which a new target copies."""
 _MAX_SHARED_LENGTH = 200
 """How much is read of a unit's id and of its original data, which many segments may refer to."""
-
-Edit = tuple[Span, bytes]
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,8 +28,8 @@ class Blank:
     """An empty `xml:lang` in it is to be given the target language."""
     content: Sequence[bytes | CodedText]
     end_tag: bytes
-    segment_tag: Tag | None
-    """The start tag of its `segment`, where XLIFF 2 has the state."""
+    segment_tag: tuple[Span, bytes] | None
+    """The span and the bytes of the start tag of its `segment`, where XLIFF 2 has the state."""
 
     @property
     def texts(self) -> list[CodedText]:
@@ -51,19 +48,20 @@ class Blank:
         attributes = {"xml:lang": language} if b'xml:lang=""' in self.start_tag else {}
         if self.segment_tag:
             state = {"state": "initial", "subState": f"luong:{origin}"}
-            yield self.segment_tag.span, with_attributes(self.segment_tag.written, state)
+            span, written = self.segment_tag
+            yield span, with_attributes(written, state)
         else:
             attributes |= {"state": "needs-review-translation", "state-qualifier": origin}
         start_tag = with_attributes(self.start_tag, attributes)
         yield self.span, b"".join([self.indentation, start_tag, *content, self.end_tag])
 
 
-def blanks_of(unit: Element, ancestors: Sequence[Element], line: int) -> Iterator[Blank]:
+def blanks_of(unit: Element, ancestors: Sequence[Element]) -> Iterator[Blank]:
     """Yield the targets of a unit that are to be written."""
     if _inherited("translate", unit, *reversed(ancestors)) == "no":
         return
     name = unit.attributes.get("id", "")[:_MAX_SHARED_LENGTH]
-    location = f"line {line}" + (name and f" (unit {name})")
+    location = f"line {unit.line}" + (name and f" (unit {name})")
     originals = found.elements if (found := unit.find("originalData")) else []
     data = {each.attributes.get("id", ""): each.text[:_MAX_SHARED_LENGTH] for each in originals}
     parents = [e for e in unit.elements if e.name == "segment"] if unit.name == "unit" else [unit]
@@ -75,7 +73,7 @@ def blanks_of(unit: Element, ancestors: Sequence[Element], line: int) -> Iterato
         texts = [(gap, CodedText.read(text, location, keeps_lines, data)) for gap, text in gaps]
         is_partly_done = target and target.start < gaps[0][0].start < target.end
         content = _content(target if target and is_partly_done else source, texts)
-        segment_tag = Tag.of(parent) if parent is not unit else None
+        segment_tag = (parent.start_tag, parent.written_tags[0]) if parent is not unit else None
         yield _blank(parent.find("source") or source, source, target, content, segment_tag)
 
 
@@ -121,7 +119,7 @@ def _content(
     for element, text in texts:
         if element is template:
             return [text]
-        start_tag, end_tag = tags_of(element)
+        start_tag, end_tag = element.written_tags
         content += data[read : element.start] + start_tag, text, end_tag
         read = element.end
     return [*content, data[read:end]]
@@ -132,16 +130,16 @@ def _blank(
     previous: Element,
     target: Element | None,
     content: Sequence[bytes | CodedText],
-    segment_tag: Tag | None,
+    segment_tag: tuple[Span, bytes] | None,
 ) -> Blank:
     """Return a blank in place of `target`, or else a new one that follows `previous`."""
     if target:
-        start_tag, end_tag = tags_of(target)
+        start_tag, end_tag = target.written_tags
         return Blank(target.span, b"", start_tag, content, end_tag, segment_tag)
     # The source's tags have the right prefix and `xml:space`, but not the right language.
     name = source.written_name
     new_name = name.removesuffix(source.name.encode()) + b"target"
-    start_tag, end_tag = (tag.replace(name, new_name, 1) for tag in tags_of(source))
+    start_tag, end_tag = (tag.replace(name, new_name, 1) for tag in source.written_tags)
     if "xml:lang" in source.attributes:
         start_tag = with_attributes(start_tag, {"xml:lang": ""})
     before = source.data[max(source.start - _MAX_INDENTATION, 0) : source.start]

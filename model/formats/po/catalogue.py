@@ -1,6 +1,5 @@
 """Parse a gettext catalogue, and record where each message stands, so that it can be edited."""
 
-import codecs
 import gettext
 import re
 from collections.abc import Callable, Iterator
@@ -12,6 +11,7 @@ from typing import NamedTuple
 import langcodes
 
 from model.errors import DataError
+from model.formats.encoding import is_text_encoding
 from model.formats.po.strings import unescape
 from model.languages import language_of
 from model.text.spans import Span
@@ -165,15 +165,10 @@ def parse_plural_rule(rule: str) -> PluralRule | None:
     return PluralRule(int(found[1]), form_of)
 
 
-def declared_encoding(data: bytes) -> str:
-    """Return the header's charset, or UTF-8 if it is a template's `CHARSET` or there is a BOM."""
-    if not data.startswith(codecs.BOM_UTF8) and (found := _CHARSET.search(data)):
-        try:
-            "".encode(charset := found[1].decode())
-        except LookupError:
-            return "utf-8"
-        return charset
-    return "utf-8"
+def declared_encoding(data: bytes) -> str | None:
+    """Return the header's charset, unless it is no encoding, as a template's `CHARSET` is not."""
+    found = _CHARSET.search(data)
+    return charset if found and is_text_encoding(charset := found[1].decode()) else None
 
 
 def _language_tag(locale: str) -> str | None:

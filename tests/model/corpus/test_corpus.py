@@ -62,12 +62,18 @@ def test_tables_as_people_save_them(read, name, content):
     assert read({name: content}) == PAIRS
 
 
-@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-16-le", "cp1252"])
 def test_another_encoding_is_refused_until_it_is_named(read, encoding):
     files = {"a.tsv": TABLE.encode(encoding)}
     with pytest.raises(DataError, match=r"a\.tsv.*--encoding"):
         read(files)
     assert read(files, encoding=encoding) == PAIRS
+
+
+@pytest.mark.parametrize("named", [None, "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le"])
+def test_a_byte_order_mark_settles_the_encoding(read, encoding, named):
+    assert read({"a.tsv": f"\ufeff{TABLE}".encode(encoding)}, encoding=named) == PAIRS
 
 
 def test_a_note_in_one_of_the_languages_is_not_taken_for_its_text(read):

@@ -112,7 +112,7 @@ def test_a_folder_gives_what_it_has_for_these_languages(tmp_path):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("a.xlf", XLIFF_1.replace("</group>", "").encode(), "not readable XML.*line 9"),
+        ("a.xlf", XLIFF_1.replace("</group>", "").encode(), "not well-formed XML.*line 9"),
         ("a.xlf", XLIFF_1.encode("cp1252"), "--encoding"),
         ("a.xlf", XLIFF_2.replace('"de"', '"fr"').encode(), "no pair in en and de; it has en, fr"),
         ("a.tmx", b'<!DOCTYPE tmx [<!ENTITY a "b">]><tmx>&a;</tmx>', "declares entities"),
