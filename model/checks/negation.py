@@ -26,7 +26,7 @@ class Negations:
         return [span for span in found if not any(a <= span[0] < b for a, b in idioms)]
 
     def count_all(self, text: str) -> int:
-        """Count the words that could stand for a negation of the other side."""
+        """Count the negations of all three kinds."""
         return len(self.stated_or_implied.findall(text))
 
 
@@ -49,11 +49,13 @@ def unmatched_negations(
     if not (source and target):
         return [], []
     in_source, in_target = source.find(texts[0]), target.find(texts[1])
-    if len(in_source) > len(in_target) and len(in_source) > target.count_all(texts[1]):
-        return in_source, []
-    if len(in_target) > len(in_source) and len(in_target) > source.count_all(texts[0]):
-        return [], in_target
-    return [], []
+    if len(in_source) == len(in_target):
+        return [], []
+    # An implied negation excuses a missing one, unless it translates another that is implied.
+    surplus = source.count_all(texts[0]) - target.count_all(texts[1])
+    if len(in_source) > len(in_target):
+        return (in_source if surplus > 0 else []), []
+    return [], (in_target if surplus < 0 else [])
 
 
 def _any_of(entries: str) -> re.Pattern[str]:
