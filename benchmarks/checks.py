@@ -114,8 +114,9 @@ class Bench:
             repair = seconds["with"] - seconds["without"]
             print(f"{name}: repair adds {repair / total:.1%}, and confidence {checks / total:.1%}")
 
-            negations = negations_of(languages[0])
+            negations, written = map(negations_of, languages)
             assert negations
+            assert written
             negated = [i for i, (source, _) in enumerate(pairs) if negations.find(source)]
             for variant in variants:
                 results = plan.finish({model: found[variant]})
@@ -124,10 +125,17 @@ class Bench:
                 lost = [
                     i for i in negated if unmatched_negations((pairs[i][0], texts[i]), languages)[0]
                 ]
-                unwarned = sum(not _has(results[i], "negation") for i in lost)
+                # The reference finds what the check passes, but not all of that is a loss.
+                unwarned = sum(
+                    len(written.find(texts[i]))
+                    < min(len(negations.find(pairs[i][0])), len(written.find(pairs[i][1])))
+                    for i in negated
+                    if not _has(results[i], "negation")
+                )
                 print(
                     f"  {variant} repair: BLEU {bleu:.2f}; of {len(negated):,} negated texts "
-                    f"{len(lost)} lose a negation, {unwarned} of them without a warning"
+                    f"{len(lost)} lose a negation and say so, and {unwarned} without a warning "
+                    "have fewer than both their source and their reference"
                 )
 
     def inventions(self) -> None:

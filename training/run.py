@@ -80,7 +80,8 @@ def train(run: Run, started: float) -> int:
         known = base.bundle.vocabulary() if base else None
         with read_training_text(corpora, valid, recipe, known) as text:
             if not run.recipe:
-                recipe = choose_recipe(text, base, run.model)
+                chosen = choose_recipe(text, base, run.model)
+                recipe = group.broadcast(lambda: folder.recipe_to_resume(chosen))
             is_format_1 = group.broadcast(lambda: folder.predates_annotations)
             recipe = settle_recipe(recipe, base, predates_annotations=is_format_1)
             record = _settings_record(run, recipe, base, text, corpora, valid)
@@ -226,7 +227,7 @@ def _settings_record(
         "--source": run.corpus_options.source,
         "--target": run.corpus_options.target,
         "--name": run.name,
-        "--init": base.bundle.version if base else None,
+        "--init": base.identity if base else None,
         "--minutes": run.minutes,
         "--steps": run.steps,
         "--seed": run.seed,

@@ -4,7 +4,7 @@ import logging
 from dataclasses import dataclass
 from typing import Any
 
-from model.bundle import Bundle
+from model.bundle import Bundle, shipped
 from model.corpus.entries import CorpusOptions
 from model.errors import DataError
 from training.data.training_text import TrainingText
@@ -20,6 +20,12 @@ class Base:
     bundle: Bundle
     is_reversed: bool
     """Whether it translates in the opposite direction. If not, it is also the run's baseline."""
+
+    @property
+    def identity(self) -> str:
+        """What a run records of it. A shipped model goes by name, since an upgrade replaces it."""
+        is_shipped = self.bundle.folder in shipped()
+        return self.bundle.manifest.name if is_shipped else self.bundle.version
 
 
 def open_base(init: str, corpus_options: CorpusOptions, model: dict[str, Any]) -> Base:

@@ -13,6 +13,8 @@ from model.bundle import MANIFEST_FILE
 from model.errors import DataError
 from model.system.files import atomically, occupied
 from model.text.vocabulary import Vocabulary
+from training.recipe import Recipe
+from training.trainer.migration import recipe_of_format_1, settings_of_format_1
 
 RUN_FORMAT = 2
 """Format 1 had no annotations."""
@@ -39,6 +41,13 @@ class RunFolder:
     @property
     def _begun(self) -> bool:
         return self.checkpoint.exists() or self.finished
+
+    def recipe_to_resume(self, chosen: Recipe) -> Recipe:
+        """Return the recipe that was chosen for a run of format 1, or for any other `chosen`."""
+        if not self.predates_annotations:
+            return chosen
+        stored = recipe_of_format_1(self._stored()["recipe"], chosen.model_dump(mode="json"))
+        return Recipe.model_validate(stored)
 
     def check_usable(self) -> None:
         """Refuse a folder that holds anything other than a run."""
@@ -80,7 +89,7 @@ class RunFolder:
             return
         stored = self._stored()
         if stored.get("format") == 1:
-            stored = _from_format_1(stored, settings["recipe"])
+            stored = settings_of_format_1(stored, settings)
         if differences := list(find_differences(stored, settings)):
             raise DataError(
                 f"{self.path} holds a run with other settings: {'; '.join(differences)}. "
@@ -92,16 +101,6 @@ class RunFolder:
             return dict(json.loads(self._settings.read_bytes()))
         except (OSError, TypeError, ValueError) as error:
             raise DataError(f"{self._settings} is damaged: {error}") from error
-
-
-def _from_format_1(stored: dict[str, Any], recipe: dict[str, Any]) -> dict[str, Any]:
-    """Add the keys that format 1 lacked. Those that cannot affect its run are as in `recipe`."""
-    added = {
-        "annotations": recipe["annotations"] | {"hints": False, "formality": False},
-        "training": stored["recipe"]["training"]
-        | {"gpu_batch_scale": recipe["training"]["gpu_batch_scale"]},
-    }
-    return stored | {"format": RUN_FORMAT, "recipe": stored["recipe"] | added}
 
 
 def find_differences(stored: Any, given: Any, name: str = "") -> Iterator[str]:
