@@ -19,8 +19,8 @@ def router(*models):
     return Router(ModelSet(open_all(models or shipped())))
 
 
-def extracted(name, data, format=None, encoding=None):
-    return extract(InputFile(name, data, encoding), format_of(name, data, format))
+def extracted(name, data, format=None, **reading):
+    return extract(InputFile(name, data, **reading), format_of(name, data, format))
 
 
 def rewritten(name, data, rewrite, target="de", **reading):

@@ -3,23 +3,29 @@
 import logging
 import os
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 
 from model.errors import DataError, RequestError
-from model.files.registry import SUFFIXES
+from model.files.registry import SUFFIXES, needs_conversion
 
 log = logging.getLogger(__name__)
 
 
-def destinations(inputs: Sequence[str], out: str, any_suffix: bool) -> list[tuple[str, Path]]:
+def destinations(
+    inputs: Sequence[str], out: str, any_suffix: bool, also_read: Sequence[Path] = ()
+) -> list[tuple[str, Path]]:
     """Return each input file with its output, or refuse before anything is written.
 
     As with `cp`, `out` is the output itself only for a single file, and if it names no folder. A
-    folder's files are taken if their format is known, or all of them if `any_suffix`.
+    folder's files are taken if their format is known, or all of them if `any_suffix`. `also_read`
+    has the memories and the glossary, which must not be overwritten either.
     """
     is_single = len(inputs) == 1 and not Path(inputs[0]).is_dir()
     if is_single and not (Path(out).is_dir() or out.endswith(os.sep)):
         pairs = [(inputs[0], Path(out))]
+        if not any_suffix and needs_conversion(inputs[0], out):
+            raise RequestError("out", f"{out} names another format, but {inputs[0]} keeps its own")
     elif "-" in inputs:
         raise RequestError("out", "must name a file for standard input, which goes alone")
     elif Path(out).is_file():
@@ -27,7 +33,7 @@ def destinations(inputs: Sequence[str], out: str, any_suffix: bool) -> list[tupl
     else:
         named = (pair for name in inputs for pair in _files_in(Path(name), Path(out), any_suffix))
         pairs = [(str(file), out / relative) for file, relative in dict.fromkeys(named)]
-    _refuse_to_overwrite(pairs)
+    _refuse_to_overwrite(pairs, also_read)
     return pairs
 
 
@@ -57,9 +63,11 @@ def _walk(folder: Path, out: Path) -> Iterator[Path]:
             yield path
 
 
-def _refuse_to_overwrite(pairs: Sequence[tuple[str, Path]]) -> None:
+def _refuse_to_overwrite(pairs: Sequence[tuple[str, Path]], also_read: Sequence[Path]) -> None:
     """Refuse an output that is an input under any name, another input's output, or a device."""
-    inputs = {_identity(0 if file == "-" else file): file for file, _ in pairs}
+    others = (str(file) for path in also_read for file in (path, *path.rglob("*")))
+    files = chain((file for file, _ in pairs), others)
+    inputs = {_identity(0 if file == "-" else file): file for file in files}
     sources: dict[Path, str] = {}
     for file, output in pairs:
         if (identity := _identity(output)) and identity in inputs:

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from queue import Queue
 from typing import Any, BinaryIO
 
+from model.errors import DataError
 from model.formats.lines import read_lines
 
 _LINES_AHEAD = 512
@@ -28,7 +29,10 @@ def name_of(file: str) -> str:
 
 def open_input(file: str) -> BinaryIO:
     # Not `sys.stdin` itself: at exit Python would wait for the thread that is reading it.
-    return open(sys.stdin.fileno() if file == "-" else file, "rb", closefd=file != "-")
+    try:
+        return open(sys.stdin.fileno() if file == "-" else file, "rb", closefd=file != "-")
+    except OSError as error:
+        raise DataError(f"cannot read {name_of(file)}: {error.strerror}") from error
 
 
 def arriving_lines(file: str, encoding: str | None) -> Iterator[list[str]]:

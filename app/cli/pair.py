@@ -8,13 +8,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from app import __version__
-from app.cli.arguments import MODEL, add_encoding
+from app.cli.arguments import MODEL
+from app.cli.documents import add_reading_options, naming, read_document, write_document
 from app.cli.models import open_models
+from app.cli.summary import counted
 from model.corpus.entries import Pair
 from model.errors import DataError, RequestError
-from model.files.base import InputFile, Limits, Segment
+from model.files.base import Limits, Segment
 from model.files.driver import extract
-from model.files.registry import FORMATS, format_of
+from model.files.registry import format_of
 from model.options import Options
 from model.pairing.documents import Block, pair_documents
 from model.pairing.writing import tmx_lines, tsv_lines
@@ -22,7 +24,6 @@ from model.pipeline.source import SourceText
 from model.routing.models import AUTO
 from model.routing.route import UNKNOWN, Route
 from model.routing.router import LanguageRequest, Router
-from model.system.files import atomically
 from model.text.spans import EMBEDDED
 
 LIMITS = Limits(bytes=2**30, characters=200_000_000, segments=5_000_000, segment_characters=10**7)
@@ -45,14 +46,7 @@ def declare(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--out", type=Path, metavar="FILE", help=".tmx or .tsv (default: TSV on standard output)"
     )
-    parser.add_argument("--format", choices=FORMATS, help="default: by each file's suffix")
-    parser.add_argument(
-        "--no-join-lines",
-        dest="join_lines",
-        action="store_false",
-        help="end a sentence at every line break, even in a wrapped paragraph",
-    )
-    add_encoding(parser)
+    add_reading_options(parser)
 
 
 def run(arguments: Namespace) -> None:
@@ -75,23 +69,26 @@ def run(arguments: Namespace) -> None:
         route.model,
     )
     counts: Counter[tuple[bool, bool]] = Counter()
-    _write(_counted(pairs, counts), route, out)
+    _write(_tallied(pairs, counts), route, out)
     paired, only_source, only_target = counts[True, True], counts[True, False], counts[False, True]
     log.info(
-        "%s pairs; without a counterpart: %s sentences of %s, and %s of %s",
-        *(f"{paired:,}", f"{only_source:,}", paths[0], f"{only_target:,}", paths[1]),
+        "%s; without a counterpart: %s of %s, and %s of %s",
+        *(
+            counted(paired, "pair"),
+            counted(only_source, "sentence"),
+            paths[0],
+            f"{only_target:,}",
+            paths[1],
+        ),
     )
     if paired < min(only_source, only_target):
         log.warning("Most sentences are unmatched. Is the one file a translation of the other?")
 
 
 def _segments(path: Path, arguments: Namespace) -> Sequence[Segment]:
-    with path.open("rb") as stream:
-        file = InputFile(str(path), stream.read(LIMITS.bytes + 1), arguments.encoding, LIMITS)
-    try:
+    with naming(str(path)):
+        file = read_document(str(path), LIMITS, arguments)
         segments = extract(file, format_of(file.name, file.data, arguments.format)).segments
-    except RequestError as error:
-        raise DataError(f"{path} {error}") from error
     if not _sample(segments):
         raise DataError(f"{path} has no text")
     return segments
@@ -115,9 +112,7 @@ def _check_language(path: Path, sample: str, language: str, router: Router) -> N
 def _blocks(segments: Iterable[Segment], route: Route, join_lines: bool) -> Iterator[Block]:
     """Yield each segment's plain text as translation reads it, so that the memory will match."""
     for segment in segments:
-        options = Options(
-            format=segment.format, tags=segment.tags, join_lines=join_lines and segment.join_lines
-        )
+        options = Options(format=segment.format, tags=segment.tags, join_lines=join_lines)
         source = SourceText.parse(segment.text, options, lambda _: route)
         yield Block(source.plain, _embedded(segment, source))
 
@@ -135,7 +130,7 @@ def _embedded(segment: Segment, source: SourceText) -> dict[int, str]:
     }
 
 
-def _counted(pairs: Iterable[Pair], counts: Counter[tuple[bool, bool]]) -> Iterator[Pair]:
+def _tallied(pairs: Iterable[Pair], counts: Counter[tuple[bool, bool]]) -> Iterator[Pair]:
     """Pass the pairs on, and count them by which of their sides have text."""
     for source, target in pairs:
         counts[bool(source), bool(target)] += 1
@@ -149,9 +144,7 @@ def _write(pairs: Iterable[Pair], route: Route, out: Path | None) -> None:
         str.encode, tmx_lines(pairs, languages, __version__) if is_tmx else tsv_lines(pairs)
     )
     if out:
-        out.parent.mkdir(parents=True, exist_ok=True)
-        with atomically(out.resolve()) as temporary, temporary.open("wb") as stream:
-            stream.writelines(lines)
+        write_document(out, lines)
     else:
         sys.stdout.buffer.writelines(lines)
         sys.stdout.buffer.flush()

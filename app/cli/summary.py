@@ -33,7 +33,7 @@ def summarise(reports: Mapping[str, Report], *, always: bool) -> None:
 
 
 def _counts(report: Report) -> str:
-    sentences = f"{report.sentences:,} sentence{'s' * (report.sentences != 1)}"
+    sentences = counted(report.sentences, "sentence")
     return f"{sentences}, {report.from_memory:,} from the memory, {report.doubtful:,} doubtful"
 
 
@@ -42,6 +42,10 @@ def _describe(doubt: NotableSentence) -> str:
     text = printable(doubt.translation)
     excerpt = textwrap.wrap(text, _EXCERPT_CHARACTERS, max_lines=1, placeholder=" …")
     return f"{printable(doubt.location)} ({reasons}): {''.join(excerpt)}"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def printable(text: str) -> str:

@@ -16,6 +16,7 @@ from app.cli.arguments import (
     positive,
 )
 from app.cli.models import open_models
+from app.cli.summary import counted
 from model.corpus import read_pairs
 from model.errors import DataError
 from model.loaded import LoadedModel
@@ -67,4 +68,4 @@ def run(arguments: Namespace) -> None:
             f"found no term in {len(pairs):,} pairs. A term must be in {arguments.min_count} of "
             f"them (--min-count), with the same translation"
         )
-    log.info("%s terms from %s pairs", f"{count:,}", f"{len(pairs):,}")
+    log.info("%s from %s", counted(count, "term"), counted(len(pairs), "pair"))

@@ -3,21 +3,18 @@
 import logging
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import get_args
 
-from app.cli.arguments import MODEL, add_encoding, add_search
+from app.cli.arguments import MODEL, add_search
 from app.cli.destinations import destinations
+from app.cli.documents import add_reading_options, naming, write_document
 from app.cli.lines import name_of
 from app.cli.summary import summarise
 from app.cli.translation import Translation
 from model.errors import DataError, LuongError, RequestError
-from model.files.registry import FORMATS
 from model.files.report import MAX_DOUBTS, Report
 from model.options import Numbers
-from model.system.files import atomically
 from model.text.annotations.formality import Formality
 
 log = logging.getLogger(__name__)
@@ -42,15 +39,12 @@ def declare(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--attention", action="store_true", help="the raw weights; implies --json")
     parser.add_argument(
-        "--format", choices=FORMATS, help="default: by the file's suffix, or else text"
-    )
-    parser.add_argument(
         "--numbers",
         choices=get_args(Numbers),
         help="localize turns 1,500.25 into 1.500,25 (default: if both languages are known)",
     )
     parser.add_argument(
-        "--glossary", type=Path, metavar="FILE", help="terms and their translations, as TSV or CSV"
+        "--glossary", type=Path, metavar="FILE", help="terms to keep to, as a table or TBX"
     )
     parser.add_argument(
         "--memory",
@@ -66,12 +60,6 @@ def declare(parser: ArgumentParser) -> None:
         help="Sie or du (default: the model chooses one for each file)",
     )
     parser.add_argument(
-        "--no-join-lines",
-        dest="join_lines",
-        action="store_false",
-        help="translate each line on its own, even in a wrapped paragraph",
-    )
-    parser.add_argument(
         "--doubts",
         type=int,
         default=MAX_DOUBTS,
@@ -81,13 +69,14 @@ def declare(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--json", action="store_true", help="a result object for each line, or for a page of markup"
     )
-    add_encoding(parser)
+    add_reading_options(parser)
 
 
 def run(arguments: Namespace) -> None:
     files = arguments.files or ["-"]
     if arguments.out not in (None, "-"):
-        pairs = destinations(files, arguments.out, any_suffix=bool(arguments.format))
+        also_read = [*arguments.memory, *filter(None, [arguments.glossary])]
+        pairs = destinations(files, arguments.out, bool(arguments.format), also_read)
         _to_files(Translation(arguments), pairs, arguments.doubts)
     elif len(files) > 1 or Path(files[0]).is_dir():
         raise RequestError("out", "is needed for several files or a folder")
@@ -97,7 +86,7 @@ def run(arguments: Namespace) -> None:
 
 def _to_standard_output(translation: Translation, file: str, doubts: int) -> None:
     report = Report(doubts)
-    with _blaming(file):
+    with naming(file):
         if translation.format_of(file).is_archive and sys.stdout.isatty():
             raise RequestError(
                 "out", f"is needed for {name_of(file)}, which a terminal cannot show"
@@ -114,8 +103,8 @@ def _to_files(translation: Translation, pairs: list[tuple[str, Path]], doubts: i
     for file, path in pairs:
         report = Report(doubts)
         try:
-            with _blaming(file):
-                _write(path, translation.output(file, report, as_filter=False))
+            with naming(file):
+                write_document(path, translation.output(file, report, as_filter=False))
         except (LuongError, OSError) as error:
             if len(pairs) == 1:
                 raise
@@ -129,24 +118,7 @@ def _to_files(translation: Translation, pairs: list[tuple[str, Path]], doubts: i
         raise DataError(f"{len(failures):,} of {len(pairs):,} files could not be translated")
 
 
-def _write(path: Path, outputs: Iterator[bytes]) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with atomically(path.resolve()) as temporary, temporary.open("wb") as stream:
-        stream.writelines(outputs)
-
-
-@contextmanager
-def _blaming(file: str) -> Iterator[None]:
-    """Name the file in an error for which it is at fault, and not a flag."""
-    try:
-        yield
-    except RequestError as error:
-        if error.field in ("file", "text"):
-            raise DataError(f"{name_of(file)} {error}") from error
-        raise
-
-
 def _describe(error: Exception, file: str) -> str:
     if isinstance(error, RequestError):
         return f"{file}: --{error.field.replace('_', '-')}: {error}"
-    return str(error)
+    return f"{file}: {error}" if isinstance(error, OSError) else str(error)

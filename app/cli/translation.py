@@ -3,19 +3,20 @@
 from argparse import Namespace
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 from typing import cast
 
 from pydantic import TypeAdapter
 from tqdm import tqdm
 
-from app.cli.lines import arriving_lines, name_of, open_input
+from app.cli.documents import read_document
+from app.cli.lines import arriving_lines, open_input
 from app.cli.models import open_models
 from model.errors import RequestError, SizeError
-from model.files.base import InputFile, Limits, Segment
+from model.files.base import Limits, Segment
 from model.files.content import transcode
-from model.files.driver import FileTranslation, Style, extract, languages_of
+from model.files.driver import FileTranslation, Style, extract
 from model.files.html import declared_encoding
 from model.files.registry import HEAD_BYTES, FileFormat, format_of
 from model.files.report import Report
@@ -26,8 +27,10 @@ from model.memory import Approved
 from model.options import Format, Options
 from model.pipeline.plan import Plan
 from model.results import Result
-from model.routing.router import LanguageRequest, Router
+from model.routing.models import ModelSet
+from model.routing.router import Router
 from model.system.cores import usable_cores
+from model.text.glossary import Glossary
 
 MAX_DOCUMENT_BYTES = 4 * 2**20
 """The limit for markup that is read as one text. Each byte takes some hundreds in memory."""
@@ -47,11 +50,14 @@ class Translation:
     def __init__(self, arguments: Namespace) -> None:
         self._arguments = arguments
         self._models, self._languages = open_models(arguments)
+        path = arguments.glossary
+        glossary = _glossary_for_pair(path, self._models, arguments) if path else None
         self._options = Options(
             beam_size=arguments.beam_size,
             n_best=arguments.n_best,
             alignment=arguments.alignment,
             attention=arguments.attention,
+            glossary=glossary,
             numbers=arguments.numbers,
             formality=arguments.formality,
             join_lines=arguments.join_lines,
@@ -59,12 +65,14 @@ class Translation:
         given = (flag for flag in ("json", "alignment", "attention") if getattr(arguments, flag))
         self._json_flag = next(given, "n_best" if arguments.n_best > 1 else None)
         """A flag that asks for result objects, if there is one."""
-        self._approved = Approved.read(arguments.memory, [], self._models.bundles)
-        self._read_glossary = cache(read_glossary)
+        for_both_directions = [path] if path and not glossary else []
+        self._approved = Approved.read(
+            arguments.memory, for_both_directions, self._models.bundles, arguments.encoding
+        )
 
     @cached_property
     def _router(self) -> Router:
-        """It loads the models, so it waits until a file has been accepted."""
+        """Made on first use, so that a file can be refused before the models are loaded."""
         return Router(self._models, self._arguments.runtime, self._approved)
 
     def format_of(self, file: str) -> FileFormat:
@@ -78,15 +86,15 @@ class Translation:
         """Yield the translation of a file as it is ready, and add its sentences to `report`."""
         format = self.format_of(file)
         if format.name == "text" and (as_filter or self._json_flag):
-            yield from self._line_for_line(file, report)
+            yield from self._as_a_stream(file, report)
         elif self._json_flag:
             yield self._as_one_text(file, format)
         else:
             yield self._as_a_file(file, format, report)
 
-    def _line_for_line(self, file: str, report: Report) -> Iterator[bytes]:
-        """Translate plain text of any length. The first lines that have words settle its style."""
-        options, style, line = self._options_for(self._languages), None, 1
+    def _as_a_stream(self, file: str, report: Report) -> Iterator[bytes]:
+        """Translate plain text of any length. Its first lines with words set the direction."""
+        options, style, line = self._options, None, 1
         grouper = LineGrouper()
         for lines in arriving_lines(file, self._arguments.encoding):
             if self._json_flag:
@@ -109,9 +117,14 @@ class Translation:
 
     def _as_a_file(self, file: str, format: FileFormat, report: Report) -> bytes:
         limits = _LIMITS.get(format.name, Limits())
-        extraction = extract(self._read(file, limits), format)
-        options = self._options_for(languages_of(extraction, self._languages, self._models))
-        translation = FileTranslation(extraction, self._router, self._languages, options)
+        try:
+            extraction = extract(read_document(file, limits, self._arguments), format)
+        except SizeError as error:
+            if format.name != "text":
+                raise
+            advice = "plain text of any length can go to standard output, without --out"
+            raise RequestError("file", f"{error}; {advice}") from error
+        translation = FileTranslation(extraction, self._router, self._languages, self._options)
         with tqdm(
             desc=Path(file).name,
             total=translation.characters,
@@ -131,29 +144,21 @@ class Translation:
         if format.name not in ("html", "xml", "markdown"):
             cause = f"does not go with the format {format.name}, which has no place for it"
             raise RequestError(self._json_flag or "json", cause)
-        document = self._read(file, Limits(MAX_DOCUMENT_BYTES))
+        document = read_document(file, Limits(MAX_DOCUMENT_BYTES), self._arguments)
         declared = None if format.name == "markdown" else declared_encoding(document.data)
         text = transcode(document, declared).data.decode("utf-8-sig")
-        options = replace(self._options_for(self._languages), format=cast(Format, format.name))
+        options = replace(self._options, format=cast(Format, format.name))
         plan = Plan.for_texts([text], self._router.for_texts(self._languages), options)
         return _json(*plan.run(usable_cores()))
 
-    def _read(self, file: str, limits: Limits) -> InputFile:
-        with open_input(file) as stream:
-            data = stream.read(limits.bytes + 1)
-        if len(data) > limits.bytes:
-            raise SizeError("file", limits.bytes, "bytes")
-        return InputFile(name_of(file), data, self._arguments.encoding, limits)
 
-    def _options_for(self, languages: LanguageRequest) -> Options:
-        """Return the options with the glossary, whose direction cannot be left to detection."""
-        if not self._arguments.glossary:
-            return self._options
-        manifest = self._models.choose(languages.source, languages.target).manifest
-        glossary = self._read_glossary(
-            self._arguments.glossary, manifest.source, manifest.target, self._arguments.encoding
-        )
-        return replace(self._options, glossary=glossary)
+def _glossary_for_pair(path: Path, models: ModelSet, arguments: Namespace) -> Glossary | None:
+    """Read a glossary in the direction of the flags. Return None if they leave that open."""
+    try:
+        manifest = models.choose(arguments.source, arguments.target).manifest
+    except RequestError:
+        return None
+    return read_glossary(path, manifest.source, manifest.target, arguments.encoding)
 
 
 def _json(result: Result) -> bytes:

@@ -59,6 +59,8 @@ class InputFile:
     encoding: str | None = None
     """The encoding that the user named, if any."""
     limits: Limits = Limits()
+    join_lines: bool = True
+    """Whether a sentence may go on after a line break, or in the next cue of a subtitle."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,13 +72,10 @@ class Segment:
     """Where a person would look for it, such as `line 12` or `slide 3`."""
     format: Format = "text"
     tags: TagRules = _NO_RULES
-    join_lines: bool = True
-    needs_links: bool = False
-    """Whether `merge` needs its result to have an alignment."""
     line: int | None = None
     """The line that it begins on, if its line breaks are the file's. It locates each sentence."""
     embedded: Sequence[str] = field(default=(), compare=False)
-    """How the file spells each embedded element, or its beginning, if `text` has only stand-ins."""
+    """What tells its embedded elements apart, if `text` has only stand-ins. It is for pairing."""
 
     def location_of(self, offset: int) -> str:
         """Return where a person would look for the sentence that starts at an offset."""

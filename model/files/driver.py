@@ -19,7 +19,8 @@ from model.files.base import Extraction, InputFile, Segment
 from model.files.registry import FileFormat
 from model.files.report import NotableSentence, Report, notable_sentences
 from model.languages import language_of
-from model.options import Options
+from model.markup import TagRules
+from model.options import Format, Options
 from model.pipeline.plan import Plan
 from model.results import Result
 from model.routing.models import AUTO, ModelSet
@@ -189,16 +190,17 @@ class FileTranslation:
 
 def portions_of(segments: Sequence[Segment], style: Style, size: int) -> Iterator[Portion]:
     """Group segments by the options that they need, into portions of about `size` characters."""
-    groups: dict[Segment, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+    groups: dict[tuple[Format, TagRules], dict[str, list[int]]] = defaultdict(
+        lambda: defaultdict(list)
+    )
     for index, segment in enumerate(segments):
-        groups[replace(segment, text="", location="", line=None)][segment.text].append(index)
-    for kind, indices_by_text in groups.items():
+        groups[segment.format, segment.tags][segment.text].append(index)
+    for (format, tags), indices_by_text in groups.items():
         options = replace(
             style.options,
-            format=kind.format,
-            tags=kind.tags,
-            join_lines=style.options.join_lines and kind.join_lines,
-            alignment=kind.needs_links,
+            format=format,
+            tags=tags,
+            alignment=False,
             attention=False,
             n_best=1,
             offset_unit="codepoint",

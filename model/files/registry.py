@@ -58,7 +58,9 @@ SUFFIXES = {suffix: format for format in FORMATS.values() for suffix in format.s
 HEAD_BYTES = 8192
 """How much of a file `format_of` looks at. It leaves room for a licence before XML's root."""
 
-_ROOT_ELEMENT = re.compile(rb"(?:[^<]++|<!--.*?-->|<[?!][^>]*+>)*+<([\w:.-]+)", re.DOTALL)
+_ROOT_ELEMENT = re.compile(
+    rb"(?:[^<]++|<!--.*?-->|<[?!][^>]*+>)*+<(?:[\w.-]+:)?([\w.-]+)", re.DOTALL
+)
 _XML_ROOTS = {b"resources": "android", b"xliff": "xliff"}
 """The formats that are told from other XML by their root element."""
 
@@ -102,10 +104,11 @@ _STRUCTURED_TEXT = _by_suffix(
         "markup of another kind": "rst adoc asciidoc mdx svg fodt",
         "a stored mail, calendar or contact": "eml mbox ics vcf",
         "source code": "py js mjs cjs jsx ts tsx vue svelte java kt scala c h cc cpp hpp go rs rb "
-        "php swift dart lua sh bash ps1 bat sql css scss",
+        "php swift dart lua sh bash zsh ps1 bat cmd sql css scss sass less cs vb fs pl pm r m mm "
+        "jl hs ex exs erl clj groovy gradle cmake proto tf",
     }
 )
-"""Suffixes that are also language codes are left out, since `news.cs` and `news.pl` are text."""
+"""`.cs` and `.pl` may also be Czech and Polish text, but a refusal does less harm than a guess."""
 
 
 def format_of(name: str, head: bytes = b"", named: str | None = None) -> FileFormat:
@@ -118,7 +121,8 @@ def format_of(name: str, head: bytes = b"", named: str | None = None) -> FileFor
             raise RequestError("format", f"must be one of {', '.join(FORMATS)}")
         return FORMATS[named]
     suffix = PurePath(name).suffix.lower()
-    if suffix == ".xml" and (root := _ROOT_ELEMENT.match(head[:HEAD_BYTES])):
+    readable = head[:HEAD_BYTES].replace(b"\0", b"")  # It may be UTF-16.
+    if suffix == ".xml" and (root := _ROOT_ELEMENT.match(readable)):
         return FORMATS[_XML_ROOTS.get(root[1], "xml")]
     if suffix in _STRUCTURED_TEXT:
         advice = ". To translate it as plain text, use --format text (in a request, format=text)"
@@ -128,6 +132,17 @@ def format_of(name: str, head: bytes = b"", named: str | None = None) -> FileFor
     if format.name == "text" and (kind := _BINARY.get(suffix) or next(signed, None)):
         raise _unsupported(kind)
     return format
+
+
+def needs_conversion(name: str, new_name: str) -> bool:
+    """Return whether a file would not open under a new name, as a DOCX called `a.pdf` would not."""
+    old, new = (PurePath(each).suffix.lower() for each in (name, new_name))
+    strict = {
+        *_BINARY,
+        *(s for s, f in SUFFIXES.items() if f.is_archive or f.module == "subtitles"),
+    }
+    are_known = {old, new} <= {*SUFFIXES, *_BINARY}
+    return old != new and are_known and not strict.isdisjoint((old, new))
 
 
 def translated_name(name: str, target: str) -> str:

@@ -2,7 +2,7 @@
 
 import io
 import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -38,8 +38,13 @@ class _Entry(NamedTuple):
 
 def read_glossary(path: Path, source: str, target: str, encoding: str | None = None) -> Glossary:
     """Read a file as `read_terms` does, and make a glossary of it."""
+    return glossary_of(path, read_terms(path, source, target, encoding))
+
+
+def glossary_of(path: Path, terms: Mapping[str, str]) -> Glossary:
+    """Make a glossary of a file's terms. It may have more than a request's."""
     try:
-        return Glossary(read_terms(path, source, target, encoding))
+        return Glossary(terms, MAX_FILE_ROWS)
     except RequestError as error:
         raise DataError(f"{path}: the glossary {error}") from error
 

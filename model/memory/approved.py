@@ -12,9 +12,9 @@ from model.bundle import Bundle
 from model.corpus import CorpusOptions, LanguageError, languages_in, read_pairs
 from model.corpus.entries import Pair
 from model.corpus.find import Corpus, find_corpora
-from model.errors import DataError, RequestError
+from model.errors import DataError
 from model.formats.compression import suffix_of
-from model.formats.glossary_file import MAX_FILE_ROWS, read_terms
+from model.formats.glossary_file import glossary_of, read_terms
 from model.memory.columns import SAMPLE_PAIRS, ColumnGuesser, Direction
 from model.memory.recall import Recall
 from model.memory.store import Memory, Store
@@ -39,11 +39,13 @@ class Approved:
         memories: Sequence[Path],
         glossaries: Sequence[Path],
         bundles: Sequence[Bundle],
-        encoding: str | None = None,
+        glossary_encoding: str | None = None,
     ) -> "Approved":
         """Read the files for these models. Each serves both directions, and a later one wins."""
-        reader = _FileReader(bundles, encoding)
-        return cls(reader.memories(memories), reader.glossaries(glossaries))
+        return cls(
+            _FileReader(bundles).memories(memories),
+            _FileReader(bundles, glossary_encoding).glossaries(glossaries),
+        )
 
     def knows(self, text: str, source: str, target: str) -> bool:
         """Return whether a whole text has an approved translation in this direction."""
@@ -65,7 +67,7 @@ def usual_address(translations: Iterable[str]) -> Formality | None:
 
 
 class _FileReader:
-    def __init__(self, bundles: Sequence[Bundle], encoding: str | None) -> None:
+    def __init__(self, bundles: Sequence[Bundle], encoding: str | None = None) -> None:
         self._served = [*dict.fromkeys((b.manifest.source, b.manifest.target) for b in bundles)]
         self._languages = [*dict.fromkeys(chain.from_iterable(self._served))]
         self._guesser = ColumnGuesser(bundles)
@@ -102,12 +104,14 @@ class _FileReader:
                     chosen = (
                         terms if direction == forward else self._reversed(path, terms, direction)
                     )
-                    glossaries[direction] = _glossary(path, chosen).over(glossaries.get(direction))
+                    glossaries[direction] = glossary_of(path, dict(chosen)).over(
+                        glossaries.get(direction)
+                    )
         return glossaries
 
     def _corpora(self, paths: Sequence[Path]) -> list[Corpus]:
         """List the files, those in folders too, with `news.en` and `news.de` together."""
-        *others, last = (CorpusOptions(*pair, encoding=self._encoding) for pair in self._served)
+        *others, last = (CorpusOptions(*pair) for pair in self._served)
         for options in others:
             with suppress(DataError):  # The two sides may be in a later model's languages.
                 return find_corpora(paths, options)
@@ -136,9 +140,7 @@ class _FileReader:
             yield direction, read(files, direction)
 
     def _pairs(self, files: Sequence[Path], direction: Direction) -> Iterator[Pair]:
-        options = CorpusOptions(
-            *direction, encoding=self._encoding, keep_tags=True, keep_mnemonics=True
-        )
+        options = CorpusOptions(*direction, keep_tags=True, keep_mnemonics=True)
         return ((pair.source, pair.target) for pair in read_pairs(files, options))
 
     def _terms(self, files: Sequence[Path], direction: Direction) -> Iterable[Pair]:
@@ -158,10 +160,3 @@ def _in_order(pair: Direction, named: Sequence[str]) -> Direction:
         pair, key=lambda language: named.index(language) if language in named else -1
     )
     return first, second
-
-
-def _glossary(path: Path, terms: Iterable[Pair]) -> Glossary:
-    try:
-        return Glossary(dict(terms), MAX_FILE_ROWS)
-    except RequestError as error:
-        raise DataError(f"{path}: the glossary {error}") from error

@@ -1,6 +1,7 @@
 """Swap the sentences of a text that the memory has for their approved translations."""
 
-from collections.abc import Iterator
+import html
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -8,6 +9,7 @@ from model.errors import RequestError
 from model.memory.formatting import Formatting
 from model.memory.recall import Recall
 from model.memory.store import Memory
+from model.memory.template import LINE_BREAK
 from model.options import Options
 from model.pairing.translations import PairReader
 from model.pipeline.source import SourceText
@@ -37,6 +39,26 @@ def is_approved_as_sent(source: SourceText, memory: Memory, options: Options) ->
     except RequestError:
         return False
     return source.sent.split() != source.plain.split()
+
+
+def differs_by_tags(text: str, parts: Sequence[Sentence | Recalled], memory: Memory) -> bool:
+    """Return whether the memory may have all of a line of plain text, but for its inline tags."""
+    if "</" not in text or LINE_BREAK.search(text.strip()):
+        return False
+    missing = [text[p.start : p.end] for p in parts if isinstance(p, Sentence) and p.has_words]
+    return bool(missing) and any(
+        all(any(memory.candidates(each)) for each in texts) for texts in ([text], missing)
+    )
+
+
+def is_all_recalled(parts: Sequence[Sentence | Recalled]) -> bool:
+    """Return whether all the words are approved, and can be written as HTML without a change."""
+    return all(
+        html.escape(part.text, quote=False) == part.text
+        if isinstance(part, Recalled)
+        else not part.has_words
+        for part in parts
+    )
 
 
 def recall_sentences(

@@ -17,7 +17,13 @@ from model.options import Options
 from model.output.draft import Draft, HypothesesBySentence
 from model.pairing.translations import PairReader
 from model.pipeline.jobs import sentence_job
-from model.pipeline.recalling import Recalled, is_approved_as_sent, recall_sentences
+from model.pipeline.recalling import (
+    Recalled,
+    differs_by_tags,
+    is_all_recalled,
+    is_approved_as_sent,
+    recall_sentences,
+)
 from model.pipeline.source import SourceText
 from model.routing.route import Route
 from model.text.annotations.formality import Formality
@@ -61,10 +67,29 @@ class TextTask:
         parts: Sequence[Sentence | Recalled] = document.sentences
         if memory:
             parts = [*recall_sentences(document, source, memory, route)]
+            if options.format == "text" and differs_by_tags(source.plain, parts, memory):
+                as_html = cls._read_as_html(source.sent, route, options, stop_after)
+                if as_html:
+                    return as_html
             if document.formality and not options.formality:  # A text never has both forms.
                 approved = usual_address(part.text for part in parts if isinstance(part, Recalled))
                 document = replace(document, formality=approved or document.formality)
         return cls(source, route, document, parts, options.search.return_links or options.attention)
+
+    @classmethod
+    def _read_as_html(
+        cls, text: str, route: Route, options: Options, stop_after: int | None
+    ) -> "TextTask | None":
+        """Read plain text as HTML, so that links put its tags on the approved translation.
+
+        Return None unless the memory has all of it, since search makes no links for plain text.
+        """
+        options = replace(options, format="html")
+        try:
+            task = cls.read(SourceText.parse(text, options), route, options, stop_after)
+        except RequestError:
+            return None
+        return task if is_all_recalled(task.parts) else None
 
     @property
     def added_by_glossary(self) -> int:

@@ -23,10 +23,10 @@ _LOOKBACK = 20
 _STARTS, _ENDS = (Kind.OPEN, Kind.RANGE_START), (Kind.CLOSE, Kind.RANGE_END)
 
 
-def stretches_of(items: Sequence[Item]) -> Iterator[tuple[bool, list[Item]]]:
+def stretches_of(items: Sequence[Item], join_lines: bool) -> Iterator[tuple[bool, list[Item]]]:
     """Yield all the items in stretches, each with whether it has text to translate."""
     items = [*_with_gaps(_with_code_kept(_with_runs_joined(items)))]
-    _settle_line_breaks(items)
+    _settle_line_breaks(items, join_lines)
     _settle_pairs(items)
     for is_break, group in groupby(items, lambda item: item.kind is Kind.BREAK):
         stretch = [*group]
@@ -89,7 +89,7 @@ def _with_gaps(items: Iterator[Item]) -> Iterator[Item]:
             yield item
 
 
-def _settle_line_breaks(items: list[Item]) -> None:
+def _settle_line_breaks(items: list[Item], join_lines: bool) -> None:
     """Let each line break end a sentence, unless the sentence plainly goes on after it."""
     visible = [item for item in items if item.kind not in (Kind.POINT, *_STARTS, *_ENDS)]
     for index, item in enumerate(visible):
@@ -97,7 +97,8 @@ def _settle_line_breaks(items: list[Item]) -> None:
             before = "".join(other.text for other in visible[max(index - 2, 0) : index])
             after = visible[index + 1].text if index + 1 < len(visible) else ""
             word = _CONTINUATION.match(after)
-            if not (word and word[1].islower() and _UNFINISHED.search(before[-_LOOKBACK:])):
+            goes_on = word and word[1].islower() and _UNFINISHED.search(before[-_LOOKBACK:])
+            if not (join_lines and goes_on):
                 item.kind = Kind.BREAK
 
 

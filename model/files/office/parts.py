@@ -4,6 +4,7 @@ Each part is read twice in the same way: first to collect its segments, and then
 their translations. So nothing but the segments is held in between, however much markup there is.
 """
 
+import re
 from abc import ABC, abstractmethod
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -25,6 +26,9 @@ from model.text.spans import Span
 _Translate = Callable[[Segment], str]
 
 _CHUNK_BYTES = 2**20
+_IDENTIFYING = re.compile(rb'(?<=>)[^<]++|:(?:embed|href|instr)="[^"]*+"')
+_IDENTITY_CHARACTERS = 100
+"""Enough to tell the objects of one sentence apart. Set by judgement."""
 
 
 class Dialect(ABC):
@@ -117,7 +121,7 @@ class _PartWriter:
     def __init__(self, archive: Archive, part: Part, translate: _Translate) -> None:
         self._data, self._label = archive.read_xml(part.name), archive.label(part.name)
         self._dialect, self._translate = part.dialect(), translate
-        self._limits = archive.file.limits
+        self._limits, self._join_lines = archive.file.limits, archive.file.join_lines
         self._location_pattern = self._location = part.location
 
     def chunks(self) -> Iterator[bytes]:
@@ -172,16 +176,29 @@ class _PartWriter:
         self._limits.check(characters=characters)
         translated: list[Item] = []
         changed = False
-        for has_text, stretch in stretches_of(items):
+        for has_text, stretch in stretches_of(items, self._join_lines):
             if has_text:
                 marked = MarkedText(stretch)
-                translation = self._translate(Segment(marked.text, self._location, marked.format))
+                embedded = tuple(map(self._identity, marked.objects))
+                segment = Segment(marked.text, self._location, marked.format, embedded=embedded)
+                translation = self._translate(segment)
                 if translation != marked.text:
                     translated += marked.items(translation)
                     changed = True
                     continue
             translated += stretch
         return translated if changed else None
+
+    def _identity(self, item: Item) -> str:
+        """Return what an object has in common with its copy in a translated document.
+
+        That is a field's instruction, a picture's reference, or else the text, as of code.
+        """
+        members = [*_ungrouped([item])]
+        spans = (span for member in members for span in member.xml)
+        found = (match[0] for span in spans for match in _IDENTIFYING.finditer(self._data, *span))
+        identity = b"".join(found).decode() or "".join(member.text for member in members)
+        return identity[:_IDENTITY_CHARACTERS]
 
     def _write(
         self, items: Sequence[Item], paragraph: Element, edits: Sequence[Edit]

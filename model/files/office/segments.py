@@ -50,6 +50,11 @@ class MarkedText:
         self.format: Format = "html" if self._tagged else "text"
         self.text = markup if self._tagged else "".join(item.text for item in items)
 
+    @property
+    def objects(self) -> list[Item]:
+        """The items that `text` has as images, in order."""
+        return [n for n in self._tagged if isinstance(n, Item) and n.kind is Kind.OBJECT]
+
     def _mark_up(self, nodes: Sequence[_Node], inherited: Formatting) -> Iterator[str]:
         keyed = zip(_keys(nodes, inherited), nodes, strict=True)
         for key, group in groupby(keyed, itemgetter(0)):

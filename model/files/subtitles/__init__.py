@@ -29,7 +29,7 @@ def extract(file: InputFile) -> Extraction:
     decoded = decode(file)
     text = decoded.text
     lines = read_cue_lines(text, file.name)
-    passages = [*read_passages(text, lines)]
+    passages = [*read_passages(text, lines, file.join_lines)]
     segments = [passage.words.segment(f"line {passage.line_number}") for passage in passages]
     width = max([_LEAST_WIDTH, *(line.width for line in lines)])
     newline = match[0] if (match := _NEWLINE.search(text)) else "\n"

@@ -51,9 +51,9 @@ class Passage:
     line_number: int
 
 
-def read_passages(text: str, lines: Sequence[CueLine]) -> Iterator[Passage]:
-    """Yield the passages of a file. Each ends with a line that ends a sentence."""
-    for run in _Dialogue(text, lines).runs():
+def read_passages(text: str, lines: Sequence[CueLine], join_lines: bool) -> Iterator[Passage]:
+    """Yield the passages of a file. Each is one line, or runs to one that ends a sentence."""
+    for run in _Dialogue(text, lines).runs(join_lines):
         parts, tags, pieces, start = [], [], [], 0
         for _, of_cue in groupby(run, key=lambda line: line.cue):
             piece, words = _read_piece(text, [*of_cue])
@@ -73,14 +73,14 @@ class _Dialogue:
         self._has_stops = any(self._stops)
         self._lower_case_words = set(_WORD.findall(text)) if self._has_stops else set()
 
-    def runs(self) -> Iterator[list[CueLine]]:
+    def runs(self, join_lines: bool) -> Iterator[list[CueLine]]:
         """Yield the lines of each passage. A line without words is in none."""
         run: list[CueLine] = []
         shown: list[Line] = []
         for index, line in enumerate(self._lines):
             words = self._shown(line)
             has_words = any(map(str.isalnum, words.text))
-            if run and not (has_words and self._goes_on(run, shown, index, words)):
+            if run and not (join_lines and has_words and self._goes_on(run, shown, index, words)):
                 yield run
                 run, shown = [], []
             if has_words:

@@ -124,7 +124,7 @@ def test_translate_answers_a_line_before_the_next_one_comes():
         ("translate --target de --n-best 9", b"", "--n-best: .*4"),
         ("translate --target de no-such-file", b"", "no-such-file"),
         ("translate --target de", b"caf\xe9", "standard input is not utf-8.*--encoding"),
-        ("translate --glossary terms.tsv", b"", "--source: .*de-en, en-de"),
+        ("translate --glossary terms.tsv", b"", "cannot read terms.tsv"),
         ("translate --format xml", b"<a>\n</b>", "luong: standard input is not .*line 2"),
         ("translate --format po --n-best 2", b"", "--n-best: does not go with the format po"),
         ("translate sheet.xlsx", b"", r"sheet.xlsx is a spreadsheet.*\.docx"),

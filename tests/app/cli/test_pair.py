@@ -4,6 +4,7 @@ import pytest
 
 from app.cli import main
 from model.corpus import CorpusOptions, read_pairs
+from tests.archives import docx
 
 PAIRS = [
     ("The garden", "Der Garten"),
@@ -39,7 +40,7 @@ def documents(tmp_path):
 def test_pairs_are_printed_with_the_unmatched_sentences(documents, capsys, caplog):
     assert main(["pair", *documents]) == 0
     assert capsys.readouterr().out == "".join(f"{source}\t{target}\n" for source, target in PAIRS)
-    assert "5 pairs; without a counterpart: 1 sentences of" in caplog.text
+    assert "5 pairs; without a counterpart: 1 sentence of" in caplog.text
 
 
 @pytest.mark.parametrize("name", ["memory.tmx", "memory.tsv"])
@@ -93,3 +94,21 @@ def test_documents_that_cannot_be_paired_are_refused(
     (tmp_path / "scan.pdf").write_text("%PDF-1.7")
     assert main(["pair", documents[0], str(tmp_path / translation), *flags]) == 1
     assert message in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    "embedded",
+    [
+        '<w:r><w:rPr><w:rStyle w:val="SourceCode"/></w:rPr><w:t>{}</w:t></w:r>',
+        '<w:fldSimple w:instr="MERGEFIELD {}"><w:r><w:t>0</w:t></w:r></w:fldSimple>',
+    ],
+)
+def test_objects_of_an_office_file_are_paired_by_what_they_are(tmp_path, capsys, embedded):
+    run = '<w:r><w:t xml:space="preserve">{}</w:t></w:r>'
+    sentences = {"en.docx": "Copy |a| to |b| now.", "de.docx": "Nach |b| soll |a| kopiert werden."}
+    for name, sentence in sentences.items():
+        parts = enumerate(sentence.split("|"))
+        runs = "".join((embedded if n % 2 else run).format(part) for n, part in parts)
+        (tmp_path / name).write_bytes(docx(f"<w:p>{runs}</w:p>"))
+    assert main(["pair", *(str(tmp_path / name) for name in sentences), "--source", "en"]) == 0
+    assert capsys.readouterr().out == "Copy {1} to {2} now.\tNach {2} soll {1} kopiert werden.\n"

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from app.cli import main
 from app.cli.destinations import destinations
 from app.cli.lines import arriving_lines
 from model.errors import LuongError
@@ -69,6 +70,7 @@ def test_it_ends_with_the_count_from_the_memory_and_the_places_of_doubt(files):
         (["a.txt"], "b", {"a.txt": "b"}),
         (["a.txt"], "new/", {"a.txt": "new/a.txt"}),
         (["a.txt"], "in", {"a.txt": "in/a.txt"}),
+        (["de.pot"], "de.po", {"de.pot": "de.po"}),
         (["-"], "b", {"-": "b"}),
         (["in", "a.txt", "a.txt"], "in/de", {"in/b.md": "in/de/b.md", "a.txt": "in/de/a.txt"}),
     ],
@@ -88,17 +90,22 @@ def test_out_is_a_file_or_a_folder_as_for_cp(files, inputs, out, expected):
         (["in"], "in", "overwrite the input in/a.txt"),
         (["a.txt", "in"], "new", "both be written to new/a.txt"),
         (["a.txt"], "pipe", "no regular file"),
+        (["a.txt"], "memory/de.po", "overwrite the input memory/de.po"),
+        (["a.txt"], "terms.csv", "overwrite the input terms.csv"),
+        (["a.docx"], "a.de.pdf", "another format"),
+        (["a.docx"], "a.de.txt", "another format"),
+        (["a.srt"], "a.vtt", "another format"),
         (["in"], "a.txt", "need a folder"),
         (["empty"], "new", r"no file that ends in.*\.docx"),
     ],
 )
 def test_nothing_is_written_over_an_input_or_another_output(files, inputs, out, message):
-    files("a.txt", "in/a.txt", "empty/logo.png")
+    files("a.txt", "in/a.txt", "empty/logo.png", "memory/de.po", "terms.csv")
     Path("soft").symlink_to("a.txt")
     Path("hard").hardlink_to("a.txt")
     os.mkfifo("pipe")
     with pytest.raises(LuongError, match=message):
-        destinations(inputs, out, any_suffix=False)
+        destinations(inputs, out, False, [Path("memory"), Path("terms.csv")])
 
 
 def test_a_file_comes_in_bounded_lists_and_never_pauses(files):
@@ -106,3 +113,25 @@ def test_a_file_comes_in_bounded_lists_and_never_pauses(files):
     *lists, end = arriving_lines("long", None)
     assert (sum(map(len, lists)), end) == (10_000, [])
     assert all(0 < len(lines) < 3000 for lines in lists)
+
+
+def test_a_glossary_serves_each_file_in_the_direction_that_is_detected(files):
+    files("terms.csv", content="English;German\r\nprinter;Druckgerät\r\n".encode("utf-16"))
+    files("in/en.txt", content=b"The printer is in the house.")
+    files("in/de.txt", content="Das Druckgerät ist nicht in dem Haus.".encode())
+    assert main(["translate", "in", "--glossary", "terms.csv", "--out", "out"]) == 0
+    assert "Druckgerät" in Path("out/en.txt").read_text(encoding="utf-8")
+    assert "printer" in Path("out/de.txt").read_text(encoding="utf-8")
+
+
+def test_a_byte_order_mark_is_obeyed_on_the_way_to_standard_output(files, capsys):
+    files("a.txt", content="Red tree.\r\n".encode("utf-16"))
+    assert main(["translate", "--model", str(toy.BUNDLE), "a.txt"]) == 0
+    assert capsys.readouterr().out == "Baum rot.\r\n"
+
+
+def test_a_text_that_is_too_long_for_out_leaves_no_folder_and_says_what_to_do(files, capsys):
+    files("a.txt", content=b"Red tree.\n" * 100_001)
+    assert main(["translate", "a.txt", "--out", "new/a.txt"]) == 1
+    assert re.search("a.txt is over .* 1,000,000 .* standard output", capsys.readouterr().err)
+    assert not Path("new").exists()

@@ -13,11 +13,12 @@ ANDROID = b'\xef\xbb\xbf<?xml version="1.0"?>\n<!-- <a> Licence -->\n<resources 
     [
         ("Report.DOCX", b"PK\3\4", "docx"),
         ("notes", b"", "text"),
-        ("news.cs", b"", "text"),
+        ("news.en", b"", "text"),
         ("notes.unheard-of", b"Hello", "text"),
         ("feed.xml", b"<rss><resources/></rss>", "xml"),
         ("arrays.xml", ANDROID, "android"),
         ("messages.xml", b'<xliff version="1.2">', "xliff"),
+        ("messages.xml", '<x:xliff version="1.2">'.encode("utf-16"), "xliff"),
     ],
 )
 def test_the_suffix_tells_the_format_and_an_unknown_one_is_text(name, head, expected):
@@ -34,6 +35,7 @@ def test_the_suffix_tells_the_format_and_an_unknown_one_is_text(name, head, expe
         ("en.YML", b"", "YAML", True),
         ("a.csv", b"", "CSV", True),
         ("a.py", b"", "source code", True),
+        ("Program.cs", b"", "source code", True),
     ],
 )
 def test_what_is_no_prose_is_refused_by_name_unless_called_text(name, head, kind, is_text):

@@ -173,3 +173,9 @@ def test_any_translation_keeps_the_cues_and_closes_their_tags(cues):
         assert all(line.strip() for line in after.split("\n"))
         assert after.startswith("- ") == before.startswith("- ")
         assert all(after.count(f"<{tag}>") == after.count(f"</{tag}>") for tag in "biu")
+
+
+def test_each_line_stands_alone_if_lines_are_not_to_be_joined():
+    data = srt("I do not\nwant", "to go home.")
+    result = rewritten("a.srt", data, lambda text: f"({text})", join_lines=False)
+    assert cues_of(result) == ["(I do not)\n(want)", "(to go home.)"]

@@ -187,3 +187,27 @@ def test_words_index_the_texts_whatever_the_memory_has_of_them(en_de, text, form
     alignment = result.alignment
     for whole, words in (text, alignment.source_words), (result.text, alignment.target_words):
         assert all(whole[word.start : word.end] == word.text for word in words)
+
+
+@pytest.mark.parametrize("alignment", [False, True])
+@pytest.mark.parametrize(
+    ("text", "translation"),
+    [
+        ("The <b>door</b> is open.", "Das <b>Tor</b> steht offen."),
+        (
+            'Stop. The fine is <a href="%s">30</a> euros.',
+            'Halt. Das Bußgeld: <a href="%s">30</a> Euro.',
+        ),
+        ("Give him the <u>book</u>.", "Das <u>Buch</u> geht an ihn."),
+    ],
+)
+def test_plain_text_may_have_tags_that_its_entry_lacks(en_de, text, translation, alignment):
+    pairs = [*PAIRS, ("Give him the book.", "Das Buch geht an ihn.")]
+    result = translate(en_de, pairs, text, alignment=alignment)
+    assert (result.text, result.origin) == (translation, "memory")
+
+
+@pytest.mark.parametrize("text", ["Terms <b>and</b> conditions", "The <b>door</b> is open!"])
+def test_plain_text_with_tags_is_never_escaped_and_keeps_its_tags(en_de, text):
+    result = translate(en_de, PAIRS, text)
+    assert result.text == translate(en_de, [], text).text

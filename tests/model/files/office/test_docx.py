@@ -248,3 +248,9 @@ def test_any_paragraph_keeps_its_structure(runs, random):
 @pytest.mark.parametrize("text", ["a\0b", "a\x0bb"])
 def test_a_translation_cannot_break_the_xml(text):
     assert shown(rewritten("a.docx", docx(paragraph("Door")), lambda _: text)) == ["a b"]
+
+
+@pytest.mark.parametrize(("join_lines", "segments"), [(True, 1), (False, 2)])
+def test_a_line_break_ends_a_sentence_if_lines_are_not_to_be_joined(join_lines, segments):
+    data = docx("<w:p><w:r><w:t>I do not</w:t><w:br/><w:t>want to go.</w:t></w:r></w:p>")
+    assert len(extracted("a.docx", data, join_lines=join_lines).segments) == segments
