@@ -9,11 +9,13 @@ _MAX_TAG_LENGTH = 35
 """The length of tag that RFC 5646 asks every implementation to allow for."""
 
 
-@lru_cache(maxsize=256)
 def language_of(tag: str) -> str | None:
     """Return a tag's language, such as `en` for `EN`, `en-GB` or `eng`, or None if it is no tag."""
-    if len(tag) > _MAX_TAG_LENGTH or not tag.isascii():
-        return None
+    return _parse(tag) if len(tag) <= _MAX_TAG_LENGTH and tag.isascii() else None
+
+
+@lru_cache(maxsize=256)
+def _parse(tag: str) -> str | None:
     try:
         return langcodes.get(tag).language
     except ValueError:

@@ -60,6 +60,7 @@ class _Value:
 
 
 def extract(file: InputFile) -> Extraction:
+    file.limits.check_whole(len(file.data), "Android strings")
     content = transcode(file, declared_xml_encoding(file.data))
     values: list[_Value] = []
     locale, size = None, SizeCheck()

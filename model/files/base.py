@@ -41,6 +41,14 @@ class Limits:
         if characters > self.characters:
             raise SizeError("file", self.characters, "characters")
 
+    def check_whole(self, size: int, kind: str) -> None:
+        """Refuse a file that is too large to be decoded whole, which takes up to 12 times its size.
+
+        Eight bytes for each character of text leave room for the keys, times or comments around it.
+        """
+        if size > (limit := 8 * max(self.characters, MAX_CHARACTERS)):
+            raise SizeError("file", limit, f"bytes for {kind}")
+
     def check_entries(self, count: int) -> None:
         """Refuse a bilingual file with too many texts to fill in.
 

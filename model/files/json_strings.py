@@ -49,6 +49,7 @@ class _Container:
 
 
 def extract(file: InputFile) -> Extraction:
+    file.limits.check_whole(len(file.data), "a JSON file")
     decoded = decode(file)
     text = decoded.text
     values, locale = _find_values(text, file.limits)

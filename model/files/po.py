@@ -5,8 +5,8 @@ import logging
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from model.errors import DataError, SizeError
-from model.files.base import MAX_CHARACTERS, Extraction, InputFile, Segment
+from model.errors import DataError
+from model.files.base import Extraction, InputFile, Segment
 from model.files.content import Decoded, decode
 from model.files.splicing import splice
 from model.formats.encoding import Encoding
@@ -25,9 +25,6 @@ from model.results import Result
 from model.text.conventions import conventions_of
 from model.text.spans import Span
 
-_BYTES_PER_CHARACTER = 8
-"""Turns the limit on text into one on the file, 8 MB by default. A catalogue is held as one string,
-which takes four bytes a character if it has a single emoji."""
 _UTF_8 = {"Content-Type": "text/plain; charset=UTF-8"}
 
 _Edit = tuple[Span, str]
@@ -36,9 +33,7 @@ log = logging.getLogger(__name__)
 
 
 def extract(file: InputFile) -> Extraction:
-    max_bytes = _BYTES_PER_CHARACTER * max(file.limits.characters, MAX_CHARACTERS)
-    if len(file.data) > max_bytes:
-        raise SizeError("file", max_bytes, "bytes for a PO file")
+    file.limits.check_whole(len(file.data), "a PO file")
     decoded = decode(file, declared_encoding(file.data))
     catalogue = Catalogue.parse(decoded.text, file.name, decoded.encoding.codec)
     untranslated: list[Message] = []

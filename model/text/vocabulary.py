@@ -10,11 +10,12 @@ search makes the model write each slot of the source exactly once.
 import codecs
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import Path
 
 from sentencepiece import SentencePieceProcessor
 
+from model.caching import cache_short
 from model.text.annotations.formality import FORMALITY_FILE, FormalityClassifier
 from model.text.annotations.hint_table import HINTS_FILE, HintTable
 from model.text.annotations.hints import Hinter
@@ -86,7 +87,7 @@ class Vocabulary:
         self.formality: FormalityClassifier | None = None
         """Present only if the model has learned to obey the formality markers."""
         self._processor = SentencePieceProcessor(model_proto=pieces)
-        self._spell = lru_cache(maxsize=_CACHED_SPELLINGS)(self._processor.encode)
+        self._spell = cache_short(self._processor.encode, _CACHED_SPELLINGS)
 
     @classmethod
     def load(cls, folder: Path) -> "Vocabulary":

@@ -26,6 +26,7 @@ _LANGUAGE_HEADER = re.compile(
 
 
 def extract(file: InputFile) -> Extraction:
+    file.limits.check_whole(len(file.data), "subtitles")
     decoded = decode(file)
     text = decoded.text
     lines = read_cue_lines(text, file.name)

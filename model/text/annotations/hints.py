@@ -6,12 +6,12 @@ translation that stands in its source.
 
 import math
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
 import regex
 
+from model.caching import cache_short
 from model.text.annotations.hint_table import HintTable
 from model.text.annotations.markers import GUESS, HINT, TERM
 from model.text.case import opens
@@ -54,7 +54,7 @@ class Hint(NamedTuple):
 class Hinter:
     def __init__(self, table: HintTable) -> None:
         self.table = table
-        self.for_word = lru_cache(maxsize=2**12)(self._look_up)
+        self.for_word = cache_short(self._look_up, entries=2**12)
 
     def find(self, tokens: Sequence[Token]) -> Iterator[tuple[int, Hint]]:
         """Yield each hint for a sentence, with the index of the token that it is to follow."""
