@@ -29,7 +29,8 @@ def test_decoding_with_onnxruntime_and_sentencepiece_alone(tmp_path, monkeypatch
         printed = subprocess.check_output(
             [sys.executable, *decode[1:-1], text], env=environment(PYTHONUTF8="1")
         )
-        ours = luong("translate", "--model", "exported", "--beam-size", 1, stdin=text.encode())
+        flags = "--model", "exported", "--beam-size", 1, "--numbers", "keep"
+        ours = luong("translate", *flags, stdin=text.encode())
         assert printed.splitlines()[-1] == ours.stdout
 
 
@@ -41,3 +42,14 @@ def test_the_reply_in_the_readme_is_real():
     with serving() as client:
         reply = client.post("/translate", json=json.loads(shlex.split(curl)[-1]))
     assert reply.json() == json.loads(blocks("README.md", "json")[0], parse_float=roughly)
+
+
+def test_the_check_in_the_readme_is_real(tmp_path, monkeypatch):
+    def without_digits(text):  # CPUs round differently.
+        return re.sub(r"0\.\d\d", "", text)
+
+    monkeypatch.chdir(tmp_path)
+    write, check, *shown = blocks("README.md", "console")[0].splitlines(keepends=True)
+    subprocess.run(write.removeprefix("$ "), shell=True, check=True)
+    printed = luong(*check.split()[2:]).stdout.decode()
+    assert without_digits(printed) == without_digits("".join(shown))

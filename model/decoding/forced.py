@@ -11,11 +11,10 @@ from model.text.annotations.markers import fold_attention, fold_centers
 from model.text.vocabulary import BEGIN
 
 
-def force(runtime: Runtime, jobs: Sequence[Job], *, return_links: bool) -> list[Hypothesis]:
-    """Return each job's `target` as a hypothesis, with its log-probability and its attention.
+def force(runtime: Runtime, jobs: Sequence[Job]) -> list[Hypothesis]:
+    """Return each job's `target` as a hypothesis, with its log-probability, attention and links.
 
-    With `return_links` it also has the alignment head's links. The beam is one hypothesis wide, and
-    a sentence leaves the batch when its target ends.
+    The beam is one hypothesis wide, and a sentence leaves the batch when its target ends.
     """
     targets = [list(job.target or ()) for job in jobs]
     lengths, decoding = np.array([len(target) for target in targets]), runtime.encode(jobs)
@@ -39,11 +38,7 @@ def force(runtime: Runtime, jobs: Sequence[Job], *, return_links: bool) -> list[
         job, target = jobs[job_index], targets[job_index]
         log_probs, attention, centers, states = map(np.array, zip(*steps[job_index], strict=True))
         attention = fold_attention(attention[:, : len(job.source)], job.plain)
-        links = (
-            runtime.links(decoding, job_index, job, target, states, attention)
-            if return_links
-            else None
-        )
+        links = runtime.links(decoding, job_index, job, target, states, attention)
         centers = fold_centers(centers, job.plain)
         trace = Trace.of(log_probs.astype(np.float32), attention)
         return Hypothesis(target, float(log_probs.sum()), attention, centers, links, trace=trace)

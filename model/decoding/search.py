@@ -57,7 +57,7 @@ class Search:
         if free := {index: job for index, job in batch.items() if not job.target}:
             found.update(zip(free, self._translate([*free.values()]), strict=True))
         if given := {index: job for index, job in batch.items() if job.target}:
-            forced = force(self.runtime, [*given.values()], return_links=self.options.return_links)
+            forced = force(self.runtime, [*given.values()])
             found.update(zip(given, ([hypothesis] for hypothesis in forced), strict=True))
         return found
 

@@ -167,7 +167,7 @@ def test_the_graphs_serve_what_training_computed_on_a_padded_batch(tmp_path, sha
         }
         bundle = Bundle(tmp_path, Manifest(architecture=SHAPES[shape], graphs=graphs, **fields))
         for runtime in graphs:
-            found = force(load_runtime(bundle, runtime), jobs, return_links=True)
+            found = force(load_runtime(bundle, runtime), jobs)
             for (source, target), hypothesis, links in zip(pairs, found, expected, strict=True):
                 wanted = links[: len(target), : len(source)]
                 np.testing.assert_allclose(hypothesis.links.matrix(), wanted, atol=tolerance)
