@@ -16,7 +16,7 @@ from app.cli.models import open_models
 from model.errors import RequestError, SizeError
 from model.files.base import Limits, Segment
 from model.files.content import transcode
-from model.files.driver import FileTranslation, Style, extract
+from model.files.driver import FileSettings, FileTranslation, extract
 from model.files.html import declared_encoding
 from model.files.registry import HEAD_BYTES, FileFormat, format_of
 from model.files.report import Report
@@ -94,7 +94,7 @@ class Translation:
 
     def _as_a_stream(self, file: str, report: Report) -> Iterator[bytes]:
         """Translate plain text of any length. Its first lines with words set the direction."""
-        options, style, line = self._options, None, 1
+        options, settings, line = self._options, None, 1
         grouper = LineGrouper()
         for lines in arriving_lines(file, self._arguments.encoding):
             if self._json_flag:
@@ -106,9 +106,9 @@ class Translation:
                 segments = [*segments_of(texts, line)]
                 line += sum(text.count("\n") for text in texts)
             sample = [Segment(text, "") for text in lines]  # Some may be held back yet.
-            chosen = style or Style.choose(sample, self._router, self._languages, options)
+            chosen = settings or FileSettings.choose(sample, self._router, self._languages, options)
             if any(segment.has_letters for segment in sample):
-                style = chosen
+                settings = chosen
             plan = Plan.for_texts([each.text for each in segments], chosen.route, chosen.options)
             results = plan.run(usable_cores())
             for segment, result in zip(segments, results, strict=True):

@@ -94,7 +94,7 @@ def languages_of(
 
 
 @dataclass(frozen=True, slots=True)
-class Style:
+class FileSettings:
     """What all the segments of a file share: one direction, and options with one formality."""
 
     route: FileRouter
@@ -107,7 +107,7 @@ class Style:
         router: Router,
         languages: LanguageRequest,
         options: Options,
-    ) -> "Style":
+    ) -> "FileSettings":
         """Settle what the user left open, by a sample that is spread evenly over the segments.
 
         Where sentences come from a memory, the others address the reader as those do.
@@ -155,15 +155,15 @@ class FileTranslation:
     ) -> None:
         languages = languages_of(extraction, languages, router.models)
         self._extraction = extraction
-        self._style = Style.choose(extraction.segments, router, languages, options)
+        self._settings = FileSettings.choose(extraction.segments, router, languages, options)
         self._results: dict[int, Result] = {}
-        self.direction = self._style.route.direction
+        self.direction = self._settings.route.direction
         self.characters = extraction.characters
         """How much text there is to translate, without its markup."""
         self.characters_done = 0
 
     def portions(self, size: int = PORTION_CHARACTERS) -> Iterator[Portion]:
-        return portions_of(self._extraction.segments, self._style, size)
+        return portions_of(self._extraction.segments, self._settings, size)
 
     def accept(self, portion: Portion, results: Sequence[Result]) -> None:
         """Take the results of a portion's plan."""
@@ -188,7 +188,9 @@ class FileTranslation:
             yield from notable_sentences(segment, self._results[index])
 
 
-def portions_of(segments: Sequence[Segment], style: Style, size: int) -> Iterator[Portion]:
+def portions_of(
+    segments: Sequence[Segment], settings: FileSettings, size: int
+) -> Iterator[Portion]:
     """Group segments by the options that they need, into portions of about `size` characters."""
     groups: dict[tuple[Format, TagRules], dict[str, list[int]]] = defaultdict(
         lambda: defaultdict(list)
@@ -197,7 +199,7 @@ def portions_of(segments: Sequence[Segment], style: Style, size: int) -> Iterato
         groups[segment.format, segment.tags][segment.text].append(index)
     for (format, tags), indices_by_text in groups.items():
         options = replace(
-            style.options,
+            settings.options,
             format=format,
             tags=tags,
             alignment=False,
@@ -205,12 +207,12 @@ def portions_of(segments: Sequence[Segment], style: Style, size: int) -> Iterato
             n_best=1,
             offset_unit="codepoint",
         )
-        portion, room = Portion([], [], style.route, options), size
+        portion, room = Portion([], [], settings.route, options), size
         for text, indices in indices_by_text.items():
             cost = len(text) + _CHARACTERS_PER_SEGMENT
             if cost > room and portion.texts:
                 yield portion
-                portion, room = Portion([], [], style.route, options), size
+                portion, room = Portion([], [], settings.route, options), size
             portion.texts.append(text)
             portion.indices.append(indices)
             room -= cost

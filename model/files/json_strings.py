@@ -23,6 +23,10 @@ _MESSAGE_KEYS = frozenset(["message", "defaultMessage"])
 _NOTE_KEYS = frozenset(["description", "placeholders", "id"])
 """An object with one of the first keys and only these others is a message with notes for its
 translator, as browser extensions and FormatJS write them."""
+_IDENTIFIER_KEYS = re.compile(
+    r"(?i)id|key|code|slug|type|icon|class(?:_?name)?|dir(?:ection)?|lang(?:uage)?(?:_?code)?|locale"
+)
+_IDENTIFIER = re.compile(r'"[a-z][\w.-]*+"', re.ASCII)
 
 _TOKEN = re.compile(r'("(?:[^"\\]++|\\.)*+"?)(\s*+:)?|[{}\[\],]', re.DOTALL)
 _TAG = re.compile(r"</?\w[\w:-]*+(?:\s[^<>]{0,2000}+|/)?>")
@@ -100,7 +104,7 @@ def _find_values(text: str, limits: Limits) -> tuple[list[_Value], _Value | None
             inner.keys.add(inner.key)
         elif token[1] and inner.key == "@@locale":
             locale = _Value(token.span(), inner.key)
-        elif token[1] and not in_metadata:
+        elif token[1] and not (in_metadata or _is_identifier(inner.key, token[1])):
             values.append(_Value(token.span(), inner.key))
         elif token[0] in "{[":
             stack.append(_Container(inner.key, set(), len(values), in_metadata))
@@ -113,6 +117,11 @@ def _find_values(text: str, limits: Limits) -> tuple[list[_Value], _Value | None
             raise SizeError("file", MAX_DEPTH, "levels of JSON")
         limits.check(segments=len(values))
     return values, locale
+
+
+def _is_identifier(key: str, written: str) -> bool:
+    """Return whether a value is for the program, as in `"lang": "en"` and `"icon": "home"`."""
+    return bool(_IDENTIFIER_KEYS.fullmatch(key) and _IDENTIFIER.fullmatch(written))
 
 
 def _tokens(text: str) -> Iterator[re.Match[str]]:

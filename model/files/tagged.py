@@ -1,7 +1,8 @@
-"""A string or a subtitle with inline tags, which go through the pipeline as XML.
+"""Send a text with inline tags through the pipeline as XML, and get the tags back as they were.
 
-Such tags only look like markup: `<0>`, `<c.loud>` and `&lt;b&gt;` are all in use. So each is sent
-as an element of ours, which the links place, and comes back in its own spelling.
+The tags of software strings, subtitles and XLIFF are spelled in many ways, such as `<0>`,
+`<c.loud>`, `&lt;b&gt;` and `<bx id="1"/>`. Each is replaced by a numbered element, its *stand-in*,
+which the links place in the translation.
 """
 
 import re
@@ -25,10 +26,12 @@ _BLOCKS = re.compile("[bh]r|div|h[1-6]|li|[ou]l|p|table|t[dhr]")
 """The elements that end a sentence."""
 _KEPT = re.compile("code|kbd|pre|rt|samp|tt|var|xliff:g")
 """The elements whose content is not translated."""
-_RULES = TagRules(ignore=frozenset(["kept"]), splitting=frozenset(["block"]))
+_RULES = TagRules(
+    ignore=frozenset(["kept"]), splitting=frozenset(["block"]), non_splitting=frozenset(["inline"])
+)
 
 _NAME = re.compile(r"(?:<|&lt;)(/?)([\w:-]*)")
-_OUR_TAG = re.compile(r'<(?:(/)\w+|char n="(\d+)"/|\w+ n="(\d+)"[^>]*)>')
+_STAND_IN = re.compile(r'<(?:(/)\w+|char n="(\d+)"/|\w+ n="(\d+)"[^>]*)>')
 
 
 @dataclass(slots=True)
@@ -52,7 +55,10 @@ class Tag(NamedTuple):
     """Its offset in the text, where it takes no room."""
     spelling: str
     name: str
+    """What pairs a start with its end."""
     role: Literal["start", "end", "alone"]
+    is_ordered: bool = False
+    """Whether it must keep its order among the others that must, as `%s` does."""
 
     @classmethod
     def read(cls, at: int, spelling: str) -> "Tag":
@@ -92,28 +98,31 @@ class TaggedText:
         if not self.tags:
             return Segment(self.text, location)
         space = ' xml:space="preserve"' if re.search(r"[\t\n\r]|  ", self.text) else ""
-        ours = (_our_tag(tag, f'n="{index}"{space}') for index, tag in enumerate(self.tags))
-        return Segment(self._interleave(_as_xml, ours), location, "xml", _RULES)
+        stand_ins = (_stand_in(tag, f'n="{index}"{space}') for index, tag in enumerate(self.tags))
+        return Segment(self._interleave(_as_xml, stand_ins), location, "xml", _RULES)
 
     def with_translation(self, translation: str) -> "TaggedText":
         """Return the text and the tags of the translation of `segment`."""
         if not self.tags:
             return TaggedText(translation)
-        ends, parts, tags = self._end_tags(), [], []
+        ends, parts, offsets, order = self._ends(), [], [], []
         unclosed: list[int] = []
         read = length = 0
-        for match in _OUR_TAG.finditer(translation):
+        for match in _STAND_IN.finditer(translation):
             is_end, character, number = match.groups()
             parts.append(unescape(translation[read : match.start()]))
             if character:
                 parts[-1] += chr(int(character))
             read, length = match.end(), length + len(parts[-1])
-            if is_end:
-                tags.append(ends[unclosed.pop()]._replace(at=length))
-            elif number:
-                tags.append(self.tags[int(number)]._replace(at=length))
-                if tags[-1].role == "start":
-                    unclosed.append(int(number))
+            if not character:
+                offsets.append(length)
+                order.append(index := ends[unclosed.pop()] if is_end else int(number))
+                if index in ends:
+                    unclosed.append(index)
+        ordered = [index for index in order if self.tags[index].is_ordered]
+        if ordered != sorted(ordered):
+            order.sort()  # The places stay where the links put them, and are filled in order.
+        tags = [self.tags[index]._replace(at=at) for index, at in zip(order, offsets, strict=True)]
         return TaggedText("".join(parts) + unescape(translation[read:]), tags)
 
     def write(self, spell: Callable[[str], str] = str) -> str:
@@ -124,18 +133,18 @@ class TaggedText:
         cuts = pairwise([0, *(tag.at for tag in self.tags), len(self.text)])
         return "".join(spell(self.text[start:end]) + next(tags, "") for start, end in cuts)
 
-    def _end_tags(self) -> dict[int, Tag]:
-        """Return the end tag for the index of each start tag."""
+    def _ends(self) -> dict[int, int]:
+        """Return the index of each start tag's end tag, by its own."""
         ends, unclosed = {}, []
         for index, tag in enumerate(self.tags):
             if tag.role == "start":
                 unclosed.append(index)
             elif tag.role == "end":
-                ends[unclosed.pop()] = tag
+                ends[unclosed.pop()] = index
         return ends
 
 
-def _our_tag(tag: Tag, attributes: str) -> str:
+def _stand_in(tag: Tag, attributes: str) -> str:
     name = "block" if tag.is_block else "kept" if _KEPT.fullmatch(tag.name) else "inline"
     if tag.role == "end":
         return f"</{name}>"

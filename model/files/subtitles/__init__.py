@@ -38,10 +38,10 @@ def extract(file: InputFile) -> Extraction:
 
     def merge(results: Sequence[Result], target: str) -> bytes:
         edits = [
-            (piece.span, words.write(escape).replace("\n", newline))
+            (part.span, words.write(escape).replace("\n", newline))
             for passage, segment, result in zip(passages, segments, results, strict=True)
             if result.text != segment.text
-            for piece, words in share_out(passage, segment, result, width)
+            for part, words in share_out(passage, segment, result, width)
         ]
         if edits and (header := _LANGUAGE_HEADER.match(text)):
             edits.append((header.span(1), target))

@@ -30,7 +30,7 @@ _WORD = regex.compile(r"(?<![\w'’])\p{Ll}++(?!\w)")
 
 
 @dataclass(frozen=True, slots=True)
-class Piece:
+class CuePart:
     """The part of a passage that one cue shows."""
 
     span: Span
@@ -46,22 +46,22 @@ class Piece:
 @dataclass(frozen=True, slots=True)
 class Passage:
     words: TaggedText
-    """The pieces, with a space between them."""
-    pieces: Sequence[Piece]
+    """The parts, with a space between them."""
+    parts: Sequence[CuePart]
     line_number: int
 
 
 def read_passages(text: str, lines: Sequence[CueLine], join_lines: bool) -> Iterator[Passage]:
     """Yield the passages of a file. Each is one line, or runs to one that ends a sentence."""
     for run in _Dialogue(text, lines).runs(join_lines):
-        parts, tags, pieces, start = [], [], [], 0
+        texts, tags, parts, start = [], [], [], 0
         for _, of_cue in groupby(run, key=lambda line: line.cue):
-            piece, words = _read_piece(text, [*of_cue])
+            part, words = _read_part(text, [*of_cue])
             tags += [tag._replace(at=start + tag.at) for tag in words.tags]
-            parts.append(words.text)
-            pieces.append(piece)
-            start += piece.length + 1
-        yield Passage(TaggedText(" ".join(parts), tags), pieces, run[0].number)
+            texts.append(words.text)
+            parts.append(part)
+            start += part.length + 1
+        yield Passage(TaggedText(" ".join(texts), tags), parts, run[0].number)
 
 
 class _Dialogue:
@@ -132,11 +132,11 @@ def _is_sound(shown: Sequence[Line]) -> bool:
     return shown[0].text[0] in "[(" and shown[-1].text[-1] in "])"
 
 
-def _read_piece(text: str, lines: Sequence[CueLine]) -> tuple[Piece, TaggedText]:
-    """Return the piece that lines of one cue make, and its words with their paired tags."""
+def _read_part(text: str, lines: Sequence[CueLine]) -> tuple[CuePart, TaggedText]:
+    """Return the part that lines of one cue make, and its words with their paired tags."""
     start, end = lines[0].words[0], lines[-1].words[1]
     words = _read_lines(text[start:end])
-    # A tag at either edge belongs to the piece if its partner is inside, as in `<b>Sign</b> up`.
+    # A tag at either edge belongs to the part if its partner is inside, as in `<b>Sign</b> up`.
     while (tag := _TAG_BEFORE.match(text, lines[0].span[0], start)) and _pairs_up(
         wider := _read_lines(text[tag.start() : end]), words
     ):
@@ -148,8 +148,8 @@ def _read_piece(text: str, lines: Sequence[CueLine]) -> tuple[Piece, TaggedText]
     before, after = text[lines[0].span[0] : start], text[end : lines[-1].span[1]]
     margins = len(read_words(before).text.lstrip()), len(read_words(after).text.rstrip())
     points = [tag for tag in words.tags if tag.role == "alone"]
-    piece = Piece((start, end), len(words.text), len(lines), margins, points)
-    return piece, TaggedText(words.text, [tag for tag in words.tags if tag.role != "alone"])
+    part = CuePart((start, end), len(words.text), len(lines), margins, points)
+    return part, TaggedText(words.text, [tag for tag in words.tags if tag.role != "alone"])
 
 
 def _read_lines(written: str) -> TaggedText:

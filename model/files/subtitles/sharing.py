@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
 from model.files.base import Segment
-from model.files.subtitles.passages import Passage, Piece
+from model.files.subtitles.passages import CuePart, Passage
 from model.files.tagged import Tag, TaggedText
 from model.layout.breaking import Sentences, break_places, choose_breaks
 from model.results import Result
@@ -14,22 +14,22 @@ from model.text.spans import Span
 
 def share_out(
     passage: Passage, segment: Segment, result: Result, width: int
-) -> Iterator[tuple[Piece, TaggedText]]:
-    """Yield each piece with its share of the translation, in proportion to its length.
+) -> Iterator[tuple[CuePart, TaggedText]]:
+    """Yield each part with its share of the translation, in proportion to its length.
 
     If there are fewer words than cues, the last word stays on the screen through the rest.
     """
     source, target = passage.words, passage.words.with_translation(result.text)
-    breaks = [end - 1 for end in accumulate(piece.length + 1 for piece in passage.pieces[:-1])]
+    breaks = [end - 1 for end in accumulate(part.length + 1 for part in passage.parts[:-1])]
     whole = 0, len(target.text)
     sentences = _sentences(segment, result) if breaks else []
     sentences = sentences or [((0, len(source.text)), whole)]
     places = choose_breaks(source.text, breaks, target.text, whole, sentences)
     edges = [0, *(edge for place in places for edge in place), len(target.text)]
     shares = [*zip(edges[::2], edges[1::2], strict=True)]
-    for index, piece in enumerate(passage.pieces):
+    for index, part in enumerate(passage.parts):
         share = _slice(target, shares[min(index, len(places))])
-        yield piece, _wrap(_with_points(share, piece), piece, width)
+        yield part, _wrap(_with_points(share, part), part, width)
 
 
 def _sentences(segment: Segment, result: Result) -> Sentences:
@@ -62,30 +62,30 @@ def _slice(words: TaggedText, span: Span) -> TaggedText:
     return TaggedText(words.text[start:end], tags)
 
 
-def _with_points(words: TaggedText, piece: Piece) -> TaggedText:
-    """Put a piece's time stamps back, each before the word that is as far into the cue."""
-    if not piece.points:
+def _with_points(words: TaggedText, part: CuePart) -> TaggedText:
+    """Put a part's time stamps back, each before the word that is as far into the cue."""
+    if not part.points:
         return words
     length = len(words.text)
     starts = [0, *(end for _, end in break_places(words.text, 0, length))]
     points = []
-    for point in piece.points:
-        ideal = point.at * length / piece.length
+    for point in part.points:
+        ideal = point.at * length / part.length
         after = min(bisect_left(starts, ideal), len(starts) - 1)
         nearest = min(starts[max(after - 1, 0) : after + 1], key=lambda at: abs(at - ideal))
-        points.append(point._replace(at=length if point.at == piece.length else nearest))
+        points.append(point._replace(at=length if point.at == part.length else nearest))
     return TaggedText(words.text, sorted([*points, *words.tags], key=lambda tag: tag.at))
 
 
-def _wrap(words: TaggedText, piece: Piece, width: int) -> TaggedText:
+def _wrap(words: TaggedText, part: CuePart, width: int) -> TaggedText:
     """Break a cue into even lines: as many as it had, or more if the width needs them."""
     text = words.text
     places = break_places(text, 0, len(text))
 
     def breaks_at(limit: int) -> list[Span]:
-        return _fill_lines(places, len(text), limit, piece.margins)
+        return _fill_lines(places, len(text), limit, part.margins)
 
-    most = max(len(breaks_at(width)), piece.lines - 1)
+    most = max(len(breaks_at(width)), part.lines - 1)
     narrowest = bisect_left(range(width), True, key=lambda limit: len(breaks_at(limit)) <= most)
     tags = words.tags
     for start, end in reversed(breaks_at(narrowest)):

@@ -8,7 +8,7 @@ from model.errors import DataError, SizeError
 from model.files.base import Extraction, InputFile, Segment
 from model.files.content import Transcoded, transcode
 from model.files.splicing import Element, read_elements, splice, with_attributes
-from model.files.xliff.blanks import Blank, blanks_of
+from model.files.xliff.blanks import Blank, blanks_of, location_of
 from model.formats.encoding import declared_xml_encoding
 from model.languages import language_of
 from model.results import Result
@@ -50,12 +50,13 @@ def extract(file: InputFile) -> Extraction:
     holders: dict[Element, _LanguageAttributes] = {}
     codes = 0
     for unit, ancestors in _units(content.data, file.name):
+        location = location_of(unit)
         for blank in blanks_of(unit, ancestors):
             blanks.append(blank)
-            segments += (text.segment for text in blank.texts)
+            segments += (text.segment(location) for text in blank.texts)
             holders.setdefault(*_language_holder(unit, ancestors))
             file.limits.check_entries(len(segments))
-            if (codes := codes + sum(text.code_count for text in blank.texts)) > MAX_CODES:
+            if (codes := codes + sum(len(text.tags) for text in blank.texts)) > MAX_CODES:
                 raise SizeError("file", MAX_CODES, "inline codes")
     source = _only_tag({e.attributes.get(n.source, "") for e, n in holders.items()}, "source", file)
     target = _only_tag({e.attributes.get(n.target, "") for e, n in holders.items()}, "target", file)

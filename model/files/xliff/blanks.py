@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from model.corpus.review import UNTRANSLATED_STATES
-from model.files.splicing import Edit, Element, with_attributes
-from model.files.xliff.codes import CodedText
+from model.files.splicing import Edit, Element, escaped, with_attributes
+from model.files.tagged import TaggedText
+from model.files.xliff.codes import read_source
 from model.results import Result
 from model.text.spans import Span
 
@@ -26,14 +27,14 @@ class Blank:
     indentation: bytes
     start_tag: bytes
     """An empty `xml:lang` in it is to be given the target language."""
-    content: Sequence[bytes | CodedText]
+    content: Sequence[bytes | TaggedText]
     end_tag: bytes
     segment_tag: tuple[Span, bytes] | None
     """The span and the bytes of the start tag of its `segment`, where XLIFF 2 has the state."""
 
     @property
-    def texts(self) -> list[CodedText]:
-        return [part for part in self.content if isinstance(part, CodedText)]
+    def texts(self) -> list[TaggedText]:
+        return [part for part in self.content if isinstance(part, TaggedText)]
 
     def fill(self, results: Iterator[Result], language: str) -> Iterator[Edit]:
         """Yield the edits that write the target, taking a result for each of its texts."""
@@ -42,7 +43,8 @@ class Blank:
             if isinstance(part, bytes):
                 content.append(part)
             else:
-                content.append(part.write((result := next(results)).text))
+                result = next(results)
+                content.append(part.with_translation(result.text).write(escaped).encode())
                 origins.add(result.origin)
         origin = "leveraged-tm" if origins - {"copy"} == {"memory"} else "leveraged-mt"
         attributes = {"xml:lang": language} if b'xml:lang=""' in self.start_tag else {}
@@ -60,8 +62,6 @@ def blanks_of(unit: Element, ancestors: Sequence[Element]) -> Iterator[Blank]:
     """Yield the targets of a unit that are to be written."""
     if _inherited("translate", unit, *reversed(ancestors)) == "no":
         return
-    name = unit.attributes.get("id", "")[:_MAX_SHARED_LENGTH]
-    location = f"line {unit.line}" + (name and f" (unit {name})")
     originals = found.elements if (found := unit.find("originalData")) else []
     data = {each.attributes.get("id", ""): each.text[:_MAX_SHARED_LENGTH] for each in originals}
     parents = [e for e in unit.elements if e.name == "segment"] if unit.name == "unit" else [unit]
@@ -70,11 +70,16 @@ def blanks_of(unit: Element, ancestors: Sequence[Element]) -> Iterator[Blank]:
         if not source or not (gaps := _gaps(parent, source, target)):
             continue
         keeps_lines = _inherited("xml:space", source, unit, *reversed(ancestors)) == "preserve"
-        texts = [(gap, CodedText.read(text, location, keeps_lines, data)) for gap, text in gaps]
+        texts = [(gap, read_source(text, keeps_lines, data)) for gap, text in gaps]
         is_partly_done = target and target.start < gaps[0][0].start < target.end
         content = _content(target if target and is_partly_done else source, texts)
         segment_tag = (parent.start_tag, parent.written_tags[0]) if parent is not unit else None
         yield _blank(parent.find("source") or source, source, target, content, segment_tag)
+
+
+def location_of(unit: Element) -> str:
+    name = unit.attributes.get("id", "")[:_MAX_SHARED_LENGTH]
+    return f"line {unit.line}" + (name and f" (unit {name})")
 
 
 def _gaps(
@@ -111,11 +116,11 @@ def _marked_segments(parent: Element) -> dict[str, Element]:
 
 
 def _content(
-    template: Element, texts: Sequence[tuple[Element, CodedText]]
-) -> list[bytes | CodedText]:
+    template: Element, texts: Sequence[tuple[Element, TaggedText]]
+) -> list[bytes | TaggedText]:
     """Return an element's content, with that of some of its descendants, or its own, replaced."""
     data, (read, end) = template.data, template.content
-    content: list[bytes | CodedText] = []
+    content: list[bytes | TaggedText] = []
     for element, text in texts:
         if element is template:
             return [text]
@@ -129,7 +134,7 @@ def _blank(
     source: Element,
     previous: Element,
     target: Element | None,
-    content: Sequence[bytes | CodedText],
+    content: Sequence[bytes | TaggedText],
     segment_tag: tuple[Span, bytes] | None,
 ) -> Blank:
     """Return a blank in place of `target`, or else a new one that follows `previous`."""

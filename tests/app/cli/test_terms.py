@@ -37,8 +37,9 @@ def test_words_and_phrases_come_with_their_translations_and_counts(corpus, tmp_p
     assert read_terms(path, "en", "de") == {"printer": "Drucker", "mouse button": "Maustaste"}
 
 
-def test_terms_are_drawn_in_the_other_direction_too(corpus, capsys):
-    assert main(["terms", corpus, "--source", "de", "--target", "en", "--columns", "en,de"]) == 0
+@pytest.mark.parametrize("flags", [[], ["--columns", "en,de"]])
+def test_terms_are_drawn_in_the_other_direction_too(corpus, capsys, flags):
+    assert main(["terms", corpus, "--source", "de", "--target", "en", *flags]) == 0
     rows = {tuple(line.split("\t")[:2]) for line in capsys.readouterr().out.splitlines()[1:]}
     assert rows == {("Drucker", "printer"), ("Maustaste", "mouse button")}
 

@@ -111,3 +111,8 @@ def test_any_translation_is_json_of_the_same_shape(document, only_ascii):
     data = json.dumps(document, ensure_ascii=only_ascii, indent=1).encode()
     assert unchanged("a.json", data) == data
     assert shape(json.loads(translated("a.json", data, toy.BUNDLE))) == shape(document)
+
+
+def test_an_identifier_is_kept_and_a_label_under_the_same_key_is_not():
+    data = b'[{"lang": "en-US", "icon": "home", "a": "home"}, {"language": "Language"}]'
+    assert [segment.text for segment in extracted("a.json", data).segments] == ["home", "Language"]
