@@ -25,7 +25,8 @@ ENV PATH=/opt/luong/bin:$PATH \
     LUONG_HOST=0.0.0.0 \
     LUONG_PORT=8000
 RUN useradd --uid 10001 --user-group --no-create-home luong \
-    && install -d -o luong -g luong /models /work
+    && install -d -o luong -g luong /models /work \
+    && install -d -m 1777 /scratch
 USER 10001:10001
 WORKDIR /work
 ENTRYPOINT ["luong"]
@@ -38,6 +39,9 @@ CMD ["train", "--help"]
 
 FROM common AS serve
 COPY --from=installed-serve /opt/luong /opt/luong
+# For the spool. A volume is writable in a read-only container and, unlike /dev/shm, is no memory.
+ENV TMPDIR=/scratch
+VOLUME /scratch
 EXPOSE 8000
 HEALTHCHECK --interval=30s --timeout=5s --start-period=15s CMD ["python3", "-c", \
     "import http.client, os; c = http.client.HTTPConnection('127.0.0.1', int(os.environ['LUONG_PORT'])); c.request('GET', '/ready'); raise SystemExit(c.getresponse().status != 200)"]

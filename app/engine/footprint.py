@@ -16,7 +16,7 @@ from model.layout.icu import expanded_length
 from model.options import Options
 from model.pipeline.plan import Plan
 
-_CAPACITY = 128 * MIB
+_CAPACITY = 120 * MIB
 """What is left of a worker's 384 MiB beside the shipped models, one batch and the connections."""
 
 _REQUEST = 128 * 2**10

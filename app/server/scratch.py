@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 _SHARED_MEMORY = Path("/dev/shm")
-"""A container can write here even if its file system is read-only."""
+"""A container can write here even if its file system is read-only, but it counts as memory."""
 _PREFIX = "luong-scratch-"
 _IN_USE = "in-use"
 """A file that is made once its folder is locked. A folder that has it and no lock is abandoned."""
@@ -17,12 +17,15 @@ _IN_USE = "in-use"
 
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
-    """Yield a private folder, and remove it afterwards.
+    """Yield a private folder in `TMPDIR` or else in shared memory, and remove it afterwards.
 
     Those that killed services left are removed first. They hold users' files, and in a container
     that has been restarted they would count against its memory.
     """
-    parent = _SHARED_MEMORY if os.access(_SHARED_MEMORY, os.W_OK) else Path(tempfile.gettempdir())
+    writable = (
+        each for each in (os.getenv("TMPDIR"), _SHARED_MEMORY) if each and os.access(each, os.W_OK)
+    )
+    parent = Path(next(writable, None) or tempfile.gettempdir())
     for marker in parent.glob(f"{_PREFIX}*/{_IN_USE}"):
         with suppress(OSError), _locked(marker.parent):
             shutil.rmtree(marker.parent)

@@ -15,7 +15,7 @@ from model.system.malloc import ARENA_MAX, TRIM_THRESHOLD, release_free_pages, s
 
 _MMAP_THRESHOLD = -3
 """The parameter of `mallopt`, as `malloc.h` numbers it."""
-_MAPPED_FROM_BYTES, _TRIMMED_FROM_BYTES = 4 * MIB, 16 * MIB
+_MAPPED_FROM_BYTES, _TRIMMED_FROM_BYTES = MIB, 16 * MIB
 """Over the arrays of one search step, and over what a batch frees, so that search maps no pages."""
 _SWITCH_INTERVAL_SECONDS = 2e-4
 """Bounds the wait for the GIL. Beam search releases it at every step, and with the default would

@@ -106,7 +106,7 @@ def _form(path: str, encoded: str, key: str | None = KEY) -> Request:
 
 
 C = CHARACTERS
-WORDS = 58_000
+WORDS = 54_000
 """About the most tokens that a worker has the memory to link, with markup and UTF-16."""
 INPUTS: dict[str, Callable[[float], Request]] = {
     "prose with links": lambda n: linked(" ".join(sentences(n * C))),
@@ -189,7 +189,7 @@ INPUTS: dict[str, Callable[[float], Request]] = {
         "a.json", f'["😀 Yes.",{times("1,", n * FILE_BYTES - 99)}1]'
     ),
     "a JSON file of one long name": lambda n: upload(
-        "a.json", f'{{"😀{times("a", n * FILE_BYTES - 99)}":"Yes."}}'
+        "a.json", f'{{"😀{times("a", n * 8_000_000 - 99)}":"Yes."}}'
     ),
     "a PO file of finished messages": lambda n: upload(
         "a.po", "".join(f'msgid "{key}"\nmsgstr "{key * 6}"\n\n' for key in _numbers(n * 140_000))

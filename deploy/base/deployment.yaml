@@ -24,6 +24,8 @@ spec: # No replicas: the autoscaler owns that number.
         runAsGroup: 10001
         seccompProfile:
           type: RuntimeDefault
+      volumes:
+        - { name: scratch, emptyDir: {} }
       containers:
         - name: luong
           image: luong
@@ -33,6 +35,8 @@ spec: # No replicas: the autoscaler owns that number.
           ports:
             - name: http
               containerPort: 8000
+          volumeMounts:
+            - { name: scratch, mountPath: /scratch }
           resources: # The number of workers follows these limits.
             requests: { cpu: "1", memory: 384Mi }
             limits: { cpu: "1", memory: 384Mi }
