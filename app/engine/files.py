@@ -56,8 +56,8 @@ class FileJob:
         self.format = format_of(file.name, file.data, format)
         self.name = PurePosixPath(_safe_name(file.name))
         self.size, self.memory, self.is_open = len(file.data), memory, False
-        self._service, self._file = service, replace(file, name=str(self.name))
-        self._languages, self._options = languages, options
+        self._file = replace(file, name=str(self.name), join_lines=options.join_lines)
+        self._service, self._languages, self._options = service, languages, options
         self._portions: deque[Portion] = deque()
         self._upload_bytes = self._file_bytes = memory.size
         self._portion_bytes = int(_MIN_PORTION_SHARE * memory.budget.capacity)

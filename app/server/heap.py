@@ -54,6 +54,8 @@ class Heap:
             for domain, (usual, heavy) in self._allocators.items():
                 chosen = heavy if is_heavy else usual
                 ctypes.pythonapi.PyMem_SetAllocator(domain, ctypes.byref(chosen))
+            if is_heavy:
+                self._trim_if_grown()  # What search has left would come on top of a file's pages.
         self._reserved, self._peak = reserved, max(reserved, self._peak)
 
     def tidy(self) -> None:
@@ -66,7 +68,11 @@ class Heap:
             self._peak = self._reserved
             gc.collect()
             self._trim()
-        elif self._reserved >= _HEAVY_BYTES and _resident() > self._trimmed_to + _MAX_GROWTH_BYTES:
+        elif self._reserved >= _HEAVY_BYTES:
+            self._trim_if_grown()
+
+    def _trim_if_grown(self) -> None:
+        if _resident() > self._trimmed_to + _MAX_GROWTH_BYTES:
             self._trim()
 
     def _trim(self) -> None:

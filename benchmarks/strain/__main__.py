@@ -25,7 +25,7 @@ MAX_MIB, MAX_HEALTH_SECONDS = 384, 0.5
 MAX_GROWTH = 13
 """For ten times the input: "about ten times", with room for the noise of one measurement."""
 _MIN_CPU_SECONDS = 0.1
-"""CPU time comes in ticks of 10 ms, so the growth of anything briefer would be mostly noise."""
+"""The growth of anything briefer would be mostly noise."""
 _CONFINED = (
     f"--rm --read-only --cap-drop ALL --network host --cpus 1 "
     f"--memory {MAX_MIB}m --memory-swap {MAX_MIB}m"

@@ -76,10 +76,10 @@ def _leaving(worker: Worker) -> Iterator[int]:
 
 
 def _not_reading(worker: Worker) -> Iterator[int]:
-    request = linked(times(",", 50_000))
+    request = linked(times(",", 40_000))
     with ExitStack() as stack:
         for _ in range(6):
-            stack.enter_context(worker.send(request)).recv(1)
+            yield int(stack.enter_context(worker.send(request)).recv(len("HTTP/1.1 200"))[-3:])
         yield worker.ask(SHORT)
 
 

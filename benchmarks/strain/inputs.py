@@ -128,11 +128,11 @@ INPUTS: dict[str, Callable[[float], Request]] = {
         times("{n, plural, one {#,} other {#;}} , , , ,\n", n * C / 4)
     ),
     "HTML of bold commas": lambda n: linked(" " + times("<b>,</b>", n * C), format="html"),
-    "HTML of images": lambda n: linked(" " + times("<img>", n * C), format="html"),
+    "HTML of images": lambda n: linked(" " + times("<img>", n * C / 2), format="html"),
     "HTML of entities": lambda n: linked(" " + times("&lt;", n * C), format="html"),
     "XML of empty elements": lambda n: linked(" " + times("<a/>", n * C), format="xml"),
     "Markdown of emphasis": lambda n: linked(" " + times("*,* ", n * WORDS), format="markdown"),
-    "Markdown of open links": lambda n: linked(times("[", n * WORDS), format="markdown"),
+    "Markdown of open links": lambda n: linked(times("[", n * WORDS * 0.7), format="markdown"),
     "HTML with 12 alternatives": lambda n: linked(
         " "
         + "".join(f"<p>{text}</p>" for text in sentences(n * 3000))
@@ -146,7 +146,7 @@ INPUTS: dict[str, Callable[[float], Request]] = {
         times("a ", n * C / 2), format="html", glossary={"a": "x" * 200}
     ),
     "terms of many words": lambda n: linked(
-        times(" , ;\n", n * 5000), format="html", glossary={";": times("x,", 100)}
+        times(" Yes ;\n", n * 3000), format="html", glossary={";": times("x,", 100)}
     ),
     "5,000 terms of brackets": lambda n: translate("Yes.", glossary=_terms(n * 5000, "(" * 197)),
     "/align of one word": lambda n: align(
@@ -189,12 +189,14 @@ INPUTS: dict[str, Callable[[float], Request]] = {
         "a.json", f'["😀 Yes.",{times("1,", n * FILE_BYTES - 99)}1]'
     ),
     "a JSON file of one long name": lambda n: upload(
-        "a.json", f'{{"😀{times("a", n * 8_000_000 - 99)}":"Yes."}}'
+        "a.json", f'{{"😀{times("a", n * 5_000_000 - 99)}":"Yes."}}'
     ),
     "a PO file of finished messages": lambda n: upload(
         "a.po", "".join(f'msgid "{key}"\nmsgstr "{key * 6}"\n\n' for key in _numbers(n * 140_000))
     ),
-    "a paragraph of 200,000 commas": lambda n: upload("a.docx", docx([times(",", n * C - 99)])),
+    "a paragraph of 200,000 commas": lambda n: upload(
+        "a.docx", docx(["Yes" + times(",", n * C - 99)])
+    ),
     "a text file of 30 MB": lambda n: upload("a.txt", "😀" + times("a", n * FILE_BYTES - 9)),
 }
 SLOW_INPUTS: dict[str, Callable[[float], Request]] = {

@@ -1,6 +1,8 @@
 """Start one real worker, on this machine or in a container, and watch it from outside."""
 
+import ctypes
 import json
+import math
 import socket
 import subprocess
 import tempfile
@@ -19,8 +21,7 @@ from benchmarks.strain.inputs import KEY, Request, translate
 
 _TIMEOUT_SECONDS = 900
 _PROBE_SECONDS = 0.05
-_SETTLING_SECONDS = 0.25
-"""By then a worker has tidied its heap."""
+_SETTLING_SECONDS = 0.15
 NO_REPLY = 0
 """The status of a request whose connection was cut."""
 
@@ -69,7 +70,7 @@ class Worker:
     @contextmanager
     def watched(self) -> Iterator[Watch]:
         """Yield a `Watch`, which is complete after the block."""
-        time.sleep(_SETTLING_SECONDS)
+        self._wait_until_idle()
         Path(f"/proc/{self.process.pid}/clear_refs").write_text("5")  # It resets the peak.
         before, began, logged = self._peak_mib(), self._cpu_seconds(), self.log.stat().st_size
         watch, done = Watch(), threading.Event()
@@ -99,7 +100,18 @@ class Worker:
             )
 
     def _cpu_seconds(self) -> float:
-        return sum(self.process.cpu_times()[:2])
+        """Read the process's own clock, which is exact. `cpu_times` counts in ticks of 10 ms."""
+        clock = ctypes.c_int()
+        if error := ctypes.CDLL(None).clock_getcpuclockid(self.process.pid, ctypes.byref(clock)):
+            raise OSError(error, "the worker has no clock")
+        return time.clock_gettime(clock.value)
+
+    def _wait_until_idle(self) -> None:
+        """Wait until the worker has dropped the work of callers who left, and tidied its heap."""
+        before = -math.inf
+        while (now := self._cpu_seconds()) - before > _SETTLING_SECONDS / 10:
+            before = now
+            time.sleep(_SETTLING_SECONDS)
 
     def _peak_mib(self) -> float:
         status = Path(f"/proc/{self.process.pid}/status").read_text()

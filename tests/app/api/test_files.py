@@ -84,6 +84,9 @@ def test_the_reply_is_the_file_with_its_counts(client):
 
 def test_the_fields_of_translate_apply(client):
     assert b"Eiche" in ours(client, glossary='{"tree": "Eiche"}').content
+    lines = ["Small cat sees red tree under old house and", "red bird sleeps."]
+    apart = ours(client, data="\n".join(lines), join_lines="false").text
+    assert apart.split("\n") == [ours(client, data=line).text for line in lines]
     assert ours(client, "a.yaml", format="text").content == GERMAN
     latin = ours(client, data="Old dog sleeps.".encode("latin-1"), encoding="latin-1")
     assert latin.content == "Schläft Hund alt.".encode("latin-1")
