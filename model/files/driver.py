@@ -95,7 +95,7 @@ def languages_of(
 
 @dataclass(frozen=True, slots=True)
 class FileSettings:
-    """What all the segments of a file share: one direction, and options with one formality."""
+    """The direction and the options, with one formality, that all of a file's segments share."""
 
     route: FileRouter
     options: Options

@@ -134,7 +134,7 @@ class TaggedText:
         return "".join(spell(self.text[start:end]) + next(tags, "") for start, end in cuts)
 
     def _ends(self) -> dict[int, int]:
-        """Return the index of each start tag's end tag, by its own."""
+        """Map the index of each start tag to that of its end tag."""
         ends, unclosed = {}, []
         for index, tag in enumerate(self.tags):
             if tag.role == "start":

@@ -16,7 +16,7 @@ from model.text.tokens import tokenize
 
 _TAG_NAME = regex.compile(r".(/?)([\w:.-]+)")
 _ADDED_WEIGHT = 0.3
-"""The weight of a link that only the formatting vouches for. It is the least that a link has."""
+"""The weight of a link that is added for the formatting alone. It is the least that a link has."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -77,7 +77,7 @@ def recall_sentences(
 
 
 def _stands_as_sent(source: SourceText, start: int, end: int) -> bool:
-    """Return whether nothing that would have to go back was taken off a span of the plain text."""
+    """Return whether a span of the plain text is as it was sent, with no markup taken off it."""
     if source.markup or source.icu:
         return False
     sent = source.layout.span(start, end) if source.layout else (start, end)

@@ -26,7 +26,7 @@ MAX_WORDS = 3
 _MIN_KEYNESS = 4
 """How many times as frequent as in general a word must be."""
 FUNCTION_WORDS = 100
-"""So many of a language's commonest words are no part of a term."""
+"""How many of a language's commonest words count as function words, which no term has."""
 _PHRASE_SHARE = 0.1
 """In general, a phrase is taken to be this much as frequent as its rarest word."""
 
@@ -89,7 +89,7 @@ def rank_candidates(
 
 
 def _runs_of_words(text: str, language: str, vocabulary: Vocabulary) -> Iterator[list[_Word]]:
-    """Yield the words that nothing but spaces part. A hyphenated compound is one word."""
+    """Yield each run of words with only spaces between them. A hyphenated compound is one."""
     for sentence in read_sentences(text, language, vocabulary):
         tokens = by_pieces(sentence, _NO_RENDERING, vocabulary)[0].tokens
         run: list[_Word] = []

@@ -20,7 +20,7 @@ from model.text.inflection import is_form
 from model.text.spans import Span
 
 MIN_COUNT = 3
-"""How many pairs must have a term, by default. With fewer, no translation shows itself steady."""
+"""How many pairs must have a term, by default. Fewer cannot show a usual translation."""
 
 # These were tuned on the help pages of LibreOffice and GNOME.
 SAMPLE_PAIRS = 24

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from model.text.spans import Span
 
 Xml = tuple[Span, ...]
-"""Markup, as the stretches of its part from which it is copied."""
+"""Markup, given as the byte ranges of the XML part that it is copied from."""
 
 
 class Kind(enum.Enum):

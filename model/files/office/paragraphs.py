@@ -16,9 +16,9 @@ _MAX_NESTING = 40
 _GAP = re.compile(r"([ \t]*\t[ \t]*| {3,})")
 """White space that parts columns. Two spaces are more often a typing error."""
 _UNFINISHED = re.compile(r"[\w ][\w,]\s*$")
-"""The end of a line that has no stop, and is no single letter of a word that is set upright."""
+"""The end of a line without a stop. A lone letter, as in vertical text, does not count."""
 _CONTINUATION = re.compile(r"\s*+([^\W\d_]++)(?!\S*[@/]|\.\w)")
-"""A word that begins no address."""
+"""A line's first word, unless it is the start of a URL or a mail address."""
 _LOOKBACK = 20
 _STARTS, _ENDS = (Kind.OPEN, Kind.RANGE_START), (Kind.CLOSE, Kind.RANGE_END)
 

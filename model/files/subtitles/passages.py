@@ -52,7 +52,7 @@ class Passage:
 
 
 def read_passages(text: str, lines: Sequence[CueLine], join_lines: bool) -> Iterator[Passage]:
-    """Yield the passages of a file. Each is one line, or runs to one that ends a sentence."""
+    """Yield a file's passages. Each runs to the end of a sentence, or is one line if not joined."""
     for run in _Dialogue(text, lines).runs(join_lines):
         texts, tags, parts, start = [], [], [], 0
         for _, of_cue in groupby(run, key=lambda line: line.cue):

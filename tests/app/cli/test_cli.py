@@ -185,7 +185,8 @@ def test_without_torch_the_install_command_is_named():
 def test_serving_loads_no_torch_and_leaves_no_telemetry_behind(tmp_path):
     script = (
         "import sys, app.cli, app.server.worker, app.settings, app.server.supervisor;"
-        "app.server.worker.create_app(app.server.worker.Service(app.settings.Settings()));"
+        "from app.server.worker import Documents, Service, create_app;"
+        "create_app(Service(app.settings.Settings()), Documents(spool=None));"
         "print(*{'torch', 'onnx', 'training', 'onnxruntime'} & set(sys.modules))"
     )
     folders = dict.fromkeys(("HOME", "XDG_CACHE_HOME", "TMPDIR"), str(tmp_path))
