@@ -5,6 +5,7 @@ suffix that its span needs.
 """
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import regex
 
@@ -56,6 +57,18 @@ def restore_sign_spacing(words: Sequence[OutputWord], source: Sequence[Token]) -
             space_like_source(words, index, source)
 
 
+def restore_no_break_spaces(words: Sequence[OutputWord], sentence: Sentence) -> None:
+    """Tie a protected span or a name to its neighbour again, as in `5 days` and `Dr. Koch`."""
+    source, spaces = sentence.tokens, sentence.no_break_spaces
+    for left, right in pairwise(words):
+        # There may be a token between their origins, such as the stop of `Mr.`
+        if left.origin is None or right.origin not in (left.origin + 1, left.origin + 2):
+            continue
+        for index, following in (right.origin, right.origin), (left.origin, left.origin + 1):
+            if source[index].protected or source[index].is_name:
+                right.space = spaces.get(source[following].start, right.space)
+
+
 def agree_ordinals(words: Sequence[OutputWord]) -> None:
     """Make each ordinal suffix agree with its number, so that `3th` becomes `3rd`."""
     for index, word in enumerate(words):
@@ -96,6 +109,9 @@ def restore_final_stop(words: list[OutputWord], sentence: Sentence) -> list[Outp
         position = end
     else:
         position = len(words)
+    last = words[position - 1] if position else None
+    if ends_in_full_stop and last and last.kind is Kind.NUMBER and last.text.endswith("."):
+        wanted = [index for index in wanted if source[index].text != "."]  # `24.12.` has its own.
     copies = [OutputWord.copy_of(source, index) for index in wanted]
     for copy in copies:
         copy.spaced, copy.text = False, convert_stops(copy.text, language, target)

@@ -64,7 +64,7 @@ def _concatenate(words: Sequence[OutputWord]) -> tuple[str, list[Token]]:
     text, tokens = "", []
     for word in words:
         spaced = word.spaced or not text
-        text += " " + word.text if word.spaced and text else word.text
+        text += word.space + word.text if word.spaced and text else word.text
         start = len(text) - len(word.text)
         tokens.append(Token(start, len(text), word.text, word.form, word.kind, spaced))
     return text, tokens

@@ -13,21 +13,28 @@ _KEY = regex.compile(rf"(?V1)[\p{{L}}--{UNSPACED}\p{{Hangul}}]")
 
 
 def restore_mnemonics(words: Sequence[OutputWord], sentence: Sentence) -> None:
-    """Put each mnemonic on the same letter if there is one, or else on the start of a word."""
+    """Put each mnemonic on the same letter if there is one, or else on the start of a word.
+
+    Tags that enclosed several letters go around the whole word.
+    """
     source = sentence.tokens
     free = [word for word in words if _is_translated(word, sentence)]
-    for offset, prefix, key in sentence.mnemonics:
+    for offset, prefix, key, suffix in sentence.mnemonics:
         origin = next(index for index, token in enumerate(source) if offset < token.end)
         if source[origin].protected and not source[origin].replacement:
             continue  # It has been copied with its word.
-        # With several mnemonics, each goes to the translation of its own word.
-        own = [word for word in free if word.origin == origin and len(sentence.mnemonics) > 1]
+        # A lone sign may go to any word. Others go to the translation of their own.
+        own = [word for word in free if word.origin == origin]
+        if len(sentence.mnemonics) == 1 and not suffix:
+            own = free
         letters = [(word, letter) for word in own or free for letter in _KEY.finditer(word.text)]
         if not letters:  # As Japanese has it: 開く(_O)…
-            words[final_punctuation(words) - 1].text += f"({prefix}{key.upper()})"
+            words[final_punctuation(words) - 1].text += f"({prefix}{key.upper()}{suffix})"
             continue
         word, letter = min(letters, key=lambda each: _rank(each[1], key))
-        word.text = word.text[: letter.start()] + prefix + word.text[letter.start() :]
+        text = word.text
+        start, end = letter.span() if len(key) == 1 else (0, len(text))
+        word.text = text[:start] + prefix + text[start:end] + suffix + text[end:]
         free.remove(word)
 
 

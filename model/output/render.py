@@ -12,6 +12,7 @@ from model.output.copies import (
     agree_ordinals,
     insert_copies,
     restore_final_stop,
+    restore_no_break_spaces,
     restore_placeholder_order,
     restore_sign_spacing,
 )
@@ -113,8 +114,10 @@ def _repair(
         agree_ordinals(words)
 
     # 9. Restore quotes and brackets. They go inside or outside the stop of step 7, and around the
-    #    spans where step 8 has left them.
+    #    spans where step 8 has left them. Every word then has its final neighbours.
     words = restore_marks(words, source)
+    if sentence.no_break_spaces:
+        restore_no_break_spaces(words, sentence)
 
     # 10. Give names their capitals back. They are found in lower case, which step 11 may change.
     restore_names(words, source, vocabulary)

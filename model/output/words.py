@@ -17,6 +17,8 @@ class OutputWord(Token):
     origin: int | None = None
     """The index of the source token that it copies, or else that the model attended to for it."""
     copied: bool = False
+    space: str = " "
+    """What is written before it if it is `spaced`."""
 
     __eq__, __hash__ = object.__eq__, object.__hash__  # Lists find a word by identity.
 

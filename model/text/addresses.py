@@ -20,6 +20,7 @@ _ADDRESS = compile_pattern(
     """
 )
 _SURE_STREET = compile_pattern("(?&street_and_number)")
+_POSTCODE_AND_TOWN = compile_pattern("(?&postcode_and_town)")
 _TOWN = regex.compile(r"(?<=\d{4} )\p{L}+")
 _LOOKAHEAD = 100
 """How many characters of the next line may be a postcode and a town. Set by judgement."""
@@ -32,6 +33,11 @@ def protect_addresses(text: str, line: list[Token], lexicon: Lexicon) -> list[To
     found = _ADDRESS.finditer(text, line[0].start, line[-1].end + _LOOKAHEAD)
     spans = (address.span() for address in found if _is_credible(address[0], lexicon))
     return merge_spans(text, line, spans, Kind.VERBATIM)
+
+
+def is_town_line(line: str) -> bool:
+    """Return whether a line has only a postcode and a town, as the last of an address does."""
+    return bool(_POSTCODE_AND_TOWN.fullmatch(line))
 
 
 def _is_credible(address: str, lexicon: Lexicon) -> bool:

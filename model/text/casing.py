@@ -11,6 +11,9 @@ from model.text.tokens import Kind, Token
 
 _VOWELS = frozenset("aeiouyäöü")
 _MINOR = SHARED_WORDS.minor_words | SHARED_WORDS.minor_verbs
+_CAPITAL_MATTERS = SHARED_WORDS.abbreviations_of_number | {
+    month.lower() for month in SHARED_WORDS.ambiguous_months
+}
 
 # All of these were set by judgement.
 _SHORT_WORD = 3
@@ -59,7 +62,25 @@ def normalise_case(
             case = Case.TITLE
             _lower_title(words, cases, is_name)
     cases.apply(tokens)
+    for index, token in enumerate(tokens):
+        if token.form in _CAPITAL_MATTERS and _needs_capital(tokens, index, lexicon):
+            token.form = token.form.capitalize()
     return case
+
+
+def _needs_capital(tokens: Sequence[Token], index: int, lexicon: Lexicon) -> bool:
+    """Tell the month of `May 7` and the number of `room no. 4` from the words `may` and `no`."""
+    token = tokens[index]
+    before, after = tokens[max(0, index - 1) : index], tokens[index + 1 : index + 3]
+    if token.form not in SHARED_WORDS.abbreviations_of_number:
+        has_day = any(other.kind is Kind.NUMBER for other in (*before, *after[:1]))
+        follows_preposition = any(other.form in SHARED_WORDS.minor_words for other in before)
+        return token.text[0].isupper() and (has_day or follows_preposition)
+    if len(after) < 2 or after[0].text != "." or not after[1].protected:
+        return False
+    return not any(  # Not in `I said no. 5 people left.`
+        other.kind is Kind.WORD and not lexicon.is_noun(other.form) for other in before
+    )
 
 
 def _is_acronym(tokens: Sequence[Token], index: int, lexicon: Lexicon) -> bool:

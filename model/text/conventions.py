@@ -80,6 +80,10 @@ class SharedWords:
     """Words that join the numbers of a list or a range."""
     abbreviations_before_numbers: frozenset[str]
     """Ordinary words that are abbreviations when a number follows, as in `No. 5`."""
+    abbreviations_of_number: frozenset[str]
+    """Those of them that mean `number`, and that the model knows as such only by their capital."""
+    ambiguous_months: frozenset[str]
+    """Months that are other words without their capital."""
     abbreviations_never_last: frozenset[str]
     """Abbreviations that end no sentence. `e.g.` is listed as `eg`."""
     abbreviation_endings: frozenset[str]
@@ -129,6 +133,12 @@ class SharedPatterns:
     """Words after which it may also be a noun: `Dear Customer,`"""
     sign_off: str
     """Words that end the line before a signature."""
+    possible_sign_off: str
+    """Words that do so if a comma follows them, and may otherwise be an item of a list."""
+    person_field: str
+    """The label of a line that often names a person, such as a mail's `Cc`."""
+    subject_field: str
+    """The label of a mail's subject, or a prefix such as `Re`."""
     before_name: str
     """Words by which somebody gives a name."""
     before_town: str

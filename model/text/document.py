@@ -1,8 +1,8 @@
 """Prepare a text for the model: sentences that are short enough to translate, in pieces."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from operator import itemgetter
 
@@ -12,7 +12,7 @@ from model.text.addresses import protect_addresses
 from model.text.annotations.formality import Formality
 from model.text.case import opening_word
 from model.text.casing import Case, normalise_case
-from model.text.conventions import conventions_of
+from model.text.conventions import SHARED_WORDS, conventions_of
 from model.text.glossary import Glossary
 from model.text.lexicon import Lexicon
 from model.text.marks import free_tags, is_mark, pair_marks
@@ -23,7 +23,7 @@ from model.text.ornaments import protect_list_markers, split_off_ornaments
 from model.text.prose import protect_units, release_prose
 from model.text.sentences import split_lines, split_sentences
 from model.text.stops import convert_stops
-from model.text.times import protect_times
+from model.text.times import protect_dates, protect_times
 from model.text.tokens import UNSPACED, Kind, Token
 from model.text.vocabulary import END, SLOTS, SLOTS_PER_KIND, Vocabulary, slot_kind
 
@@ -38,6 +38,9 @@ _CUT_STRENGTHS = (
     dict.fromkeys(".!?…。！？", 3) | dict.fromkeys(";:；：", 2) | dict.fromkeys(",–—、，", 1)
 )
 """How good a cut after each punctuation character is, for a sentence that is too long."""
+_MAX_COMMAND_TOKENS = 4
+"""The most tokens in a menu's command, with its ellipsis. Set by judgement."""
+_NO_BREAK_SPACE = regex.compile("[\u00a0\u2007\u202f]")
 _UNSPACED = regex.compile(f"[{UNSPACED}]")
 
 
@@ -57,6 +60,8 @@ class Sentence:
     languages: tuple[str, str] = ("", "")
     """Its own language, and that of its translation."""
     mnemonics: Sequence[Mnemonic] = ()
+    no_break_spaces: Mapping[int, str] = field(default_factory=dict)
+    """Each by the offset at which it ends."""
     fallback: "Sentence | None" = None
     """The same sentence with slots for `terms` and `names`, for when the model leaves one out."""
     terms: Sequence[str] = ()
@@ -151,6 +156,7 @@ class _Reader:
         translates = self.target != self.source
         if translates:
             tokens = protect_times(text, tokens, self.source, self.target, self.localize)
+            tokens = protect_dates(text, tokens, self.source)
             tokens = protect_units(text, tokens, lexicon)
         case = normalise_case(tokens, lexicon, is_name=vocabulary.is_piece)
         word = opening_word(tokens)
@@ -166,7 +172,9 @@ class _Reader:
             case = Case.ORDINARY
         for part in _split_to_fit(*self._protect_unreadable(tokens)):
             own = [each for each in mnemonics if part[0].start <= each.offset < part[-1].end]
-            style = Sentence([], [], {}, capitalised, case, (self.source, self.target), own)
+            found = _NO_BREAK_SPACE.finditer(text, part[0].start, part[-1].end)
+            spaces = {space.end(): space[0] for space in found}
+            style = Sentence([], [], {}, capitalised, case, (self.source, self.target), own, spaces)
             yield self._encode_with_fallback(part, style)
             capitalised = False
 
@@ -290,7 +298,18 @@ def _encode(tokens: list[Token], vocabulary: Vocabulary, style: Sentence) -> Sen
         [] if is_mark(token) and not (token.form and vocabulary.has_met(token.form)) else spelled
         for token, spelled in zip(tokens, vocabulary.encode(tokens, slots), strict=True)
     ]
+    if _is_open_command(tokens):
+        pieces[-1] = []
     return replace(style, tokens=tokens, pieces=pieces, slots=token_of_slot)
+
+
+def _is_open_command(tokens: Sequence[Token]) -> bool:
+    """Return whether a label is like `Save as...`. With the dots, the model drops the verb."""
+    return (
+        2 < len(tokens) <= _MAX_COMMAND_TOKENS
+        and tokens[-1].text in ("...", "…")
+        and tokens[-2].form in SHARED_WORDS.minor_words
+    )
 
 
 def _as_hinted(token: Token, vocabulary: Vocabulary) -> Token:

@@ -5,7 +5,7 @@ from statistics import median
 
 from model.text.annotations.hint_table import HintTable
 from model.text.annotations.hints import Hinter
-from model.text.case import TrueCaser
+from model.text.case import MAX_FORMS, TrueCaser
 from model.text.vocabulary import Vocabulary
 
 # All of these were set by judgement.
@@ -25,6 +25,8 @@ _MAX_LETTERS = 48
 """A longer word is not taken apart, which bounds the time."""
 _OWN_NAME_RANK = 5_000
 """A name among so many of a language's commonest words is at home in that language."""
+_OWN_NAME_RATIO = 1.25
+"""So is one whose rank is at most so many times that of the name which it is said to translate."""
 
 _NO_WORDS, _NO_HINTS = TrueCaser([]), Hinter(HintTable.of({}))
 
@@ -114,6 +116,12 @@ class Lexicon:
             return False
         return self._meetings_at(self.target.rank(word)) >= _SURVIVING_SHARE * entry.meetings
 
+    def is_mostly_a_name(self, word: str) -> bool:
+        """Return whether a capitalised word is more often a name than a word to translate."""
+        if self.is_ordinary(word):
+            return self.is_usually_copied(word)
+        return not self.is_translated(word)
+
     def is_often_capitalised(self, word: str) -> bool:
         """Return whether a word often has a capital, and then no translation, like `Penny`."""
         entry, lower = self.table.get(word), self.table.get(word.lower())
@@ -127,7 +135,8 @@ class Lexicon:
         return median([entry.meetings for entry in entries if entry] or [0])
 
     def _is_another_name(self, word: str, translation: str) -> bool:
-        limit = max(_OWN_NAME_RANK, self.source.rank(word))
+        """Return whether a word's translation is a name that the source language has as well."""
+        limit = max(_OWN_NAME_RANK, min(MAX_FORMS, int(_OWN_NAME_RATIO * self.source.rank(word))))
         return (
             self.is_in_target(word)
             and translation.istitle()

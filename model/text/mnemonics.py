@@ -1,6 +1,7 @@
 """Find a label's mnemonic, the sign before its access key: `&File`, `A_ppearance`.
 
-The model reads the label without the sign, and `model.output.mnemonics` puts it back.
+The model reads the label without the sign, and `model.output.mnemonics` puts it back. Tags inside a
+word of plain text, as in `<u>S</u>ave`, are taken off and put back in the same way.
 """
 
 from collections.abc import Callable
@@ -9,7 +10,7 @@ from typing import NamedTuple
 import regex
 
 from model.text.lexicon import Lexicon
-from model.text.tokens import Kind, Token, merge_spans
+from model.text.tokens import Kind, Token, merge_spans, normalise
 
 # All of these were set by judgement.
 _MAX_LABEL_WORDS, _MAX_LABEL_LENGTH = 12, 200
@@ -26,6 +27,18 @@ _INLINE = regex.compile(
     """,
     regex.VERBOSE,
 )
+_TAGGED = regex.compile(
+    r"""
+    [^<]*? (?<!\w)
+    (?P<word>
+        (?P<before> \p{L}*+ ) (?P<prefix> < (?P<name> \w++ ) [^<>%{]*+ > )
+        (?P<key> \p{L}++ ) (?P<suffix> </ (?P=name) > ) (?P<after> \p{L}*+ )
+    )
+    [^<]*+
+    """,
+    regex.VERBOSE,
+)
+"""A sentence whose only tags are a pair around letters."""
 _APPENDED = regex.compile(r"\([_&][A-Z0-9]\)")
 
 
@@ -33,8 +46,11 @@ class Mnemonic(NamedTuple):
     offset: int
     """Where its prefix stands in the text."""
     prefix: str
-    """`_` in GTK, and `&` in Qt and Windows."""
+    """`_` in GTK, `&` in Qt and Windows, or a start tag."""
     key: str
+    """The letter after it, or all the letters up to the end tag."""
+    suffix: str = ""
+    """That end tag."""
 
 
 def read_mnemonics(
@@ -43,6 +59,8 @@ def read_mnemonics(
     """Return a sentence's tokens, with one for each word that has a mnemonic, and the mnemonics."""
     start, end = tokens[0].start, tokens[-1].end
     label = text[start:end]
+    if "</" in label and (tagged := _TAGGED.fullmatch(text, start, end)):
+        return _read_tagged_word(text, tokens, tagged, lexicon)
     if not (("&" in label or "_" in label) and _is_short(label)):
         return tokens, []
     is_label = tokens[-1].text != "." and not label[0].islower()
@@ -57,6 +75,21 @@ def read_mnemonics(
     for word in words:
         word.form = word.spelling
     return tokens, [found[word.start, word.end] for word in words]
+
+
+def _read_tagged_word(
+    text: str, tokens: list[Token], tagged: regex.Match[str], lexicon: Lexicon
+) -> tuple[list[Token], list[Mnemonic]]:
+    """Make one token of a known word that tags cut into parts."""
+    form = normalise("".join(tagged.group("before", "key", "after")))
+    if (tagged["before"] or tagged["after"]) and lexicon.knows(form):
+        merged = merge_spans(text, tokens, [tagged.span("word")], Kind.WORD)
+        for token in merged:
+            if (token.start, token.end) == tagged.span("word"):
+                token.form = form
+                parts = tagged.group("prefix", "key", "suffix")
+                return merged, [Mnemonic(tagged.start("prefix"), *parts)]
+    return tokens, []
 
 
 def without_mnemonic(label: str, is_label: Callable[[str, str], bool]) -> str:

@@ -12,27 +12,16 @@ import regex
 
 from model.text.case import opens
 from model.text.conventions import SHARED_PATTERNS, SHARED_WORDS, abbreviations_of
+from model.text.correspondence import ROLE, is_greeted, words_of_full_names
 from model.text.lexicon import Lexicon
 from model.text.tokens import Kind, Token, merge_tokens, retokenize
 
 _POSSESSIVE = "'s"
-_ROLE = regex.compile(SHARED_PATTERNS.role)
 _STREET = regex.compile(rf"(?<![\w-])(?:{SHARED_PATTERNS.street})\b")
 _STREET_ENDINGS = tuple(SHARED_WORDS.street_endings)
 _POSSIBLE_STREET_ENDINGS = tuple(SHARED_WORDS.possible_street_endings)
 _NAME_ENDINGS = tuple(SHARED_WORDS.name_endings)
-_NO_NAMES = (
-    SHARED_WORDS.determiners
-    | SHARED_WORDS.personal_titles
-    | {word.lower() for word in SHARED_WORDS.polite_pronouns}
-)
 _BEFORE_TOWN = regex.compile(rf"(?i)(?<=\b(?:\d{{5}}(?<!00)|{SHARED_PATTERNS.before_town}) )")
-_AFTER_SIGN_OFF = regex.compile(
-    rf"(?i)(?<=\b(?:{SHARED_PATTERNS.sign_off})[,!.]? ?(?:\r?\n {{0,8}}){{1,3}})"
-)
-_AFTER_GREETING = regex.compile(
-    rf"(?i)(?<=\b(?:{SHARED_PATTERNS.greeting}|(?P<salutation>{SHARED_PATTERNS.salutation})),? )"
-)
 _BEFORE_NAME = regex.compile(rf"(?i)(?<=\b(?:{SHARED_PATTERNS.before_name}) )")
 _KEY = regex.compile(r"[A-Za-z]|[ivx]{2,4}")
 _ROMAN_NUMERAL = regex.compile(r"[IVX]+")
@@ -61,6 +50,9 @@ def mark_names(text: str, tokens: Sequence[Token], language: str, lexicon: Lexic
             token.is_name = finder.is_name(index)
     for token in finder.words_of_longer_names():
         token.is_name = token.kind is Kind.WORD and not token.replacement
+    for left, hyphen, right in zip(tokens, tokens[1:], tokens[2:], strict=False):
+        if hyphen.text == "-" and left.is_name and right.is_name:  # `Meier-Schulze`
+            hyphen.is_name = text[left.start : right.end].istitle() and not hyphen.spaced
     for token in tokens:
         if token.is_name and token.form.islower() and not token.text.islower():
             token.form = token.form.capitalize()
@@ -119,19 +111,16 @@ class _Finder:
         return not (opens(self.tokens, index) and lexicon.is_derived(word))
 
     def words_of_longer_names(self) -> Iterator[Token]:
-        """Yield the words of `Blue Sky Ltd`, `Church Street`, and a greeted or signed name."""
+        """Yield the words of `Blue Sky Ltd`, `Church Street`, and a person's full name."""
         tokens = self.tokens
         for index, token in enumerate(tokens):
             if token.text in SHARED_WORDS.legal_forms and (company := self._company(index)):
                 yield from (*company, token)
-            elif token.text.istitle() and _AFTER_GREETING.match(self.text, token.start):
-                yield from self._full_name(index)
         streets = _STREET.finditer(self.text, tokens[0].start, tokens[-1].end)
         inside = {offset for street in streets for offset in range(*street.span())}
         if inside:
             yield from (t for t in tokens if t.start in inside and not t.form.islower())
-        if _AFTER_SIGN_OFF.match(self.text, tokens[0].start) and len(tokens) <= _MAX_WORDS:
-            yield from self._full_name(0, is_signed=True)
+        yield from words_of_full_names(self.text, tokens, self.lexicon)
 
     def _at(self, index: int) -> Token:
         return self.tokens[index] if 0 <= index < len(self.tokens) else _NOTHING
@@ -206,14 +195,17 @@ class _Finder:
             return False
         if first == last and lexicon.is_often_capitalised(word):
             return True
-        return all(_is_mostly_a_name(name_of(t), lexicon) for t in self.tokens[first : last + 1])
+        return all(lexicon.is_mostly_a_name(name_of(t)) for t in self.tokens[first : last + 1])
 
     def _is_introduced(self, index: int, word: str) -> bool:
         """Return whether its neighbours show a word to be a name, even if it has a translation."""
         lexicon, after = self.lexicon, self._at(index + 1)
-        if _ROLE.fullmatch(word):
+        if ROLE.fullmatch(word):
             return False
-        if self._is_greeted(index, word) or _BEFORE_NAME.match(self.text, self.tokens[index].start):
+        token = self.tokens[index]
+        if is_greeted(self.text, token, after, word, lexicon):
+            return True
+        if _BEFORE_NAME.match(self.text, token.start):
             return True
         if lexicon.is_function_word(word):
             return False
@@ -226,7 +218,7 @@ class _Finder:
                 return len(word) <= _MAX_LETTERS and not lexicon.is_ordinary(word)
         before = self._at(index - 1)
         is_surname = before.is_name and before.form.istitle() and lexicon.source.capitalises_nouns
-        is_town = bool(_BEFORE_TOWN.match(self.text, self.tokens[index].start)) and not any(
+        is_town = bool(_BEFORE_TOWN.match(self.text, token.start)) and not any(
             map(str.istitle, lexicon.translations(word))
         )
         if is_surname and lexicon.is_derived(word) and len(word) <= _MAX_LETTERS:
@@ -240,25 +232,6 @@ class _Finder:
         is_title = title.form.lower() in SHARED_WORDS.personal_titles
         return is_title and not (is_noun or title.text.islower())
 
-    def _is_greeted(self, index: int, word: str) -> bool:
-        """Return whether a word stands alone after a greeting, and is no noun like `Customer`."""
-        lexicon, greeting = self.lexicon, _AFTER_GREETING.match(self.text, self.tokens[index].start)
-        if not greeting or self._at(index + 1).kind is not Kind.PUNCTUATION:
-            return False
-        if lexicon.is_in_target(word):
-            return True
-        if lexicon.source.capitalises_nouns:
-            return not (lexicon.is_translated(word) or lexicon.is_ordinary(word))
-        return not (greeting["salutation"] and lexicon.is_noun(word) and lexicon.is_ordinary(word))
-
-    def _full_name(self, index: int, is_signed: bool = False) -> Sequence[Token]:
-        """Return the words from `index` to the next punctuation, if they can be a person's name."""
-        for end in range(index + 1, index + _MAX_WORDS + 1):
-            if self._at(end).kind is Kind.PUNCTUATION:
-                words = self.tokens[index:end]
-                return words if _is_personal_name(words, is_signed, self.lexicon) else ()
-        return ()
-
     def _company(self, index: int) -> list[Token]:
         """Return the capitalised words before a legal form. Where nouns have capitals, just one."""
         reach = 1 if self.lexicon.source.capitalises_nouns else _MAX_WORDS
@@ -271,22 +244,3 @@ class _Finder:
                 break
             words.append(word)
         return words
-
-
-def _is_personal_name(words: Sequence[Token], is_signed: bool, lexicon: Lexicon) -> bool:
-    """Return whether words are like `Grace Young`, and not like `Your Support Team`."""
-    texts = [word.text for word in words]
-    if not texts or not all(text.istitle() and text.lower() not in _NO_NAMES for text in texts):
-        return False
-    if any(map(_ROLE.fullmatch, texts)):
-        return False
-    if lexicon.source.capitalises_nouns:
-        return lexicon.is_in_target(texts[0]) or not lexicon.is_translated(texts[0])
-    is_first_name = is_signed and len(texts) == 1
-    return is_first_name or any(_is_mostly_a_name(text, lexicon) for text in texts)
-
-
-def _is_mostly_a_name(word: str, lexicon: Lexicon) -> bool:
-    if lexicon.is_ordinary(word):
-        return lexicon.is_usually_copied(word)
-    return not lexicon.is_translated(word)

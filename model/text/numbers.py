@@ -15,7 +15,8 @@ from model.text.lexicon import Lexicon
 from model.text.protected import compile_pattern
 from model.text.tokens import Kind, Token
 
-_DIGITS = regex.compile(r"\d++(?:[.,:]\d++|\s\d{3}(?!\d))*+")
+_DIGITS = regex.compile(r"\d++(?:[.,:]\d++|\s\d{3}(?!\d))*+(?:[.,][-–](?!\w))?")
+"""A number. The dash of `5,-` stands for the cents of a price."""
 _GROUPED_WITH_LETTERS = regex.compile(r"\d{1,3}(?:[.,]\d{3})++\p{L}++")
 """Letters may make a number a code, so it changes only if it would be misread: `1,500kWp`."""
 _BARE = regex.compile(r"[<>=~!^]*+\d++(?:[-–/.]\d++)++\+?")
@@ -101,7 +102,8 @@ def _separators(language: str) -> str:
 def _quantity_pattern(language: str) -> regex.Pattern[str]:
     """Compile a pattern for a well-formed number. Any language may group digits with spaces."""
     thousands, decimal = map(regex.escape, _separators(language))
-    return regex.compile(rf"(?:[1-9]\d{{0,2}}(?:[{thousands}\s]\d{{3}})++|\d++)(?:{decimal}\d++)?")
+    whole = rf"[1-9]\d{{0,2}}(?:[{thousands}\s]\d{{3}})++|\d++"
+    return regex.compile(rf"(?:{whole})(?:{decimal}(?:\d++|[-–]))?")
 
 
 def _is_label(text: str, tokens: Sequence[Token], index: int, last_label: int | None) -> bool:

@@ -162,10 +162,10 @@ _PLACEHOLDERS = (
         r"""
         \\ (?: text(?:bf|it|sl|sc|rm|sf)? | emph | underline | (?:sub){0,2}section | chapter | title
              | caption | footnote
-           ) \*? \{ (?= [^{}\s]{1,64}+ [ ] [^{}]{1,500}+ \} )
+           ) \*? \{ (?= (?: [^{}\s]{1,64}+ [ ] [^{}]{1,500}+ | \p{L}{2,64}+ [.:!?]? ) \} )
         """,
-        matches=[r"⟨\emph{⟩very red}"],
-        rejects=[r"\emph{name}", r"\label{a b}"],
+        matches=[r"⟨\emph{⟩very red}", r"⟨\textbf{⟩not}"],
+        rejects=[r"\emph{max_size}", r"\textbf{x}", r"\label{a b}"],
     ),
     Rule(
         "quoted_placeholder",  # Java's MessageFormat doubles its apostrophes.
@@ -383,10 +383,10 @@ _NAMES = (
         rejects=["Note:this", "as follows: one"],
     ),
     Rule(
-        "initials_with_ampersand",
-        r"[A-Z]{1,3} & [A-Z]{1,3} (?&name_end)",
-        matches=["R&D", "AT&T"],
-        rejects=["Tom&Jerry"],
+        "joined_initials",
+        r"(?: [A-Z]{1,3} & [A-Z]{1,3} | (?<!/) [A-Z] (?: / [A-Z] ){1,8} (?!/) ) (?&name_end)",
+        matches=["R&D", "AT&T", "N/A", "S/M/L"],
+        rejects=["Tom&Jerry", "A/An"],
     ),
     Rule(
         "key_combination",

@@ -16,6 +16,9 @@ _LINE = compile_pattern(
 )
 _BREAK = compile_pattern(r"\\ [nrtN] \Z | (?&template_logic)")
 """The start of a span that no word may cross: an escaped line break, or a template's `if`."""
+_SEPARATORS = frozenset([*">›»→▸•·/", "->"])
+"""What stands between the steps of a path through menus, or between the items of a line."""
+_SUBJECT_FIELD = regex.compile(SHARED_PATTERNS.subject_field, regex.IGNORECASE)
 _STOP = regex.compile(r"[\p{Sentence_Terminal}…]+")
 _CLOSER = regex.compile(r"""[\p{Pe}\p{Pf}\p{Pi}"'*\p{Sentence_Terminal}]+""")
 _ORDINAL = regex.compile(r"\d{1,3}(?:[.–-]+\d{1,3})*|[IVX]{1,6}")
@@ -49,6 +52,13 @@ def split_sentences(tokens: list[Token], language: str, cases: TrueCaser) -> Ite
         if token.kind is Kind.VERBATIM and _BREAK.match(token.text):
             yield from filter(None, (tokens[start:index], [token]))
             start = end
+        elif token.text in _SEPARATORS and _separates_items(tokens, start, index):
+            item = _first_item(tokens, start, index)
+            yield from filter(None, (tokens[start:item], tokens[item:index], [token]))
+            start = end
+        elif index == start + 1 and _is_subject_field(tokens, start):
+            yield tokens[start:end]
+            start = end
         elif token.kind is not Kind.WORD and _STOP.fullmatch(token.text):
             while end < len(tokens) and not tokens[end].spaced and _closes(tokens[end], token):
                 end += 1
@@ -60,6 +70,44 @@ def split_sentences(tokens: list[Token], language: str, cases: TrueCaser) -> Ite
         index = end
     if start < len(tokens):
         yield tokens[start:]
+
+
+def _separates_items(tokens: Sequence[Token], start: int, index: int) -> bool:
+    """Return whether a sign parts two labels, as in `File > Save`. The model would drop one.
+
+    `start` is where the sentence begins.
+    """
+    if not start < index < len(tokens) - 1:
+        return False
+    before, sign, after = tokens[index - 1 : index + 2]
+    if not (sign.spaced and after.spaced and before.text[-1].isalnum()):
+        return False
+    is_quote = sign.replacement or sign.form != sign.text
+    is_or = sign.text == "/" and _STOP.fullmatch(tokens[-1].text)  # `Bring a Visa / Passport.`
+    return after.text[0].isupper() and len(after.text) > 1 and not (is_quote or is_or)
+
+
+def _first_item(tokens: Sequence[Token], start: int, end: int) -> int:
+    """Return where a path begins in a sentence such as `Go to Settings > Privacy.`
+
+    Its first step ends at `end`. With the words before it, a verb could land inside the path.
+    """
+    if not _STOP.fullmatch(tokens[-1].text):
+        return start
+    item = end
+    while item > start + 1 and tokens[item - 1].text.istitle():
+        if tokens[item - 1].text in SHARED_WORDS.polite_pronouns:
+            break
+        item -= 1
+    is_later_step = start and tokens[start - 1].text in _SEPARATORS
+    return start if is_later_step or item == end or not tokens[item].spaced else item
+
+
+def _is_subject_field(tokens: Sequence[Token], start: int) -> bool:
+    """Return whether `Subject:` or `Re:` stands at `start`, before a text of its own."""
+    if tokens[start + 1].text != ":" or start + 2 == len(tokens):
+        return False
+    return tokens[start + 2].spaced and bool(_SUBJECT_FIELD.fullmatch(tokens[start].text))
 
 
 def _closes(token: Token, stop: Token) -> bool:

@@ -1,10 +1,12 @@
 """Rewrite times of day, so that each keeps its half of the day: `7 pm` is `7 Uhr abends`.
 
 The model sees a slot where the digits are, so it cannot know which half a time is in. A time and
-its words therefore become one protected span, which is written by rule.
+its words therefore become one protected span, which is written by rule. Nor can it tell the date
+`24.12.` from an ordinal, so that is protected with its last stop.
 """
 
 from functools import cache
+from itertools import pairwise
 
 import regex
 
@@ -14,8 +16,28 @@ from model.text.tokens import Kind, Token, final_punctuation, merge_spans
 _HALF_DAY, _DAY = 12, 24
 _CLOCK = r"(?:[01]?\d|2[0-4])(?:[:.][0-5]\d){0,2}"
 _RANGE = f"{_CLOCK}(?:[-–]{_CLOCK})?"
+_MINUTES = (
+    r"(?<=(?<![\d:.–-])\d{1,2}\s\w+)"  # after a bare hour and its word
+    r"\s(?P<minutes>[0-5]\d)"
+    r"(?!\w|[.,:]\d|\s?(?-i:[^\p{Ll}\s.,;!?)]))"  # and before no noun or sign that it counts
+)
+"""The minutes of `18 Uhr 30`."""
 _HOUR = regex.compile(r"(?<![\d:.])\d+")
 _BARE_HOUR = regex.compile(r"(?<![\d:.])\d++(?![:.])")
+DAY_AND_MONTH = regex.compile(r"(?:[0-3]?\d\.(?:[01]?\d\.)?[-–])?[0-3]?\d\.[01]?\d\.?")
+"""A date without its year, or a range of them."""
+
+
+def protect_dates(text: str, tokens: list[Token], language: str) -> list[Token]:
+    """Return a sentence's tokens with one for each date such as `24.12.`, unless that ends it."""
+    if not conventions_of(language).dotted_ordinals:
+        return tokens
+    spans = [
+        (date.start, stop.end)
+        for date, stop in pairwise(tokens[: final_punctuation(tokens)])
+        if stop.text == "." and not stop.spaced and DAY_AND_MONTH.fullmatch(date.text)
+    ]
+    return merge_spans(text, tokens, spans, Kind.NUMBER)
 
 
 def protect_times(
@@ -59,7 +81,8 @@ def _time_pattern(language: str) -> regex.Pattern[str]:
     if conventions.twelve_hour_clock:
         return regex.compile(pattern + part, regex.IGNORECASE)
     # The part of the day may come first: `abends um 7 Uhr`.
-    pattern = rf"(?:(?<=\b{part}\s\w{{2,5}}\s))?{pattern}{conventions.clock_word}\b(?:\s{part})?"
+    pattern = rf"(?:(?<=\b{part}\s\w{{2,5}}\s))?{pattern}{conventions.clock_word}\b"
+    pattern += rf"(?:{_MINUTES})?(?:\s{part})?"
     return regex.compile(pattern, regex.IGNORECASE)
 
 
@@ -73,6 +96,8 @@ def _write(time: regex.Match[str], read: Conventions, written: Conventions, loca
     """Return one time, or a range with one set of words after it, as the target language has it."""
     digits: str = time["digits"]
     hours = [*map(int, _HOUR.findall(digits))]
+    if minutes := time.groupdict().get("minutes"):
+        digits += f":{minutes}"
     on_small_clock = all(1 <= hour <= _HALF_DAY for hour in hours)
     if time["part"] and on_small_clock:
         hour = _hour_of_day(hours[-1], time["part"], read)

@@ -1,6 +1,7 @@
 """Word links from the alignment head, for the model's translations and for the caller's."""
 
 import random
+from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
@@ -46,7 +47,9 @@ def test_the_models_own_translation_given_back_has_the_same_links_and_score(en_d
     source = "The children have bought 12 apples in the city."
     [found] = en_de.translate([source], LINKS)
     [forced] = en_de.align([(source, found.text)])
-    assert (forced.text, forced.alignment) == (found.text, found.alignment)
+    assert forced.text == found.text
+    # The sentences differ in their confidence, since a given translation has a check of its own.
+    assert replace(forced.alignment, sentences=[]) == replace(found.alignment, sentences=[])
     assert forced.score == pytest.approx(found.score, abs=1e-4)
 
 

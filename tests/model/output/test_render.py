@@ -54,7 +54,15 @@ def rendered(vocabulary, source, writes, forced_slots=0, language="en", target="
         ("at 7 pm", "um <0> Uhr morgens", "um 7 Uhr abends"),
         ("at 7 am on Monday", "um <0> pm am Montag", "um 7 Uhr morgens am Montag"),
         ("AT 7 PM", "um <0>", "UM 7 UHR ABENDS"),
+        ("store at 8 °C", "bei <0> Uhr lagern", "bei 8 °C lagern"),
+        ("the 7 pm train", "der <0> +-+ Zug", "der 7 Uhr abends Zug"),
+        # No-break spaces.
+        ("wait 5\xa0days now", "warte@0 <0> Tage@2 jetzt@3", "warte 5\xa0Tage jetzt"),
+        ("ask Mr.\xa0Koch", "frag@0 Herrn@1 Koch@3", "frag Herrn\xa0Koch"),
+        ("wait 5\xa0days now", "warte@0 Tage@2 <0>", "warte Tage 5"),
         # Mnemonics.
+        ("<u>S</u>ave file", "Datei@1 speichern@0", "Datei <u>s</u>peichern"),
+        ("two <b>do</b>ors", "zwei@0 Türen@1", "zwei <b>Türen</b>"),
         ("Pr&int the page", "die Seite drucken", "D&ie Seite drucken"),
         ("Save &as...", "speichern unter ...", "&Speichern unter..."),
         ("_Open", "öffnen", "Ö_ffnen"),
@@ -152,4 +160,16 @@ def test_a_hypothesis_without_a_word_is_no_translation(en_de):
     ],
 )
 def test_repairs_of_german_times_and_dates(en_de, source, writes, expected):
+    assert rendered(en_de.vocabulary, source, writes, language="de", target="en").text == expected
+
+
+@pytest.mark.parametrize(
+    ("source", "writes", "expected"),
+    [
+        ("am 24.12.", "on <0>+ th .", "on 24.12."),
+        ("am 24.12. geschlossen.", "closed on <0>+ th .", "closed on 24.12."),
+        ("um 19 Uhr", "at <0> clock", "at 19 o'clock"),
+    ],
+)
+def test_a_german_date_or_time_gains_nothing(en_de, source, writes, expected):
     assert rendered(en_de.vocabulary, source, writes, language="de", target="en").text == expected

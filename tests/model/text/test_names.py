@@ -27,6 +27,13 @@ def kept(text, model):
         ("en", "Dear «Bill Gates»,"),
         ("en", "Dear Mr «Baker», ask Dr. «House»."),
         ("en", "Best regards,\n«Grace Young»"),
+        ("en", "Best wishes\n«Grace Young»"),
+        ("en", "Regards\n«Sue Park»"),
+        ("en", "Thanks\n«Bill»\nThanks\nCancel"),
+        ("en", "Hi «Mark» and «Sue», dear Friends and Colleagues!"),
+        ("en", "Cc: «Bob Stone»\nTo: Customer Service"),
+        ("de", "Ich habe «Elke» gesehen."),
+        ("de", "Ich fahre nach «Essen», und sie fährt nach Hause."),
         ("en", "«Tom» saw «Penny» there."),
         ("en", "It is at «3pm EST», and it is VERY far."),
         ("de", "Ich wohne in «Essen», in der «Langen Straße 5», und komme aus München."),
@@ -97,3 +104,11 @@ def test_every_name_of_a_long_list_can_have_a_slot(en_de):
 )
 def test_a_name_is_recognised_in_its_forms(name, there, lost):
     assert [text for text in there + lost if has_name(tokenize(text), name)] == there
+
+
+def test_a_double_name_is_one_span_of_the_fallback(models):
+    [sentence] = sentences_of("Frau Meier-Schulze kommt.", models["de"])
+    assert "-" in sentence.names
+    assert [token.text for token in sentence.fallback.tokens if token.protected] == [
+        "Meier-Schulze"
+    ]

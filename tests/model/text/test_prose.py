@@ -24,7 +24,10 @@ from tests.reading import read, sentences_of
         ("en", "The oﬃce ﬁle", "the office file"),
         ("en", "I like ǧarḥa", "i like ⟨ǧarḥa⟩"),
         # Codes that touch words.
-        ("en", r"Use \textbf{this}.", r"use ⟨\textbf{this}⟩."),
+        ("en", r"Use \textbf{this}.", 'use "this".'),
+        ("en", r"Use \textbf{max_size}.", r"use ⟨\textbf{max_size}⟩."),
+        ("en", "un<b>believ</b>able", "unbelievable"),
+        ("en", "It is N/A.", "it is ⟨N/A⟩."),
         ("en", r"It is \emph{very red}.", 'it is "very red".'),
         ("en", r"Good morning.\nThe door", r"good morning. | ⟨\n⟩ | the door"),
         ("en", r"Warning\a: stop", r"warning⟨\a⟩: stop"),
@@ -85,3 +88,30 @@ def test_a_label_is_read_without_its_mnemonic(en_de, label, plain, keys):
 )
 def test_what_only_looks_like_a_mnemonic_is_none(en_de, text):
     assert not any(sentence.mnemonics for sentence in sentences_of(text, en_de))
+
+
+def test_the_model_does_not_see_the_ellipsis_of_a_command(en_de):
+    [[command], [bare], [other]] = (
+        sentences_of(text, en_de) for text in ("Save as...", "Save as", "Save it...")
+    )
+    assert command.source == bare.source
+    assert other.pieces[-1]
+
+
+@pytest.mark.parametrize(
+    ("text", "form"),
+    [
+        ("Tuesday, May 7, 2024", "May"),
+        ("Invoice for May", "May"),
+        ("You May Go", "may"),
+        ("Room no. 4", "No"),
+        ("INVOICE NO. 12", "No"),
+        ("I said no. 5 people left.", "no"),
+    ],
+)
+def test_a_capital_that_changes_the_meaning_is_shown(en_de, text, form):
+    assert form in [token.form for each in sentences_of(text, en_de) for token in each.tokens]
+
+
+def test_a_price_without_cents_is_localised(models):
+    assert read("1.299,– Euro", models["de"]) == "⟨1,299.–⟩ euro"

@@ -24,6 +24,10 @@ from tests.reading import read
         ("de", "um 3 Uhr NACHMİTTAGS", "um ⟨3 pm⟩"),
         ("de", "abends um 7 Uhr", "abends um ⟨7 pm⟩"),
         ("de", "um 11 Uhr nachts und 2 Uhr nachts", "um ⟨11 pm⟩ und ⟨2 am⟩"),
+        ("de", "um 7 Uhr früh", "um ⟨7 am⟩"),
+        ("de", "um 18 Uhr 30 oder um 6 Uhr 15 abends.", "um ⟨18:30⟩ oder um ⟨6:15 pm⟩."),
+        ("de", "um 18 Uhr 30 Leute", "um ⟨18:00⟩ ⟨30⟩ leute"),
+        ("de", "vom 1.6. bis 15.6.", "vom ⟨1.6.⟩ bis ⟨15.6⟩."),
         ("de", "um 7 am Bahnhof", "um ⟨7⟩ am bahnhof"),
     ],
 )
