@@ -20,6 +20,7 @@ import numpy as np
 from model.routing.route import UNKNOWN
 from model.routing.word_model import Doubles, WordModel, zipf
 from model.text.annotations.hint_table import HintTable
+from model.text.conventions import SHARED_WORDS
 from model.text.tokens import Kind, tokenize
 from model.text.vocabulary import Vocabulary
 
@@ -50,8 +51,13 @@ _PLAIN_CONFIDENCE, _PLAIN_SHARE = 0.99, 0.75
 
 No single word gets there.
 """
+_MAX_ENTRY_WORDS = 2
+"""The most words in an entry of a hint table, such as `Wi Fi`."""
+_NAME_ENDINGS = tuple(SHARED_WORDS.name_endings)
 _TAG = re.compile(r"</?[A-Za-z][^<>]*+>")
 _ELISION = re.compile(r"(?:[cdjlmnst]|qu|dell)'(?=[^\W\d]{2})", re.IGNORECASE)
+
+_Flags = np.typing.NDArray[np.bool_]
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,9 +106,8 @@ class Detector:
         known, others = self._score(words, listed), self._others.score(words, listed)
 
         # A name says nothing for a language that no bundle has.
-        names = _may_be_names(forms) & ~listed.any(axis=0)
-        if not names.all():
-            others[:, names] = np.minimum(others[:, names], known[:, names].max(axis=0))
+        names = self._find_names(forms, listed)
+        others[:, names] = np.minimum(others[:, names], known[:, names].max(axis=0))
 
         borrowed = math.log(_BORROWED / 2) + np.maximum(known.max(axis=0), others.max(axis=0))
         totals = np.logaddexp(np.vstack([known, others]), borrowed).sum(axis=1)
@@ -114,6 +119,20 @@ class Detector:
         guesses = [*map(Guess, self._names, confidences, shares, familiar)]
         guesses.append(Guess(UNKNOWN, confidences[-1], share=1.0))
         return [guesses[index] for index in np.argsort(-totals, kind="stable")]
+
+    def _find_names(self, forms: Sequence[str], listed: Doubles) -> _Flags:
+        """Return which words are names: by their capitals, or else by the hint tables."""
+        if len(forms) <= _MAX_ENTRY_WORDS and self._is_known_name(" ".join(forms)):
+            return np.ones(len(forms), bool)
+        names = _may_be_names(forms) & ~listed.any(axis=0)
+        return np.array([*map(self._is_known_name, forms)]) if names.all() else names
+
+    def _is_known_name(self, form: str) -> bool:
+        """Return whether words end like a name, or training met them with their capitals."""
+        if not form.istitle() or self._others.lists(form.lower()):
+            return False
+        tables = self._dictionaries.values()
+        return form.endswith(_NAME_ENDINGS) or any(table.get(form) for table in tables)
 
     def _listed(self, words: Sequence[str]) -> Doubles:
         """Return each word's probability in each language's lists (languages, words), or 0."""
@@ -149,6 +168,9 @@ class _OtherLanguages:
             for word, probability in zip(words, zipf(len(words)), strict=True):
                 self._probabilities[word][row] = probability
 
+    def lists(self, word: str) -> bool:
+        return word in self._probabilities
+
     def score(self, words: Sequence[str], in_bundles: Doubles) -> Doubles:
         """Return the log-probabilities (languages, words). `in_bundles` is for the cognates."""
         listed = np.array([self._probabilities.get(word, self._unlisted) for word in words]).T
@@ -164,7 +186,7 @@ def _any_spelling(words: Sequence[str]) -> Doubles:
     return np.array([(len(word.encode()) + 1) * _OTHER_BYTE for word in words])
 
 
-def _may_be_names(forms: Sequence[str]) -> np.typing.NDArray[np.bool_]:
+def _may_be_names(forms: Sequence[str]) -> _Flags:
     """Return which words have a capital that neither capitals nor the text's start explain."""
     capitalised = np.array([form[0].isupper() for form in forms])
     if all(form.isupper() for form in forms):

@@ -14,7 +14,7 @@ UNKNOWN = "und"
 
 
 class Passage(NamedTuple):
-    """Whole lines of a text that are left as they are, since they are in another language."""
+    """A line or a sentence that is left as it is, since it is in another language."""
 
     start: int
     end: int

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
+from operator import attrgetter
 
 from model.bundle import Bundle, RuntimeName
 from model.languages import language_of
@@ -11,7 +12,7 @@ from model.loaded import LoadedModel
 from model.memory import Approved
 from model.routing.detection import Detector
 from model.routing.models import AUTO, ModelSet
-from model.routing.passages import PassageFinder, is_all_unknown
+from model.routing.passages import UNMIXED, Mixture, PassageFinder, has_parts, is_all_unknown
 from model.routing.route import UNKNOWN, Route
 
 
@@ -33,6 +34,8 @@ class FileRouter:
     direction: Route
     """The route of the whole. It copies if no line was seen that needs translating."""
     finder: PassageFinder
+    mixture: Mixture = UNMIXED
+    """How much of the whole is in the target language already."""
 
     def __call__(self, text: str) -> Route:
         route = self.direction
@@ -40,11 +43,11 @@ class FileRouter:
             manifest = route.model.manifest
             translating = replace(route, source=manifest.source, confidence=None)
             if route.target != manifest.target or not (
-                translating.is_approved(text) or self.finder.lines_in(text, {manifest.source})
+                translating.is_approved(text) or self.finder.parts_in(text, {manifest.source})
             ):
                 return route
             route = translating
-        passages = self.finder.find(text, route)
+        passages = self.finder.find(text, route, self.mixture)
         if is_all_unknown(text, passages):
             return replace(route, source=UNKNOWN)
         return replace(route, passages=passages)
@@ -82,7 +85,13 @@ class Router:
         `texts` are the file's own, or the first of them, and settle the direction.
         """
         named = self._requested_copy(languages) or self._named_route(languages)
-        return FileRouter(named or self._detect(languages, "\n".join(texts)), self._finder)
+        whole = "\n".join(texts)
+        route = named or self._detect(languages, whole)
+        if route.copies:
+            return FileRouter(route, self._finder)
+        mixture = self._finder.survey(whole, route)
+        # One foreign line is no reason to doubt the rare words of a whole file.
+        return FileRouter(route, self._finder, replace(mixture, has_unknown=False))
 
     def for_pairs(self, languages: LanguageRequest) -> Callable[[tuple[str, str]], Route]:
         """Return the function that routes each pair of a text and its translation."""
@@ -114,8 +123,8 @@ class Router:
         return None
 
     def _with_passages(self, route: Route, text: str) -> Route:
-        """Add the lines that are in another language. A single line has been detected already."""
-        if route.copies or len(text.strip().splitlines()) < 2:
+        """Add the parts that are in another language. A lone sentence has been detected already."""
+        if route.copies or not has_parts(text):
             return route
         return replace(route, passages=self._finder.find(text, route))
 
@@ -128,12 +137,16 @@ class Router:
         sources = {bundle.manifest.source for bundle in fitting}
         approved = {b.manifest.source for b in fitting if self._route(b).is_approved(text)}
         guesses = self.detector.rank(text)
-        guess = next(guess for guess in guesses if guess.language in (approved or sources))
+        readable = [guess for guess in guesses if guess.language in (approved or sources)]
+        guess = readable[0]
+        if guess is guesses[0] and "\n" in text.strip():
+            # A sentence proves more than a label does, but the lines with most words should win.
+            guess = max(readable, key=attrgetter("share"))
         route = self._route(self.models.choose(guess.language, languages.target, languages.model))
         if not approved and (other := self._finder.other_language(guesses, route)):
-            if not (readable := self._finder.lines_in(text, sources)):
+            if not (parts := self._finder.parts_in(text, sources)):
                 return replace(route, source=other, confidence=guesses[0].confidence)
-            return self._detect(languages, max(readable, key=len))
+            return self._detect(languages, max(parts, key=len))
         report_confidence = len(sources) > 1 or languages.source == AUTO
         return replace(route, confidence=guess.confidence if report_confidence else None)
 

@@ -92,7 +92,10 @@ def test_a_named_source_does_not_make_french_english(router):
 
 @pytest.mark.parametrize(
     "text",
-    ["I live in Łódź.", "Jean Dubois", "Ask Giovanni Esposito.", "OK", "Quinoa", "Rührschüssel"],
+    [
+        *("I live in Łódź.", "Jean Dubois", "Ask Giovanni Esposito.", "Kowalski", "Yamamoto"),
+        *("OK", "Quinoa", "Rührschüssel", "Wi-Fi"),
+    ],
 )
 def test_names_and_rare_words_are_no_unknown_language(router, text):
     assert run(router, [text])[0].source != "und"
@@ -130,3 +133,41 @@ def test_a_file_has_one_direction(router):
 def test_a_file_that_begins_in_the_target_language_may_still_need_translating(router):
     route = router.for_file(LanguageRequest(target="de"), [GERMAN])
     assert [route(text).copies for text in (GERMAN, "Kind", ENGLISH)] == [True, True, False]
+
+
+@pytest.mark.parametrize("source", [None, "de"])
+@pytest.mark.parametrize(
+    "other", [ENGLISH, "Le produit est arrivé cassé et je ne suis pas content."]
+)
+def test_a_sentence_in_another_language_is_left_within_its_line(router, source, other):
+    [result] = run(router, [f"{GERMAN} {other} {GERMAN}"], source=source, target="en")
+    [alone] = run(router, [GERMAN], source="de")
+    assert result.text == f"{alone.text} {other} {alone.text}"
+
+
+LABELS = [
+    "About us",
+    "Sign out",
+    "Paste",
+    "Exit",
+    "New folder",
+    "Zoom in",
+    "Save file",
+    "Print page",
+]
+
+
+def test_labels_outvote_one_sentence(router):
+    assert (
+        router.for_file(LanguageRequest(), [*LABELS, "Close all tabs", GERMAN]).direction.source
+        == "en"
+    )
+
+
+def test_labels_in_the_target_language_are_left_beside_a_sentence_to_translate(router):
+    lines = [*LABELS, GERMAN]
+    [alone] = run(router, [GERMAN], source="de")
+    [text] = run(router, ["\n".join(lines)], target="en")
+    route = router.for_file(LanguageRequest(target="en"), lines)
+    file = Plan.for_texts(lines, route, Options(beam_size=1)).run()
+    assert text.text.splitlines() == [result.text for result in file] == [*LABELS, alone.text]
