@@ -1,11 +1,13 @@
-"""Cut a stream of lines into texts: a wrapped paragraph is one, and so is every other line."""
+"""Cut a stream of lines into texts: a wrapped paragraph is one, as is almost any other line."""
 
 from collections.abc import Iterable
 from itertools import accumulate, pairwise
 
-from model.layout.lines import read_lines
+from model.layout.lines import Line, read_lines
 from model.layout.text import paragraphs
 from model.layout.wrapping import find_wraps
+from model.text.addresses import is_town_line
+from model.text.correspondence import is_sign_off
 
 MAX_HELD_LINES = 500
 """How many lines may wait for a blank one. Set by judgement, to be more than a paragraph has."""
@@ -51,16 +53,20 @@ def group_lines(lines: Iterable[str]) -> list[str]:
 
 
 def _group(lines: list[str]) -> list[list[str]]:
-    """Return the lines of each text. A block of code stays whole, so that it is known for one."""
+    """Return the lines of each text."""
     read = [*read_lines("".join(lines))]
     starts = {
         read[first].start
         for first, _ in paragraphs(find_wraps(read))
-        if not (
-            read[first].starred
-            or (first and read[first].in_template and read[first - 1].in_template)
-        )
+        if not (first and _needs_line_above(read[first], read[first - 1]))
     }
     offsets = accumulate(map(len, lines[:-1]), initial=0)
     cuts = [index for index, offset in enumerate(offsets) if offset in starts] if lines else []
     return [lines[first:end] for first, end in pairwise([*cuts, len(lines)])]
+
+
+def _needs_line_above(line: Line, above: Line) -> bool:
+    """Return whether only the line above shows a line to be code, a signature or an address."""
+    is_code = line.starred or (line.in_template and above.in_template)
+    is_signature = line.text.istitle() and is_sign_off(above.text)
+    return is_code or is_signature or bool(above.text and is_town_line(line.text))

@@ -10,7 +10,7 @@ from model.layout.columns import cell_gaps
 from model.layout.hyphens import junction
 from model.layout.lines import Line, has_gap, read_lines
 from model.layout.rewriting import Rewriting
-from model.layout.wrapping import Lexicon, find_wraps
+from model.layout.wrapping import KnownWords, find_wraps
 from model.text.spans import Span
 
 
@@ -93,13 +93,13 @@ def _stretches(paragraph: Span, breaks: Sequence[int], sentences: Sentences) -> 
     return [((start, end), (first, last)) for (start, first), (end, last) in pairwise(edges)]
 
 
-def read_layout(text: str, lexicon: Lexicon, join_lines: bool = True) -> Layout | None:
+def read_layout(text: str, known_words: KnownWords, join_lines: bool = True) -> Layout | None:
     """Take the layout off a text. Return None if it has neither wrapped lines nor columns."""
     if not (has_gap(text) or len(text.strip().splitlines()) > 1):
         return None
     lines = [*read_lines(text)]
-    wraps = find_wraps(lines, lexicon) if join_lines else [False] * len(lines)
-    reader = _Reader(text, lexicon)
+    wraps = find_wraps(lines, known_words) if join_lines else [False] * len(lines)
+    reader = _Reader(text, known_words)
     for first, last in paragraphs(wraps):
         for gap in cell_gaps(lines, first, wrapped=first < last):
             reader.parts.append(reader.take_off(gap, "\t"))
@@ -111,7 +111,7 @@ def read_layout(text: str, lexicon: Lexicon, join_lines: bool = True) -> Layout 
     return Layout(reader.plain.text(), reader.plain, reader.parts)
 
 
-def read_in_place(text: str, breaks: Set[int], lexicon: Lexicon) -> str:
+def read_in_place(text: str, breaks: Set[int], known_words: KnownWords) -> str:
     """Take the layout off the plain text of markup, which puts it back by itself.
 
     No offset moves: each character between two cells becomes a tab, and a wrap becomes a space.
@@ -120,7 +120,7 @@ def read_in_place(text: str, breaks: Set[int], lexicon: Lexicon) -> str:
     if not (breaks or has_gap(text)):
         return text
     lines, characters = [*read_lines(text)], [*text]
-    wraps = find_wraps(lines, lexicon) if breaks else [False] * len(lines)
+    wraps = find_wraps(lines, known_words) if breaks else [False] * len(lines)
     for index, line in enumerate(lines):
         wrapped = wraps[index] or wraps[index - 1]
         for start, end in cell_gaps(lines, index, wrapped):
@@ -142,10 +142,10 @@ def paragraphs(wraps: Sequence[bool]) -> Iterator[tuple[int, int]]:
 class _Reader:
     """Writes the plain text from left to right, and lists what it takes off."""
 
-    def __init__(self, text: str, lexicon: Lexicon) -> None:
+    def __init__(self, text: str, known_words: KnownWords) -> None:
         self.plain = Rewriting(text)
         self.parts: list[_Mark | _Paragraph] = []
-        self._text, self._lexicon, self._read = text, lexicon, 0
+        self._text, self._known_words, self._read = text, known_words, 0
 
     def copy_to(self, offset: int) -> None:
         if offset > self._read:
@@ -166,7 +166,7 @@ class _Reader:
         self.copy_to(first.body)
         start, breaks = self.plain.length, []
         for line, following in pairwise(lines):
-            dropped, stand_in = junction(line.text, following.text, self._lexicon)
+            dropped, stand_in = junction(line.text, following.text, self._known_words)
             mark = self.take_off((line.end - dropped, following.prefix_end), stand_in)
             breaks.append(mark._replace(spelling=mark.spelling[dropped:]))
         self.copy_to(lines[-1].end)

@@ -32,7 +32,7 @@ from model.layout.wording import (
 from model.text.case import TrueCaser
 from model.text.conventions import SHARED_WORDS
 
-Lexicon = Callable[[], TrueCaser]
+KnownWords = Callable[[], TrueCaser]
 """Gives the words of the text's language. It is called only if a break depends on them."""
 
 _FULL = 0.8
@@ -54,13 +54,13 @@ _EVEN_LINES = 4
 
 
 @cache
-def no_lexicon() -> TrueCaser:
+def no_known_words() -> TrueCaser:
     return TrueCaser(())
 
 
-def find_wraps(lines: Sequence[Line], lexicon: Lexicon = no_lexicon) -> list[bool]:
+def find_wraps(lines: Sequence[Line], known_words: KnownWords = no_known_words) -> list[bool]:
     """Return, for each line, whether its paragraph goes on in the next."""
-    page = _Page(lines, lexicon)
+    page = _Page(lines, known_words)
     wraps = [False] * len(lines)
     for chain in page.chains():
         for breaks in page.wrapped_parts(chain):
@@ -73,8 +73,8 @@ def find_wraps(lines: Sequence[Line], lexicon: Lexicon = no_lexicon) -> list[boo
 class _Page:
     """The lines of a text, and the questions to ask of them. Break `i` follows line `i`."""
 
-    def __init__(self, lines: Sequence[Line], lexicon: Lexicon) -> None:
-        self._lines, self._lexicon = lines, lexicon
+    def __init__(self, lines: Sequence[Line], known_words: KnownWords) -> None:
+        self._lines, self._known_words = lines, known_words
         self._prose = [*prose_lines(lines)]
         self._open = [*map(self._layout_goes_on, range(len(lines) - 1)), False]
         """Whether the layout allows each break to be a wrap. The last also serves as index -1."""
@@ -196,7 +196,7 @@ class _Page:
         word = opening_word(following)
         if not word.istitle() or word in SHARED_WORDS.polite_pronouns:
             return False
-        return self._lexicon().has_extra_capital(word)
+        return self._known_words().has_extra_capital(word)
 
     def _without_signature(self, breaks: range) -> range:
         """Drop the lines that begin with a capital from the end of a chain that has no stop."""

@@ -48,6 +48,7 @@ class ChunkType(enum.Enum):
 
 TEXTUAL = frozenset({ChunkType.TEXT, ChunkType.NEW, ChunkType.REFERENCE, ChunkType.SPACE})
 LINE_ENDS = frozenset({ChunkType.BREAK, ChunkType.BLOCK, ChunkType.ASIDE})
+_BR = regex.compile(rb"\s*+<br\b[^<>]*+>\s*+", regex.IGNORECASE)
 
 
 @dataclass(slots=True, eq=False)
@@ -98,6 +99,10 @@ class Chunked:
     def has_line_break(self, chunk: Chunk) -> bool:
         find = self.document.find
         return find(b"\n", chunk.start, chunk.end) >= 0 or find(b"\r", chunk.start, chunk.end) >= 0
+
+    def is_br(self, chunk: Chunk) -> bool:
+        """Return whether a chunk is one `br`, with at most white space around it."""
+        return bool(_BR.fullmatch(self.document, chunk.start, chunk.end))
 
     def can_move(self, reference: Chunk) -> bool:
         """Return whether a reference means the same before any letter, unlike `&copy`."""

@@ -52,11 +52,18 @@ class Markup:
 
     @property
     def kept_line_breaks(self) -> set[int]:
-        """The offsets of the line ends in `plain` that are one line break, and no block's end."""
+        """The offsets of the line ends in `plain` that may only wrap a sentence."""
         chunks = self._chunked.chunks
         offsets = accumulate((len(chunk.text) for chunk in chunks), initial=0)
         placed = zip(offsets, chunks, strict=False)
-        return {at for at, chunk in placed if (chunk.type, chunk.text) == (ChunkType.SPACE, "\n")}
+        return {at for at, chunk in placed if chunk.text == "\n" and self._may_wrap(chunk)}
+
+    def _may_wrap(self, line_end: Chunk) -> bool:
+        """Return whether a line ends in one kept line break, or in HTML's `br` and nothing else."""
+        if line_end.type is ChunkType.SPACE:
+            return True
+        breaks_lines = self._format == "html" and "br" not in map(str.lower, self._rules.splitting)
+        return breaks_lines and self._chunked.is_br(line_end)
 
     @property
     def marks_languages(self) -> bool:

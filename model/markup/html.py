@@ -49,6 +49,11 @@ _BLOCKS = (
 )
 _OBJECTS = _names("audio canvas embed iframe image img input meter object progress video")
 _HIDDEN = _names("area base link meta param rp rt script source style track wbr")
+_PHRASING = _names(
+    "a abbr acronym b bdi bdo big button cite code data del dfn em font i ins kbd label map mark "
+    "nobr output picture q rb ruby s samp slot small span strike strong sub sup time tt u var"
+)
+_STANDARD = _BLOCKS | _OBJECTS | _HIDDEN | _PHRASING
 _RAW = _names("iframe noembed noframes plaintext script style xmp")
 """Elements whose content is not HTML, and in which nothing can be escaped."""
 _ONLY_TEXT = _RAW | _names("textarea title")
@@ -210,7 +215,9 @@ class HtmlReader:
             element.scope = element.scope._replace(sealed=True)
         elif name in _KEEPS_LINES:
             element.scope = element.scope._replace(keeps_lines=True)
-        if (token.self_closing and (foreign or self.is_xhtml)) or (name in _VOID and not foreign):
+        # Browsers ignore the slash of `<x/>`, but a tag that HTML lacks is meant as a placeholder.
+        may_self_close = foreign or self.is_xhtml or name not in _STANDARD
+        if (token.self_closing and may_self_close) or (name in _VOID and not foreign):
             return self.tree.close(tag[1], tag[1])
         self.open[name] += 1
         if foreign and name not in _HOLDS_HTML:

@@ -257,6 +257,8 @@ class _Placer:
         # If there is room, leave a unit for this stretch and for each later one that has text.
         low = min(max(low, first + 1), high)
         high = max(low, min(high, len(self.target) - stretches_after))
+        if by in LINE_ENDS and self.target_words:  # A line never holds only the final stop.
+            high = max(low, min(high, self.target_words[-1]))
         scores = _prefix_sums(self._gains(range(source.stop)))
         if by in LINE_ENDS:  # A given translation that has lines shows where its blocks end.
             scores[self.line_starts] += _LINE_BREAK_GAIN

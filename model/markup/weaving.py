@@ -161,6 +161,7 @@ class _Weaver:
             words = self._links_of(pair)
             placed = place_tags(tags, words)
             spellings = _carried_references(references, words) | spellings
+            spellings = self._carried_spaces(references, pair.target_span) | spellings
         has_lines = self.translated.find("\n", *pair.target_span) >= 0  # As a memory's entry may.
         if not (self.given or has_lines or any(tag.type in LINE_ENDS for tag in tags)):
             spellings = self._wraps(parts, pair) | spellings
@@ -191,6 +192,12 @@ class _Weaver:
             for (start, end), wrap in zip(places, wraps, strict=False)
             if start < end
         }
+
+    def _carried_spaces(self, references: Sequence[Tag], span: Span) -> _Spellings:
+        """Spell each no-break space of a translated sentence as the source did: `&nbsp;`."""
+        spaces = {c.text: c for c, _ in references if c.text.isspace() and not c.text.isascii()}
+        found = (at for at in range(*span) if self.translated[at] in spaces) if spaces else ()
+        return {at: spaces[self.translated[at]] for at in found}
 
     def _is_code(self, reference: Chunk) -> bool:
         """Return whether a reference spells code, and is no entity or escape for a character."""
@@ -244,7 +251,8 @@ class _Weaver:
     def _stands_for_space(self, chunk: Chunk) -> bool:
         if chunk.type not in LINE_ENDS:
             return False
-        return self.source.is_markdown or self.source.has_line_break(chunk)
+        wraps_sentence = not self.given and self.source.is_br(chunk)
+        return wraps_sentence or self.source.is_markdown or self.source.has_line_break(chunk)
 
 
 def _carried_references(references: Sequence[Tag], words: UnitLinks) -> _Spellings:

@@ -11,7 +11,7 @@ from functools import cache
 
 from model.layout.icu import IcuMessage, read_icu
 from model.layout.text import Layout, read_in_place, read_layout
-from model.layout.wrapping import Lexicon
+from model.layout.wrapping import KnownWords
 from model.markup import Markup, read_markup
 from model.options import Options
 from model.output.draft import Draft
@@ -59,13 +59,13 @@ class SourceText:
         icu = read_icu(text)
         expanded = icu.plain if icu else text
         if options.format == "text":
-            layout = read_layout(expanded, _lexicon(expanded, route), options.join_lines)
+            layout = read_layout(expanded, _known_words(expanded, route), options.join_lines)
             return cls(text, layout.plain if layout else expanded, icu, layout=layout)
         markup = read_markup(expanded, options.format, options.tags)
         if markup.marks_languages and not (chosen := route(markup.plain)).copies:
             markup = markup.between(chosen.source, chosen.target)
         breaks = markup.kept_line_breaks if options.join_lines else set()
-        plain = read_in_place(markup.plain, breaks, _lexicon(markup.plain, route))
+        plain = read_in_place(markup.plain, breaks, _known_words(markup.plain, route))
         return cls(text, plain, icu, markup)
 
     def restore(self, draft: Draft, links: Callable[[], Alignment]) -> RestoredText | None:
@@ -94,8 +94,8 @@ class SourceText:
         return RestoredText(text, _move(self.sent, source_maps), _move(text, target_maps))
 
 
-def _lexicon(text: str, route: Callable[[str], Route]) -> Lexicon:
-    """Return the way to the words of a text's language, or of its model's if none reads that."""
+def _known_words(text: str, route: Callable[[str], Route]) -> KnownWords:
+    """Return a function that finds the text's word list. It is lazy, since routing takes time."""
 
     @cache
     def words() -> TrueCaser:

@@ -44,8 +44,12 @@ _FRAMES = {
 }
 """What is put around each kind of text in order to parse it on its own."""
 _BEGINS_MARK = re.compile(rb"[*_~`$\]]|\[(?!!|\[?_?TOC)|!\[|<(?!%|\?\s)")
-_DOUBTFUL_TILDES = re.compile(r"[^\W_]~~(?:_|[^\w\s])|(?:_|[^\w\s])~~[^\W_]")
-"""Tildes between a letter and a sign, which some parsers strike text out with and others do not."""
+_DOUBTFUL_TILDES = re.compile(r"[^\W_]~[~\0](?:_|[^\w\s])|(?:_|[^\w\s])[~\0]~[^\W_]")
+"""Tildes that some parsers strike text out with and others do not.
+
+They open between a letter and a sign, or close between a sign and a letter. A NUL stands for the
+inner tilde of a mark, which tells one that opens from one that closes.
+"""
 _WOULD_FUSE = re.compile(rb"``|\$\$|\]\\?\[")
 """The end of one mark and the start of what follows it, if the two would be read as one."""
 
@@ -138,6 +142,9 @@ def _parses_as_meant(chunks: Sequence[Chunk], kind: Syntax, source: Chunked) -> 
     block = next(read_blocks(bytes(text + suffix), labels=source.labels.defined), None)
     if not block or (block.syntax, block.start, block.end) != (kind, len(prefix), len(text)):
         return False
+    for at, closes in expected:
+        if text.startswith(b"~~", at):
+            text[at if closes else at + 1] = 0
     if _DOUBTFUL_TILDES.search(text.decode(errors="replace")):
         return False
     marks = [mark for mark in block.marks if mark.type is not MarkType.WRAP]

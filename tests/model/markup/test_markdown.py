@@ -130,3 +130,9 @@ def test_a_wrapped_sentence_is_translated_whole(en_de):
     assert result.text.count("\n> ") == 1
     assert "**Buch**" in result.text
     assert re.sub("[>*]", "", result.text).split() == expected.text.split()
+
+
+def test_struck_text_before_a_stop_keeps_its_tildes():
+    assert (
+        through("It is (~~slow~~) or ~~old~~.", shout, "markdown") == "IT IS (~~SLOW~~) OR ~~OLD~~."
+    )

@@ -47,6 +47,7 @@ from tests.markup import plain, scripted, shout, through, translate
         ("<span>Price</span><span>Total</span> of <b>Java</b>Script", "Price\nTotal of JavaScript"),
         ("<span>example.org/a</span><span>Bc</span>", "example.org/aBc"),
         ("<b><code>x</b> x</code> One <span translate=no><b>x</span> two", "One\ntwo"),
+        ("Check every <x/>. <b/>Go", "Check every _. Go"),
         ("One</> two <a href='three", "One two"),
         ('<button><i class="material-icons">home</i> Go to the house</button>', "Go to the house"),
         (
@@ -99,7 +100,7 @@ def test_rules_override_what_is_assumed():
 @pytest.mark.parametrize(
     ("document", "expected"),
     [
-        ("The door&nbsp;is open.", "THE DOOR\xa0IS OPEN."),
+        ("The door&nbsp;is open.", "THE DOOR&nbsp;IS OPEN."),
         ("a<br>b", "A<br>B"),
         ("salt & pepper < 5", "SALT &amp; PEPPER &lt; 5"),
         ("<a>One <b>two</a> six</c> <!-- x", "<a>ONE <b>TWO</a> SIX</c> <!-- x"),
@@ -488,3 +489,24 @@ def test_words_are_found_in_the_markup_as_sent_and_as_returned(en_de):
     returned = [result.text[word.start : word.end] for word in result.alignment.target_words]
     assert sent == ["😀", "The", "na&iuml;ve", "dog", "&amp;", "the", "cat", "."]
     assert html.unescape("".join(returned)) == "".join(without_tags(result.text).split())
+
+
+def test_a_sentence_that_br_wraps_is_translated_whole(en_de):
+    lines = "I am sorry for the delay, but I do not", "want to cancel the order."
+    [whole] = en_de.translate([" ".join(lines)], Options())
+    [wrapped] = en_de.translate(["<br>".join(lines)], Options(format="html"))
+    first, second = wrapped.text.split("<br>")
+    assert (f"{first} {second}", any(map(str.isalpha, second))) == (whole.text, True)
+
+
+@pytest.mark.parametrize(
+    ("document", "join_lines"),
+    [
+        ("Acme Ltd<br>14 Mill Lane", True),
+        ("I am sorry for the delay, but I do not<br><br>want to cancel the order.", True),
+        ("I am sorry for the delay, but I do not<br>want to cancel the order.", False),
+    ],
+)
+def test_any_other_br_ends_a_sentence(en_de, document, join_lines):
+    [result] = en_de.translate([document], Options(format="html", join_lines=join_lines))
+    assert len(result.sentences) == 2
