@@ -83,9 +83,7 @@ def _perplexity(translator: Translator, pairs: Sequence[Pair]) -> float:
     encoded = encode_pairs(zip(pairs, repeat(1.0)), EN_DE, translator.vocabulary, {}, "")
     jobs = [Job(s, len(t), t) for s, t in zip(encoded.source, encoded.target, strict=True)]
     batches = (jobs[start : start + 100] for start in range(0, len(jobs), 100))
-    found = (
-        each for batch in batches for each in force(translator.runtime, batch, return_links=False)
-    )
+    found = (each for batch in batches for each in force(translator.runtime, batch))
     return math.exp(-sum(each.log_prob for each in found) / len(encoded.target.pieces))
 
 

@@ -15,7 +15,7 @@ from model.routing.route import UNKNOWN, Route
 from model.text.tokens import Kind, Token
 
 _GRAVE: set[WarningKind] = {"untranslated", "negation", "placed", "cut", "mismatch"}
-_GRAVE_CEILING = 0.3
+_GRAVE_CEILING = 0.25
 """The most confidence that a sentence with such a warning has. It scales the classifier's.
 
 Set by judgement, since these are too rare for the classifiers to learn.
