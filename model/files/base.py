@@ -41,12 +41,12 @@ class Limits:
         if characters > self.characters:
             raise SizeError("file", self.characters, "characters")
 
-    def check_whole(self, size: int, kind: str) -> None:
+    def check_whole(self, size: int, kind: str, bytes_per_character: int = 8) -> None:
         """Refuse a file that is too large to be decoded whole, which takes up to 12 times its size.
 
         Eight bytes for each character of text leave room for the keys, times or comments around it.
         """
-        if size > (limit := 8 * max(self.characters, MAX_CHARACTERS)):
+        if size > (limit := bytes_per_character * max(self.characters, MAX_CHARACTERS)):
             raise SizeError("file", limit, f"bytes for {kind}")
 
     def check_entries(self, count: int) -> None:

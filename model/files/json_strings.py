@@ -53,7 +53,8 @@ class _Container:
 
 
 def extract(file: InputFile) -> Extraction:
-    file.limits.check_whole(len(file.data), "a JSON file")
+    # Checking the syntax makes one more copy of the text than other formats need.
+    file.limits.check_whole(len(file.data), "a JSON file", bytes_per_character=5)
     decoded = decode(file)
     text = decoded.text
     values, locale = _find_values(text, file.limits)

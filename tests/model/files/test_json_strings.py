@@ -78,7 +78,7 @@ def test_tags_go_around_their_words():
         ('["\\ud83d"]', DataError, "line 1: .* half a character"),
         ("[" * (MAX_DEPTH + 1), SizeError, "levels"),
         ("[" + "," * MAX_TOKENS, SizeError, "commas"),
-        ("{}".ljust(8_000_001), SizeError, "8,000,000 bytes"),
+        ("{}".ljust(5_000_001), SizeError, "5,000,000 bytes"),
         (f'"{"<b>" * (MAX_TAGS + 1)}"', SizeError, "200,000 tags"),
     ],
     ids=["comma", "comment", "cut", "empty", "surrogate", "deep", "long", "large", "tags"],
