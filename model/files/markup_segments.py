@@ -28,22 +28,27 @@ from model.markup.chunks import (
     count_line_breaks,
 )
 from model.markup.document import MarkupFormat, read_chunks
+from model.markup.syntax import HTML
 from model.markup.tree import SizeLimits
 from model.markup.writing import Writer
 from model.results import Result
 from model.routing.route import UNKNOWN
+from model.text.correspondence import is_sign_off
 
 _STAND_INS = {
     ChunkType.EMBEDDED: "<t{0} translate=no></t{0}>",
     ChunkType.POINT: "<wbr id={0}>",
     ChunkType.MARKER: "<!--{0}-->",
+    ChunkType.BLOCK: "<br id={0}> ",
 }
 _PART = re.compile(
     r"""<t(?P<embedded>\d+)[ ]translate=no></t\d+> | </t(?P<closing>\d+)>
-      | <(?:t|wbr[ ]id=|!--|/fixed)(?P<tag>\d+)[^>]*> | </?(?:p|pre)\b[^>]*>
+      | <(?:t|wbr[ ]id=|!--|/fixed)(?P<tag>\d+)[^>]*> | <br[ ]id=(?P<br>\d+)>[ ]?
+      | </?(?:p|pre)\b[^>]*>
       | &\#(?P<reference>\d+); | (?P<wrap>\n) | (?P<text>(?:[^<&\n]|&(?!\#))++)""",
     re.VERBOSE,
 )
+_UNFINISHED = re.compile(r"\S \S++ \S*+(?<=[\w,-])\Z")
 _EMBEDDED_BYTES = 500
 """Enough to tell one piece of code from another, without copying a picture. Set by judgement."""
 
@@ -62,7 +67,7 @@ def extract_paragraphs(file: InputFile, content: Transcoded, format: MarkupForma
         segments.append(segment)
         file.limits.check(segments=len(segments))
     body = body_length(source.chunks)
-    lines = array("i", chain.from_iterable(_lines(source.chunks)))
+    lines = array("i", chain.from_iterable(_lines(source)))
     source = replace(source, chunks=PackedChunks(source.chunks))
 
     def merge(results: Sequence[Result], target: str) -> bytes:
@@ -88,7 +93,7 @@ def extract_paragraphs(file: InputFile, content: Transcoded, format: MarkupForma
 
 def _segments(source: Chunked) -> Iterator[Segment]:
     line, counted = 1, 0
-    for first, last in _lines(source.chunks):
+    for first, last in _lines(source):
         start = source.chunks[first - 1].end
         breaks = count_line_breaks(source.document, (min(counted, start), max(counted, start)))
         line, counted = line + (breaks if start > counted else -breaks), start
@@ -102,14 +107,25 @@ def _size_limits(characters: int) -> SizeLimits:
     return SizeLimits(characters, elements=scale // 4, chunks=scale // 2, signs=scale * 3 // 5)
 
 
-def _lines(chunks: Sequence[Chunk]) -> Iterator[tuple[int, int]]:
+def _lines(source: Chunked) -> Iterator[tuple[int, int]]:
     """Yield the index range of each paragraph, or line of one, that has a letter or a digit."""
-    first = 0
+    first, chunks = 0, source.chunks
     for index, chunk in enumerate(chunks):
-        if chunk.type in LINE_ENDS:
+        if chunk.type in LINE_ENDS and not _may_wrap(source, index):
             if any(any(map(str.isalnum, part.text)) for part in chunks[first:index]):
                 yield first, index
             first = index + 1
+
+
+def _may_wrap(source: Chunked, index: int) -> bool:
+    """Return whether a line's end is a `br` in HTML that follows unfinished text or a sign-off.
+
+    The lines on both sides then share a segment, whose translation decides if they are a sentence.
+    """
+    chunk, before = source.chunks[index], source.chunks[index - 1]
+    if not (chunk.text and chunk.scope.syntax is HTML and chunk.type is ChunkType.BLOCK):
+        return False
+    return source.is_br(chunk) and bool(_UNFINISHED.search(before.text) or is_sign_off(before.text))
 
 
 def _partners(line: Sequence[Chunk]) -> dict[int, int]:
@@ -171,7 +187,7 @@ def _from_html(translation: str, source: Chunked, first: int, last: int) -> Iter
     }
     for part in _PART.finditer(translation):
         chunk = text = None
-        if number := part["embedded"] or part["tag"]:
+        if number := part["embedded"] or part["tag"] or part["br"]:
             chunk = line[int(number)]
             scope = chunk.scope
         elif part["closing"]:

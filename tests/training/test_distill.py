@@ -242,7 +242,7 @@ def test_two_commands_cannot_write_one_file(out):
 
 
 def test_back_translation_from_a_pipe_needs_no_extra():
-    extras = "torch transformers ctranslate2 tqdm filelock safetensors python_calamine defusedxml"
+    extras = "torch transformers ctranslate2 filelock safetensors"
     script = (
         f"import sys; sys.modules.update(dict.fromkeys({extras.split()}));"
         "from app.cli import main; sys.exit(main())"

@@ -131,3 +131,9 @@ def test_a_real_model_translates_a_page():
     data = b'<html lang="en"><meta charset="ISO-8859-1"><p>Open the <b>door</b>.<img alt="A house">'
     result = translated("a.html", data).decode("latin-1")
     assert re.fullmatch('<html lang="de">.*<b>Tür</b>.*<img alt="[^"]*Haus">', result)
+
+
+def test_a_sentence_that_br_wraps_is_one_segment():
+    page = b"<p>Dear Anna,<br>I am sorry, but I do not<br />\nwant to cancel.<br>Tom Baker<br>Sales"
+    assert len(extracted("a.html", page).segments) == 4
+    assert through_file("a.html", page, shout).lower() == page.lower()

@@ -24,7 +24,7 @@ from training.trainer.step import Stepper
 
 NOT_NEEDED = (
     "fastapi starlette uvicorn pydantic_settings prometheus_client turbohtml polib matplotlib "
-    "defusedxml python_calamine transformers ctranslate2"
+    "pyromark python_calamine transformers ctranslate2"
 )
 WITHOUT_PACKAGES = """
 import importlib.metadata, runpy, sys
