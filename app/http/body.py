@@ -42,6 +42,8 @@ _OTHER_FIELDS = 100
 """How many fields a form may have beside its texts."""
 _OTHER_VALUES = 100_000
 """How many values JSON may have beside its texts: far more than a glossary or spans need."""
+_ARRIVING_BYTES_PER_BYTE = 2
+"""A body's buffer grows ahead of it, and is copied when it is whole."""
 _PARSED_BYTES_PER_BYTE = 6
 """The body, the parser's copy of a string, and that string at up to four bytes a character."""
 
@@ -139,7 +141,8 @@ async def _parse(request: Request, encoded: bytes, parse: Callable[[bytes], Fiel
 
 async def _read_whole(request: Request, key: KeyCheck | None) -> bytes:
     body = bytearray()
-    await _receive(request, _BODY, body.extend, key)
+    await _receive(request, _BODY, body.extend, key, _ARRIVING_BYTES_PER_BYTE)
+    memory_of(request).resize(len(body))
     return bytes(body).removeprefix(codecs.BOM_UTF8)
 
 
@@ -148,6 +151,7 @@ async def _receive(
     limit: _Limit,
     consume: Callable[[bytes], None],
     key: KeyCheck | None,
+    bytes_per_byte: int = 1,
 ) -> None:
     """Pass the body to `consume` as it arrives, and reserve its memory.
 
@@ -166,7 +170,7 @@ async def _receive(
         async with asyncio.timeout(limit.seconds) as deadline:
             async for chunk in request.stream():
                 _check_size(received := received + len(chunk), limit)
-                memory.resize(received)
+                memory.resize(bytes_per_byte * received)
                 consume(chunk)
                 memory.allow_eviction(0 if key and key.pending else STALL_SECONDS, evict)
     except TimeoutError as error:
