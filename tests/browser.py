@@ -10,6 +10,8 @@ import httpx
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.commands import until
+
 expect.set_options(timeout=30_000)
 
 
@@ -175,14 +177,19 @@ def posts(page):
 
 
 def hold(page, path="translate"):
-    """Keep the next request for a path waiting, and return a list that will have its route."""
+    """Keep the next request for a path waiting, and return a function that lets it go on."""
     held = []
 
     def keep(route):  # Playwright takes no built-in method as a handler.
         held.append(route)
 
+    def release():
+        # The handler runs only within a call to Playwright, and may come after the request's event.
+        until(lambda: page.evaluate("true") and held)
+        held[0].continue_()
+
     page.route(f"**/{path}", keep, times=1)
-    return held
+    return release
 
 
 def chosen(page, side):

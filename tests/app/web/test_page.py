@@ -205,11 +205,11 @@ def test_a_weight_stands_beside_its_cell_and_the_page_does_not_jump(page):
     page.evaluate("scrollTo(0, document.body.scrollHeight)")
     page.locator("#attention-tab").scroll_into_view_if_needed()
     place = page.locator("#attention-tab").bounding_box()
-    held = hold(page, "align")
+    release = hold(page, "align")
     with page.expect_request("**/align"):
         page.click("#attention-tab")
     assert page.locator("#attention-tab").bounding_box() == place
-    held[0].continue_()
+    release()
     expect(page.get_by_role("grid")).to_be_visible()
     assert page.locator("#attention-tab").bounding_box() == place
 

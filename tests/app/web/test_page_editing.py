@@ -174,13 +174,13 @@ def test_the_work_outlasts_a_visit_to_the_reference_and_a_reload(page):
 
 def test_a_swap_while_it_translates_waits_for_the_translation(page):
     enter(page, "The house is old.")
-    held = hold(page)
+    release = hold(page)
     with page.expect_request("**/translate"):
         page.fill("#source", ENGLISH)
     page.click("#swap")
     expect(chosen(page, "source")).to_have_text("English (detected)")
     expect(page.locator("#copy")).to_be_disabled()
-    held[0].continue_()
+    release()
     expect(chosen(page, "source")).to_have_text("German")
     assert texts(page) == (GERMAN, ENGLISH)
     expect(page.locator("#copy")).to_be_enabled()

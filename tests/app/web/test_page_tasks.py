@@ -208,7 +208,7 @@ def test_a_dropped_file_shows_its_progress_and_is_downloaded(page):
     enter(page, ENGLISH)
     write_glossary(page, "government = Obrigkeit")
     close_glossary(page)
-    held = hold(page, "translate/file")
+    release = hold(page, "translate/file")
     with page.expect_request("**/translate/file"):
         row = drop(page, "<b>ü.txt", f"{ENGLISH}\n\n{MAIL}\n\n{FRENCH}\n")
     expect(row.get_by_role("progressbar")).to_be_visible()
@@ -218,7 +218,7 @@ def test_a_dropped_file_shows_its_progress_and_is_downloaded(page):
           new MutationObserver(() => (window.share = bar.value)).observe(bar, { attributes: true });
         }"""
     )
-    held[0].continue_()
+    release()
     download = downloaded(page, row.get_by_role("button", name="Download"))
     assert page.evaluate("share") == 1
     assert download.suggested_filename.endswith("ü.de.txt")
