@@ -39,6 +39,7 @@ def test_a_lost_or_gained_negation_is_found(source, target, expected):
         ("It is cold, isn't it?", "Es ist kalt, oder?"),
         ("Not until Monday.", "Erst am Montag."),
         ("See No. 5.", "Siehe Nr. 5."),
+        ("I have no 15 million.", "Ich habe keine 15 Millionen."),
         ("No smoking", "Rauchen verboten"),
         ("It is sugar-free.", "Es ist ohne Zucker."),
     ],
