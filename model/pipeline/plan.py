@@ -130,7 +130,9 @@ class Plan:
             yield task.draft(by_sentence)
 
     def _result(self, task: Task, draft: Draft) -> Result:
-        formality = task.document.formality if isinstance(task, TextTask) else None
+        formality = None
+        if isinstance(task, TextTask) and not task.route.copies:
+            formality = task.document.formality
         return write_result(draft, task.source, task.route, self._options, formality, self._spans)
 
     def run(self, threads: int = 1) -> list[Result]:

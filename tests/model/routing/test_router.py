@@ -79,7 +79,7 @@ ENGLISH = "We will not charge your card until the order has left our warehouse."
 def test_a_language_that_no_model_reads_comes_back_and_says_so(router, languages):
     for text, result in zip(FOREIGN, run(router, FOREIGN, **languages), strict=True):
         assert (result.text, result.source, result.origin) == (text, "und", "copy")
-        assert result.confidence == 0
+        assert (result.confidence, result.formality) == (0, None)
         assert [(w.kind, w.source_span) for w in result.warnings] == [
             ("unknown_language", (0, len(text)))
         ]
