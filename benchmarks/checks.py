@@ -26,7 +26,6 @@ from model.options import Options
 from model.results import Result
 from model.routing.route import Route
 from model.translator import Translator
-from training.checks.__main__ import pairs_of
 from training.checks.damage import Deletion, Pair, negation_deletions
 from training.checks.examples import Example, Examples
 from training.checks.fit import fit_classifier
@@ -42,7 +41,7 @@ class Bench:
         self.models = {b.manifest.name: Translator.load(b) for b in open_all(shipped())}
 
     def pairs(self, name: str, model: Translator) -> list[Pair]:
-        return pairs_of(self.data / "en-de" / "test" / f"{name}.tsv.xz", Examples(model))
+        return Examples(model).read(self.data / "en-de" / "test" / f"{name}.tsv.xz")
 
     def sources(self, name: str, model: Translator) -> list[str]:
         return [source for source, _ in self.pairs(name, model)]

@@ -95,72 +95,92 @@ def _words(
 def _side(
     own: _Words, other: _Words, links: Floats, found: Bools, coverage: Floats, shared: list[float]
 ) -> Side:
-    """Make the features of one side's words. `links` and `found` are (own words, other words)."""
-    is_linked = links > 0
-    unlinked, other_unlinked = ~is_linked.any(axis=1), ~is_linked.any(axis=0)
+    """Make the features of one side's words. `links` and `found` are (own words, other words).
 
-    def strongest(values: ArrayLike) -> Floats:
-        """Return for each word the greatest of `values` among the words that it links to."""
-        greatest: Floats = np.where(is_linked, values, 0).max(axis=1)
-        return greatest
-
-    # Words that link to the same word share its letters, and the weaker link is the suspect one.
+    The classifiers' weights depend on the order of the features.
+    """
+    # Words that link to the same word share out its letters, by their own length and link.
     claims = links * own.letters[:, None]
     letters_due = (claims / (claims.sum(axis=0) + 1e-3)) @ other.letters
-    lead = np.where(is_linked, links - (links * own.is_content[:, None]).max(axis=0), -1).max(
-        axis=1
-    )
-    rivals = strongest(own.is_content.astype(float) @ is_linked)
-    # Neighbours may well share a compound, but words that stand apart, as in a list, do not.
-    positions = np.arange(len(links))[:, None]
-    distance = strongest(np.abs(positions - (links * own.is_content[:, None]).argmax(axis=0)))
-    explained_otherwise = strongest(found.any(axis=0) & ~found)
-
-    # A free translation leaves words unlinked on both sides, and near each other.
-    loose = other_unlinked & (other.is_content > 0)
-    neighbours = np.pad(is_linked, ((1, 1), (1, 1)))
-    beside = neighbours[:-2, :-2] | neighbours[:-2, 2:] | neighbours[2:, :-2] | neighbours[2:, 2:]
-    beside |= neighbours[:-2, 1:-1] | neighbours[2:, 1:-1]
-    # A word may have gone into a compound that only its neighbour is linked to.
-    surplus = np.pad(np.maximum(letters_due - own.letters, 0), 1)
-    padded = np.pad(unlinked & (own.letters > 0), 1).astype(float)
-    unlinked_share = float(own.letters @ unlinked / max(1, own.letters.sum()))
-
-    columns = [
-        links.max(axis=1),
-        unlinked,
-        lead,
-        rivals,
-        np.log((letters_due + 1) / (own.letters + 1)),
-        strongest(other.is_content),
-        strongest(other.rarity),
-        strongest(other.surprisals),
-        explained_otherwise,
-        distance > 1,
-        (distance > 1) * explained_otherwise * (own.in_dictionary < 1),
+    of_words = [
+        *_of_links(own, other, links, found, letters_due),
         own.in_dictionary > 0,
         own.in_dictionary < 0,
         own.rarity,
         np.log1p(own.letters),
         own.surprisals,
         coverage,
-        padded[:-2] + padded[2:],
-        np.log1p(surplus[:-2]),
-        np.log1p(surplus[2:]),
-        np.log1p(np.where(beside & other_unlinked, other.letters, 0).sum(axis=1)),
-        (beside & loose).any(axis=1),
-        np.where(beside, other.surprisals, 0).max(axis=1),
+        *_of_neighbours(own, other, links > 0, letters_due),
     ]
+    unlinked_share = float(own.letters @ ~links.any(axis=1) / max(1, own.letters.sum()))
     of_sentence = [
         *shared,
         math.log((other.letters.sum() + 1) / (own.letters.sum() + 1)),
         float(np.clip(other.is_content.sum() - own.is_content.sum(), -3, 3)),
-        min(3, int(loose.sum())),
+        min(3, int(other.is_content[~links.any(axis=0)].sum())),
         unlinked_share,
     ]
-    features = np.empty((len(links), len(columns) + len(of_sentence)), np.float32)
-    features[:, : len(columns)], features[:, len(columns) :] = np.transpose(columns), of_sentence
+    features = np.empty((len(links), len(of_words) + len(of_sentence)), np.float32)
+    features[:, : len(of_words)] = np.transpose(np.array(of_words))
+    features[:, len(of_words) :] = of_sentence
     return Side(own.tokens, features, own.is_content.tolist(), unlinked_share)
+
+
+def _of_links(
+    own: _Words, other: _Words, links: Floats, found: Bools, letters_due: Floats
+) -> list[ArrayLike]:
+    """Describe each word's links, and its *rivals*: content words that link to the same word."""
+    is_linked = links > 0
+
+    def of_partners(values: ArrayLike) -> Floats:
+        """Return for each word the greatest of `values` among the words that it links to."""
+        greatest: Floats = np.where(is_linked, values, 0).max(axis=1)
+        return greatest
+
+    rival_links = links * own.is_content[:, None]
+    lead_over_rivals = np.where(is_linked, links - rival_links.max(axis=0), -1).max(axis=1)
+    rivals = of_partners(own.is_content.astype(float) @ is_linked)
+    dictionary_prefers_rival = of_partners(found.any(axis=0) & ~found)
+    # Neighbours may well share a compound, but words that stand apart, as in a list, do not.
+    positions = np.arange(len(links))[:, None]
+    apart_from_rival = of_partners(np.abs(positions - rival_links.argmax(axis=0))) > 1
+    return [
+        links.max(axis=1),
+        ~is_linked.any(axis=1),
+        lead_over_rivals,
+        rivals,
+        np.log((letters_due + 1) / (own.letters + 1)),
+        of_partners(other.is_content),
+        of_partners(other.rarity),
+        of_partners(other.surprisals),
+        dictionary_prefers_rival,
+        apart_from_rival,
+        apart_from_rival * dictionary_prefers_rival * (own.in_dictionary < 1),
+    ]
+
+
+def _of_neighbours(
+    own: _Words, other: _Words, is_linked: Bools, letters_due: Floats
+) -> list[ArrayLike]:
+    """Describe the words around each word, which may hold its translation without a link to it.
+
+    It may have gone into a compound that only its neighbour links to, or be put freely by unlinked
+    words near its neighbours' translations.
+    """
+    unlinked = np.pad(~is_linked.any(axis=1) & (own.letters > 0), 1).astype(float)
+    spare_letters = np.pad(np.maximum(letters_due - own.letters, 0), 1)
+    padded = np.pad(is_linked, 1)
+    of_neighbours = padded[:-2] | padded[2:]
+    nearby = of_neighbours[:, :-2] | of_neighbours[:, 1:-1] | of_neighbours[:, 2:]
+    nearby_unlinked = nearby & ~is_linked.any(axis=0)
+    return [
+        unlinked[:-2] + unlinked[2:],
+        np.log1p(spare_letters[:-2]),
+        np.log1p(spare_letters[2:]),
+        np.log1p(np.where(nearby_unlinked, other.letters, 0).sum(axis=1)),
+        (nearby_unlinked & (other.is_content > 0)).any(axis=1),
+        np.where(nearby, other.surprisals, 0).max(axis=1),
+    ]
 
 
 def _dictionary_links(

@@ -13,7 +13,6 @@ from pathlib import Path
 
 from model.bundle import open_all, shipped
 from model.checks.classifiers import Classifier, Question, save_classifiers
-from model.corpus import CorpusOptions, read_pairs
 from model.translator import Translator
 from training.checks.damage import Pair
 from training.checks.examples import Example, Examples
@@ -41,7 +40,7 @@ def main() -> None:
     own, omitted, added = list[Example](), list[Example](), list[Example]()
     rights, wrongs = [], []
     for maker in makers:
-        pairs = [pair for path in arguments.pairs for pair in _sample(pairs_of(path, maker))]
+        pairs = [pair for path in arguments.pairs for pair in _sample(maker.read(path))]
         intact = maker.align(pairs)
         without_target_word = maker.delete_a_word([*intact, *intact], side=1)
         without_source_word = maker.delete_a_word(intact, side=0)
@@ -50,7 +49,7 @@ def main() -> None:
         omitted += maker.of_words(intact, [*without_target_word, *without_target_phrase], side=0)
         added += maker.of_words(intact, [*without_source_word, *without_source_phrase], side=1)
 
-        sources = [source for path in arguments.labelled for source, _ in pairs_of(path, maker)]
+        sources = [source for path in arguments.labelled for source, _ in maker.read(path)]
         drafts = [*maker.translate(sources)]
         own += maker.of_own(drafts)
         translations = [(draft.source, draft.text) for draft in drafts]
@@ -74,12 +73,6 @@ def main() -> None:
     ]
     save_classifiers(classifiers | {"given_is_right": fit_classifier(given)})
     print(f"{len(own):,} labelled translations, {len(given):,} pairs, {len(omitted):,} words")
-
-
-def pairs_of(path: Path, maker: Examples) -> list[Pair]:
-    """Read a file whose columns are English and German, in the direction of a model."""
-    options = CorpusOptions.for_tags(maker.route.source, maker.route.target, ["en", "de"])
-    return [(pair.source, pair.target) for pair in read_pairs([path], options)]
 
 
 def _sample(pairs: Sequence[Pair]) -> list[Pair]:

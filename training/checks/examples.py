@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 from numpy.typing import ArrayLike
@@ -9,6 +10,7 @@ from numpy.typing import ArrayLike
 from model.checks.counterparts import describe
 from model.checks.given import examine_given
 from model.checks.own import examine_own
+from model.corpus import CorpusOptions, read_pairs
 from model.options import Options
 from model.output.alignment import LinkedSentence, link_sentences
 from model.output.draft import Draft, TranslatedSentence
@@ -39,6 +41,11 @@ class Examples:
     def __init__(self, translator: Translator, seed: int = 1) -> None:
         self._translator, self.route = translator, Route.through(translator)
         self._rng = random.Random(seed)
+
+    def read(self, path: Path) -> list[Pair]:
+        """Read a file whose columns are English and German, in the model's direction."""
+        options = CorpusOptions.for_tags(self.route.source, self.route.target, ["en", "de"])
+        return [(pair.source, pair.target) for pair in read_pairs([path], options)]
 
     def translate(self, sources: Sequence[str]) -> Iterator[Draft]:
         return self._drafts(self._translator.read(sources, Options()), Options())
