@@ -4,6 +4,7 @@ import json
 import shlex
 import socket
 import subprocess
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
@@ -36,6 +37,14 @@ def test_it_is_not_root_and_has_no_torch(run, image):
     assert subprocess.check_output(command).split() == [b"10001", b"None"]
 
 
+def post_patiently(client, body):
+    """Post again for as long as the worker's memory is taken by other requests."""
+    while (reply := client.post("/translate", json=body)).status_code == 429:
+        assert "no memory to spare" in reply.text
+        time.sleep(int(reply.headers["Retry-After"]))
+    return reply
+
+
 def test_it_serves_the_largest_requests_within_its_memory_and_has_a_spool(run, image):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
@@ -55,7 +64,7 @@ def test_it_serves_the_largest_requests_within_its_memory_and_has_a_spool(run, i
                 ) as client,
                 ThreadPoolExecutor() as pool,
             ):
-                replies = pool.map(lambda body: client.post("/translate", json=body), requests)
+                replies = pool.map(lambda body: post_patiently(client, body), requests)
                 assert [reply.status_code for reply in replies] == [200] * 3
                 form = {
                     "data": {"source": "en", "target": "de"},
