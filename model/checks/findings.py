@@ -37,8 +37,8 @@ def untranslated_warnings(translated: TranslatedSentence, route: Route) -> Itera
         yield ResultWarning("untranslated", *translated.spans)
         return
     written = {token.text.lower(): token for token in target if token.kind is Kind.WORD}
-    for index, token in enumerate(source):
-        if (copy := written.get(token.text.lower())) and _needs_translating(source, index, route):
+    for token in source:
+        if (copy := written.get(token.text.lower())) and _needs_translating(token, route):
             yield ResultWarning("untranslated", span_of(token), span_of(copy, translated.offset))
 
 
@@ -51,9 +51,9 @@ def _is_a_copy(source: Sequence[Token], target: Sequence[Token], route: Route) -
     return sum(word.islower() and cases.knows(word) for word in words) >= _WORDS_OF_A_SENTENCE
 
 
-def _needs_translating(source: Sequence[Token], index: int, route: Route) -> bool:
+def _needs_translating(token: Token, route: Route) -> bool:
     """Return whether a word is neither a name, nor a glossary's term, nor in both languages."""
-    token, vocabulary = source[index], route.model.vocabulary
+    vocabulary = route.model.vocabulary
     word, cases = token.form, vocabulary.cases[route.source]
     if token.kind is not Kind.WORD or token.is_name or token.replacement or len(word) < 3:
         return False

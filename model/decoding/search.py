@@ -121,13 +121,14 @@ class Search:
                 return_links=self.options.return_links,
             )
             for index, others in zip(indices, candidates, strict=True):
-                found[index] = [self._least_faulty(jobs[index], [*found[index], *others])]
+                [first] = found[index]
+                found[index] = [self._least_faulty(jobs[index], first, faults[index], others)]
 
-    def _least_faulty(self, job: Job, candidates: Sequence[Hypothesis]) -> Hypothesis:
-        """Return the first candidate, or else the best that has fewer faults and needs no retry."""
+    def _least_faulty(
+        self, job: Job, first: Hypothesis, most: int, others: Sequence[Hypothesis]
+    ) -> Hypothesis:
+        """Return `first`, which has `most` faults, or another with fewer that needs no retry."""
         assert job.faults
-        first, *others = candidates
-        most = job.faults(first)
         better = [
             (other.score - _FAULT_PENALTY * count, other)
             for other in others
