@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable
 from typing import NamedTuple, Self
 
-from model.errors import BusyError
+from model.errors import BusyError, FullError
 
 MIB = 2**20
 STALL_SECONDS = 1.0
@@ -44,7 +44,8 @@ class Budget:
 
         Raises `BusyError`, and evicts nobody, if that would not be enough.
         """
-        room = self.capacity if size < self.capacity * _SMALL_SHARE else self.largest
+        is_small = size < self.capacity * _SMALL_SHARE
+        room = self.capacity if is_small else self.largest
         excess = self.used - claimant.size + size - room
         if excess <= 0:
             return
@@ -54,7 +55,7 @@ class Budget:
             key=lambda reservation: self.evictable[reservation].allowed_from,
         )
         if sum(victim.size for victim in victims) < excess:
-            raise BusyError("the service has no memory to spare")
+            raise (FullError if is_small else BusyError)("the service has no memory to spare")
         for victim in victims:
             excess -= victim.size
             self.evictable[victim].evict()

@@ -37,7 +37,7 @@ QUEUED_SECONDS = Gauge(
 )
 BATCH_SIZE = Histogram(
     "luong_batch_size",
-    "Sentences that the scheduler took in one round.",
+    "The sentences in a batch, as each of them finished.",
     buckets=(1, 2, 4, 8, 16, 32, 64),
     registry=_REGISTRY,
 )

@@ -28,6 +28,9 @@ class Architecture(BaseModel):
     tied_embeddings: bool
     """Whether one matrix serves as both embeddings and the output layer, which then has a bias."""
     lexical_shortcut: bool
+    bottleneck_size: int = Field(default=0, ge=0, le=8192)
+    """The rank of the two largest kinds of matrix, or 0 for full rank. They are those by which the
+    decoder reads its own state, and by which an encoder layer reads the one below."""
 
     @property
     def local(self) -> bool:

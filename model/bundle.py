@@ -8,6 +8,7 @@ import json
 import logging
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -145,6 +146,7 @@ class Bundle:
     def has_formality(self) -> bool:
         return FORMALITY_FILE in self.manifest.checksums
 
+    @cached_property
     def shortlist(self) -> ShortlistTables | None:
         return ShortlistTables.load(self.folder) if self.has_shortlist else None
 

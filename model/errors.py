@@ -40,7 +40,11 @@ class AccessError(LuongError):
 class BusyError(LuongError):
     def __init__(self, message: str, retry_after: int = 1) -> None:
         super().__init__(f"{message}; try again in {retry_after} s")
-        self.retry_after = retry_after
+        self.reason, self.retry_after = message, retry_after
+
+
+class FullError(BusyError):
+    """There was no room even for something small, so there is none for anything."""
 
 
 class RequestError(LuongError):

@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 from model.bundle import Bundle, Manifest, RuntimeName
-from model.decoding.beam import MARGIN
+from model.decoding.beam import PRUNING, Pruning
 from model.decoding.jobs import Hypothesis, Job
 from model.decoding.options import SearchOptions
 from model.decoding.runtimes import load_runtime
 from model.decoding.runtimes.base import Runtime
-from model.decoding.search import Search
+from model.decoding.search import Search, search_all
 from model.shortlist import ShortlistTables
 from model.text.vocabulary import Vocabulary
 
@@ -23,8 +23,7 @@ class LoadedModel:
     version: str
     vocabulary: Vocabulary
     runtime: Runtime
-    margin: float = MARGIN
-    """The beam's pruning threshold, as a log-probability."""
+    pruning: Pruning = PRUNING
     shortlist: ShortlistTables | None = None
     """The tables of which pieces translate which, if the bundle has them."""
 
@@ -32,11 +31,15 @@ class LoadedModel:
     def load(cls, bundle: Bundle, runtime: RuntimeName = "onnx") -> Self:
         graphs = load_runtime(bundle, runtime)
         return cls(
-            bundle.manifest, bundle.version, bundle.vocabulary(), graphs, MARGIN, bundle.shortlist()
+            bundle.manifest, bundle.version, bundle.vocabulary(), graphs, PRUNING, bundle.shortlist
         )
+
+    def start_search(self) -> Search[Any]:
+        """Return an empty search, for a caller that adds jobs as they come."""
+        return Search(self.runtime, self.vocabulary, self.pruning)
 
     def search(
         self, jobs: Sequence[Job], options: SearchOptions, threads: int = 1
     ) -> list[list[Hypothesis]]:
         """Return each job's hypotheses, best first. A job with a target gets that one alone."""
-        return Search(self.runtime, self.vocabulary, options, self.margin).run(jobs, threads)
+        return search_all(self.start_search, jobs, options, threads)

@@ -18,8 +18,10 @@ from model.errors import BundleError
 
 SHORTLIST_FILE = "lexicon.npz"
 
-_BASE_SIZE, _SIZE_PER_PIECE, _MAX_SIZE = 64, 8, 1024
-"""How many pieces of its own a sentence gets. docs/speed.md has what that costs in BLEU."""
+_BASE_SIZE, _SIZE_PER_PIECE = 576, 8
+"""The least size of a shortlist, with its frequent pieces. docs/speed.md has the cost in BLEU."""
+_MIN_OWN, _MAX_OWN = 128, 1024
+"""The limits on a sentence's own pieces. One costs as much time as eight frequent ones do."""
 _SOURCE_PIECE_BONUS = 1e3
 """More than any sum of probabilities in a sentence, so that source pieces are listed first."""
 
@@ -69,7 +71,8 @@ class Shortlist:
         ).astype(np.float32)
         scores += self._prior
         scores[pieces] += _SOURCE_PIECE_BONUS
-        size = min(_BASE_SIZE + _SIZE_PER_PIECE * len(source), _MAX_SIZE, self._available)
+        lacking = _BASE_SIZE + _SIZE_PER_PIECE * len(source) - len(self.frequent)
+        size = min(max(lacking, _MIN_OWN), _MAX_OWN, self._available)
         chosen = scores >= np.partition(scores, -size)[-size]
         if target:
             given = np.array(target)

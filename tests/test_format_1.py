@@ -23,6 +23,16 @@ def test_its_graphs_translate():
     assert translations(Bundle.open(toy.BUNDLE)) == list(EXPECTED.values())
 
 
+def test_its_pruned_graphs_translate_and_give_the_same_bits_in_any_batch(tmp_path):
+    folder = shutil.copytree(toy.BUNDLE, tmp_path / "toy")
+    bundle = Bundle.open(shutil.copytree(toy.FORMAT_1 / "pruned", folder, dirs_exist_ok=True))
+    assert bundle.has_shortlist
+    assert translations(bundle) == list(EXPECTED.values())
+    translator, texts = Translator.load(bundle), [source for source, _ in toy.pairs(20)]
+    alone = [translator.translate([text], Options())[0] for text in texts]
+    assert translator.translate(texts, Options()) == alone
+
+
 def test_its_weights_export(tmp_path):
     bundle = export(Bundle.open(toy.BUNDLE), tmp_path / "out", {"onnx": "float32"})
     assert translations(bundle) == list(EXPECTED.values())

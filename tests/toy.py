@@ -3,7 +3,10 @@
 import random
 from pathlib import Path
 
+import numpy as np
+
 from model.architecture import Architecture
+from model.shortlist import ShortlistTables
 
 FORMAT_1 = Path(__file__).parent / "data" / "format-1"
 BUNDLE = FORMAT_1 / "bundle"
@@ -43,6 +46,17 @@ def pairs(count, seed=0):
 def write_corpus(path, count=300, seed=0):
     path.write_text("".join(f"{en}\t{de}\n" for en, de in pairs(count, seed)), encoding="utf-8")
     return path
+
+
+def random_shortlist(size):
+    """Return tables for so many pieces, of which the first 48 are on every sentence's shortlist."""
+    rng = np.random.default_rng(0)
+    return ShortlistTables(
+        np.arange(48),
+        rng.random(size, np.float32) / size,
+        rng.integers(48, size, (size, 4), np.uint16),
+        rng.random((size, 4)).astype(np.float16),
+    )
 
 
 def architecture(kind="global", score="general", **changes):

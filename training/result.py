@@ -96,4 +96,4 @@ def _load_model(base: Bundle, trained: Bundle) -> TrainedModel:
     """Load `base`. If it has no alignment head, it gets that of `trained`."""
     head = load_head(base) or load_head(trained)
     assert head, "every run fits one"
-    return TrainedModel(base.vocabulary(), load_network(base), head, base.shortlist())
+    return TrainedModel(base.vocabulary(), load_network(base), head, base.shortlist)

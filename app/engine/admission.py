@@ -4,11 +4,12 @@ Any other request is refused at once, with an estimate of when to try again.
 """
 
 import math
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from app import metrics
-from model.errors import BusyError
+from model.errors import BusyError, FullError
 
 # These are all set by judgement.
 _SHORT_SHARE = 0.01
@@ -20,6 +21,8 @@ _OVERSIZED_SHARE = 0.25
 
 Otherwise a request that is larger than the whole queue could never be served.
 """
+_FULL_SECONDS, _OVERLOADED_SECONDS = 0.1, 0.5
+"""For how long after a `FullError` the service is taken to be still full, and to be overloaded."""
 _PACE_MEMORY_SECONDS = 3.0
 """The time constant of the moving average of the pace, in seconds of work."""
 
@@ -53,10 +56,12 @@ class Admission:
         pace = self.pace
         share = work * pace / self._capacity_seconds
         outside_queue = share >= _OVERSIZED_SHARE and not self._oversized_work
-        room = self._capacity_seconds * (1 if share < _SHORT_SHARE else 1 - _RESERVED_FOR_SHORT)
+        is_short = share < _SHORT_SHARE
+        room = self._capacity_seconds * (1 if is_short else 1 - _RESERVED_FOR_SHORT)
         excess = (self._total_work - self._oversized_work + work) * pace - room
         if excess > 0 and not outside_queue:
-            raise BusyError("the service has too much work waiting", retry_after=math.ceil(excess))
+            kind = FullError if is_short else BusyError
+            raise kind("the service has too much work waiting", retry_after=math.ceil(excess))
         self._count(1, work, outside_queue)
         try:
             yield
@@ -70,3 +75,34 @@ class Admission:
             self._oversized_work += work
         metrics.QUEUED_REQUESTS.set(self._requests)
         metrics.QUEUED_SECONDS.set(self._total_work * self.pace)
+
+
+class Fullness:
+    """Remembers that the service was just found to be full. Use it from one thread."""
+
+    def __init__(self) -> None:
+        self._error: FullError | None = None
+        self._found_at = -math.inf
+
+    @property
+    def is_overloaded(self) -> bool:
+        """Whether it has been full in the last moments, though there may be room right now."""
+        return time.monotonic() - self._found_at < _OVERLOADED_SECONDS
+
+    def refusal(self) -> FullError | None:
+        """Return the error that found it full, unless room may have been made since."""
+        return self._error if time.monotonic() - self._found_at < _FULL_SECONDS else None
+
+    @contextmanager
+    def watch(self) -> Iterator[None]:
+        """Serve a request in this block. If it is not refused, it leaves room behind."""
+        try:
+            yield
+        except FullError as error:
+            # A copy, since the error's traceback holds the request.
+            self._error, self._found_at = (
+                FullError(error.reason, error.retry_after),
+                time.monotonic(),
+            )
+            raise
+        self._error = None

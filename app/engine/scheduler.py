@@ -1,24 +1,32 @@
 """Run the jobs of many requests together, on threads of its own. It knows nothing of translation.
 
-There is no timer: a free thread takes a *round* of whatever is waiting, so a lone request starts at
-once and rounds grow with the load. Requests give jobs in turn, so a long one cannot starve a short
-one. `model.decoding.batching` says how a round becomes the network's batches.
+There is no timer. A thread advances its batch a step at a time, and before each step it lets in as
+many waiting jobs as there is room for. So a lone request starts at once, and the batch grows with
+the load. Requests give jobs in turn, so a long one cannot starve a short one.
 """
 
 import os
 import sys
 import threading
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 NICENESS = 5
 """How much lower the priority of the scheduler's threads is than the event loop's.
 
 With only half of a shared core, the event loop cannot refuse a flood as fast as it comes.
+"""
+
+_BURST_SHARE, _MAX_HELD_STEPS = 0.3, 12
+"""Complete requests are answered together: once they are this share of the jobs under way, or after
+so many steps.
+
+A step pushes the interpreter out of the processor's caches, so a request that is written alone
+between two steps takes half as long again as one of a burst.
 """
 
 JobT = TypeVar("JobT")
@@ -27,12 +35,25 @@ JobT_contra = TypeVar("JobT_contra", contravariant=True)
 ResultT_co = TypeVar("ResultT_co", covariant=True)
 
 
+class Batch(Protocol[JobT_contra, ResultT_co]):
+    """Jobs that run together. Each has a key, under which its result comes back."""
+
+    def has_room(self, job: JobT_contra) -> bool:
+        """Return whether the job can join now. An empty batch has room for any."""
+
+    def add(self, key: Hashable, job: JobT_contra) -> None:
+        """Take a job in. This must be quick, since it holds up `submit`."""
+
+    def step(self) -> Iterable[tuple[Any, ResultT_co]]:
+        """Do a little of every job, and return the keys and results of those that are done."""
+
+
 class Work(Protocol[JobT_contra, ResultT_co]):
-    """How to weigh and run jobs. Requests whose work is equal may share a round."""
+    """How to weigh and run jobs. Requests whose work is equal share a batch."""
 
     def cost(self, job: JobT_contra) -> int: ...
 
-    def run(self, jobs: Sequence[JobT_contra]) -> Sequence[ResultT_co]: ...
+    def start(self) -> Batch[JobT_contra, ResultT_co]: ...
 
 
 @dataclass(eq=False)
@@ -40,17 +61,88 @@ class _Request(Generic[JobT, ResultT]):
     work: Work[JobT, ResultT]
     jobs: Sequence[JobT]
     waiting: list[tuple[int, int]]
-    """The cost and the index of each job not yet taken, cheapest last."""
+    """The cost and the index of each job not yet taken. The cheapest is last, and goes first."""
     results: dict[int, ResultT] = field(default_factory=dict)
     future: Future[list[ResultT]] = field(default_factory=Future)
 
+    # The future may be cancelled, or failed by another thread, at any moment: hence `suppress`.
+    def answer(self) -> None:
+        with suppress(InvalidStateError):
+            self.future.set_result([self.results[n] for n in range(len(self.jobs))])
 
-_Round = list[tuple[_Request[Any, Any], int]]
+    def fail(self, error: Exception) -> None:
+        with suppress(InvalidStateError):
+            self.future.set_exception(error)
+
+
+class _Ticket(NamedTuple):
+    """The key of a job in its batch."""
+
+    request: _Request[Any, Any]
+    position: int
+    cost: int
+
+
+class _Running:
+    """The jobs that one thread has under way, in a batch for each kind of work."""
+
+    def __init__(self, budget: int) -> None:
+        self._room = budget
+        self._batches: dict[Work[Any, Any], tuple[Batch[Any, Any], set[_Ticket]]] = {}
+        self._complete: list[_Request[Any, Any]] = []
+        self._steps_held = 0
+
+    def __bool__(self) -> bool:
+        return bool(self._batches)
+
+    def take_job(self, request: _Request[Any, Any]) -> bool:
+        """Take the request's next job if there is room for it, and return whether there was."""
+        cost, position = request.waiting[-1]
+        if self and cost > self._room:
+            return False
+        if request.work not in self._batches:
+            self._batches[request.work] = request.work.start(), set()
+        batch, tickets = self._batches[request.work]
+        if not batch.has_room(request.jobs[position]):
+            return False
+        request.waiting.pop()
+        tickets.add(ticket := _Ticket(request, position, cost))
+        batch.add(ticket, request.jobs[position])
+        self._room -= cost
+        return True
+
+    def step(self) -> None:
+        """Step each batch, and answer the requests that are complete. An error fails its batch."""
+        for work, (batch, tickets) in [*self._batches.items()]:
+            try:
+                for ticket, result in batch.step():
+                    tickets.remove(ticket)
+                    self._room += ticket.cost
+                    ticket.request.results[ticket.position] = result
+                    if len(ticket.request.results) == len(ticket.request.jobs):
+                        self._complete.append(ticket.request)
+            except Exception as error:
+                while tickets:
+                    ticket = tickets.pop()
+                    self._room += ticket.cost
+                    ticket.request.fail(error)
+            if not tickets:
+                del self._batches[work]
+        if self._complete:
+            self._answer_if_due()
+
+    def _answer_if_due(self) -> None:
+        self._steps_held += 1
+        under_way = sum(len(tickets) for _, tickets in self._batches.values())
+        if len(self._complete) >= _BURST_SHARE * under_way or self._steps_held > _MAX_HELD_STEPS:
+            for request in self._complete:
+                request.answer()
+            self._complete, self._steps_held = [], 0
 
 
 class Scheduler:
     def __init__(self, budget: int, threads: int = 1) -> None:
-        """A round has at least one job, and more while the sum of their costs fits `budget`."""
+        """A thread runs at least one job, and more while the sum of their costs fits `budget`."""
         self._budget = budget
         self._queue: deque[_Request[Any, Any]] = deque()
         self._changed = threading.Condition()
@@ -92,54 +184,24 @@ class Scheduler:
         if sys.platform == "linux":  # Elsewhere, niceness is the whole process's.
             with suppress(PermissionError):
                 os.nice(NICENESS)
+        running = _Running(self._budget)
         while True:
             with self._changed:
-                self._changed.wait_for(lambda: self._queue or self._closed)
-                if not self._queue:
+                self._changed.wait_for(lambda: running or self._queue or self._closed)
+                if not (running or self._queue):
                     return
-                taken = self._take_round()
-            if taken:
-                self._run_round(taken)
-                del taken  # Or an idle thread would keep the last requests in memory.
+                self._let_in(running)
+            running.step()
 
-    def _take_round(self) -> _Round:
-        """Take the next round from the first request and those with the same work, a job at a time.
+    def _let_in(self, running: _Running) -> None:
+        """Take a job from each request in turn, until one finds no room.
 
-        The requests that were served go to the back of the queue.
+        That one stays first, and no smaller job overtakes it, or else it might wait for ever.
         """
-        queue = [request for request in self._queue if not request.future.done()]
-        turns = deque(request for request in queue if request.work == queue[0].work)
-        taken: _Round = []
-        spent = 0
-        while turns:
-            request = turns.popleft()
-            cost, index = request.waiting[-1]
-            if taken and spent + cost > self._budget:
-                continue
-            request.waiting.pop()
-            taken.append((request, index))
-            spent += cost
-            if request.waiting:
-                turns.append(request)
-        served = {request for request, _ in taken}
-        self._queue = deque(sorted((r for r in queue if r.waiting), key=served.__contains__))
-        return taken
-
-    def _run_round(self, taken: _Round) -> None:
-        """Run a round, and answer each request that is now complete. An error fails them all."""
-        # A future may be cancelled, or failed by another round, at any moment: hence `suppress`.
-        try:
-            results = taken[0][0].work.run([request.jobs[index] for request, index in taken])
-            answers = list(zip(taken, results, strict=True))
-        except Exception as error:
-            for request, _ in taken:
-                with suppress(InvalidStateError):
-                    request.future.set_exception(error)
-            return
-        for (request, index), result in answers:
-            request.results[index] = result
-            if len(request.results) == len(request.jobs):
-                with suppress(InvalidStateError):
-                    request.future.set_result(
-                        [request.results[n] for n in range(len(request.jobs))]
-                    )
+        while self._queue:
+            request = self._queue[0]
+            if not (request.future.done() or running.take_job(request)):
+                return
+            self._queue.popleft()
+            if request.waiting and not request.future.done():
+                self._queue.append(request)

@@ -3,25 +3,21 @@
 import asyncio
 import hashlib
 import logging
-import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from app import metrics
 from app.budget import Budget, Reservation
 from app.engine import footprint
-from app.engine.admission import Admission
+from app.engine.admission import Admission, Fullness
 from app.engine.limits import MAX_SENTENCES, count_characters, estimate_indexing, estimate_work
 from app.engine.scheduler import Scheduler
+from app.engine.search_work import SearchWork
 from app.offload import offload
 from app.settings import Settings
 from model.bundle import open_all
-from model.decoding.batching import BATCH_COST, memory_cost, relative_cost
-from model.decoding.jobs import Hypothesis, Job
-from model.decoding.options import SearchOptions
+from model.decoding.costs import BATCH_COST, relative_cost
 from model.errors import RequestError
 from model.loaded import LoadedModel
 from model.memory import Approved
@@ -41,33 +37,6 @@ _MAX_UNDERESTIMATE = 2
 """A request that turns out to be this many times the work that was estimated is admitted anew."""
 
 log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class _SearchWork:
-    """What the scheduler does with jobs: search, and record how long that took.
-
-    Requests share a round only if they have the same model and the same search options, which are
-    the beam size, the number of alternatives, and whether they need attention, links or markup.
-    """
-
-    model: LoadedModel
-    options: SearchOptions
-    admission: Admission
-
-    def cost(self, job: Job) -> int:
-        return memory_cost(job, self.options)
-
-    def run(self, jobs: Sequence[Job]) -> list[list[Hypothesis]]:
-        began = time.perf_counter()
-        found = self.model.search(jobs, self.options)
-        read = sum(len(job.source) for job in jobs)
-        self.admission.observe(read * relative_cost(self.options), time.perf_counter() - began)
-        written = sum(len(ranked[0].pieces) for ranked in found if ranked)
-        metrics.BATCH_SIZE.observe(len(jobs))
-        metrics.PIECES.labels(self.model.manifest.name, "source").inc(read)
-        metrics.PIECES.labels(self.model.manifest.name, "target").inc(written)
-        return found
 
 
 class _Request(NamedTuple):
@@ -96,6 +65,7 @@ class Service:
             _warm_up(self.router.loaded(bundle))
         self.scheduler = Scheduler(BATCH_COST, settings.threads)
         self._admission = Admission(settings.queue_seconds * settings.threads, _INITIAL_PACE)
+        self.fullness = Fullness()
         self.budget = Budget(footprint.capacity(settings))
         """The memory of all requests together."""
         self.draining = False
@@ -175,10 +145,10 @@ class Service:
 
     async def search_and_finish(self, plan: Plan, options: Options, size: int) -> list[Result]:
         """Do what `Plan.run` does, with the jobs run on the scheduler's threads."""
-        found = {}
+        found, search = {}, options.search
         for model, jobs in plan.jobs().items():
-            work = _SearchWork(model, options.search, self._admission)
-            found[model] = await asyncio.wrap_future(self.scheduler.submit(work, jobs))
+            work, searches = SearchWork(model, self._admission), [(job, search) for job in jobs]
+            found[model] = await asyncio.wrap_future(self.scheduler.submit(work, searches))
         return await offload(size, lambda: plan.finish(found))
 
     async def _serve(self, request: _Request, work: int, memory: Reservation) -> list[Result]:
@@ -188,7 +158,7 @@ class Service:
         """
         field, texts, read, estimate_memory, options = request
         size, held = sum(map(len, texts)) + len(texts), memory.size
-        with ExitStack() as place:
+        with self.fullness.watch(), ExitStack() as place:
             place.enter_context(self._admission.admit(work))
             needed = await offload(size, lambda: footprint.of_reading(texts))
             footprint.reserve(memory, held + needed, field)

@@ -24,8 +24,8 @@ from benchmarks.ladder.window import print_window_costs
 from model.bundle import Bundle
 from model.corpus.entries import Pair
 from model.corpus.find import find_corpora
-from model.decoding.forced import force
 from model.decoding.jobs import Job
+from model.decoding.options import SearchOptions
 from model.options import Options
 from model.system.cores import usable_cores
 from model.translator import Translator
@@ -82,8 +82,7 @@ def _perplexity(translator: Translator, pairs: Sequence[Pair]) -> float:
     """Return the perplexity per target piece."""
     encoded = encode_pairs(zip(pairs, repeat(1.0)), EN_DE, translator.vocabulary, {}, "")
     jobs = [Job(s, len(t), t) for s, t in zip(encoded.source, encoded.target, strict=True)]
-    batches = (jobs[start : start + 100] for start in range(0, len(jobs), 100))
-    found = (each for batch in batches for each in force(translator.runtime, batch))
+    found = (each for [each] in translator.search(jobs, SearchOptions(beam_size=1)))
     return math.exp(-sum(each.log_prob for each in found) / len(encoded.target.pieces))
 
 

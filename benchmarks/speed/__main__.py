@@ -10,12 +10,12 @@ import argparse
 import asyncio
 import html
 import json
-import math
 import os
 import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
+from itertools import chain
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -23,20 +23,22 @@ from typing import Any
 import numpy as np
 
 from benchmarks.speed.chart import draw_chart
-from benchmarks.speed.client import Served, serving
+from benchmarks.speed.client import Reply, Served, serving
 from benchmarks.speed.load import OVERLOAD, overload
 from benchmarks.speed.peer import Peer, Sentence
 from benchmarks.speed.shares import shares
 from model.bundle import Bundle, shipped
 from model.corpus.entries import CorpusOptions
 from model.corpus.find import Corpus
+from model.decoding.beam import NO_PRUNING
 from model.options import Options
+from model.text.annotations.markers import without_annotations
 from model.translator import Translator
 from training.evaluation.scores import score_texts, translate_all
 from training.export.graphs import export
 
 SENTENCES, SINGLES, CLIENTS = 500, 150, 32
-PARTS = "ratios", "shares", "workers", "document", "load", "quality"
+PARTS = "ratios", "greedy", "shares", "workers", "document", "load", "quality"
 
 
 class Bench:
@@ -74,12 +76,26 @@ class Bench:
         return [median(own) for own in zip(*times, strict=True)]
 
     def ratios(self, served: Served) -> None:
-        texts, few, peer = self.texts, self.texts[:SINGLES], Peer(self.scratch)
+        speeds = self._compare(served, beam_size=4)
+        if self.arguments.chart:
+            draw_chart(speeds, self.arguments.chart)
+
+    def greedy(self, served: Served) -> None:
+        self._compare(served, beam_size=1)
+
+    def _compare(self, served: Served, beam_size: int) -> dict[str, tuple[float, float]]:
+        """Print our rates beside the peer's, and return both for lists and for single sentences."""
+        texts, few, peer = self.texts, self.texts[:SINGLES], Peer(self.scratch, beam_size)
+        whole, singles = self._peers_input
         latencies: list[float] = []
         theirs: list[float] = []
 
+        def run(size: int, texts: Sequence[str], clients: int = 1) -> tuple[float, list[Reply]]:
+            requests = [each | {"beam_size": beam_size} for each in self.requests(size, texts)]
+            return served.run(requests, clients)
+
         def one_by_one() -> float:
-            seconds, replies = served.run(self.requests(1, few))
+            seconds, replies = run(1, few)
             latencies.extend(reply.seconds for reply in replies)
             return seconds
 
@@ -87,18 +103,18 @@ class Bench:
             theirs.extend(map(peer.seconds, singles))
             return sum(theirs[-len(singles) :])
 
-        whole, singles = self._in_pieces(texts), [self._in_pieces([text]) for text in few]
         in_list, peer_list, alone, peer_alone, crowd = self.rounds(
-            lambda: served.run(self.requests(len(texts)))[0],
+            lambda: run(len(texts), texts)[0],
             lambda: peer.seconds(whole),
             one_by_one,
             peer_one_by_one,
-            lambda: served.run(self.requests(1), CLIENTS)[0],
+            lambda: run(1, texts, CLIENTS)[0],
         )
         speeds = {
             "Lists of sentences": (_words(texts) / in_list, _words(texts) / peer_list),
             "One sentence at a time": (_words(few) / alone, _words(few) / peer_alone),
         }
+        print(f"At beam {beam_size}")
         for name, (ours, other) in speeds.items():
             print(f"{name}: {ours:,.0f} words/s, the peer {other:,.0f}: {ours / other:.2f} times")
         for name, times in (("latency", latencies), ("the peer's", theirs)):
@@ -106,8 +122,7 @@ class Bench:
             print(f"  {name}: median {middle:.1f} ms, 99th percentile {late:.1f} ms")
         crowded = _words(texts) / crowd
         print(f"{CLIENTS} clients: {crowded:,.0f} words/s, {in_list / crowd:.0%} of lists")
-        if self.arguments.chart:
-            draw_chart(speeds, self.arguments.chart)
+        return speeds
 
     def shares(self, served: Served) -> None:
         for name, size in (("lists", SINGLES), ("one at a time", 1)):
@@ -120,11 +135,17 @@ class Bench:
             listed = (f"{part} {time / sum(parts.values()):.0%}" for part, time in parts.items())
             print(f"time, {name}:", ", ".join(listed))
 
-    def _in_pieces(self, texts: Sequence[str]) -> list[Sentence]:
-        """Return the texts as the peer takes them: in pieces, with our translations' lengths."""
-        jobs = self.translator.read(texts, Options()).jobs().get(self.translator, [])
-        found = self.translator.search(jobs, Options().search)
-        return [Sentence(job.source, len(f[0].pieces)) for job, f in zip(jobs, found, strict=True)]
+    @cached_property
+    def _peers_input(self) -> tuple[list[Sentence], list[list[Sentence]]]:
+        """The list, and each single text: in pieces, without hints, and with a length to write."""
+        model = Translator.load(Bundle.open(self.arguments.lengths_of or self.arguments.model))
+        own_jobs = [model.read([text], Options()).jobs().get(model, []) for text in self.texts]
+        found = iter(model.search([*chain.from_iterable(own_jobs)], Options().search))
+        by_text = [
+            [Sentence(without_annotations(job.source), len(next(found)[0].pieces)) for job in jobs]
+            for jobs in own_jobs
+        ]
+        return [*chain.from_iterable(by_text)], by_text[:SINGLES]
 
     def workers(self, served: Served) -> None:
         requests = self.requests(20)  # Four of these fit in the queue of a slow core too.
@@ -175,7 +196,7 @@ class Bench:
         print(f"n_best 4 gives three alternatives: {np.mean(three):.1%}")
         plain = Translator.load(export(self.bundle, self.scratch / "plain", {"onnx": "float32"}))
         os.sched_setaffinity(0, [self.core, self.other])
-        texts = translate_all(replace(plain, margin=math.inf), self.pairs, Options(), threads=2)
+        texts = translate_all(replace(plain, pruning=NO_PRUNING), self.pairs, Options(), threads=2)
         print(f"BLEU in float32, with nothing pruned: {bleu(texts):.2f}")
 
 
@@ -187,6 +208,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("file", type=Path)
     parser.add_argument("--model", default="en-de")
+    parser.add_argument("--lengths-of", help="a model whose translations set the peer's lengths")
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--chart", type=Path)
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
@@ -194,7 +216,7 @@ def main() -> None:
     cpu = Path("/proc/cpuinfo").read_text()
     name = next((line for line in cpu.splitlines() if line.startswith("model name")), ": unnamed")
     print(f"CPU:{name.partition(':')[2]}, {'with' if 'vnni' in cpu else 'without'} VNNI")
-    print("The peer has random weights, and is made to write as many pieces as we do.")
+    print("The peer has random weights, reads no hints, and writes as many pieces as a real model.")
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(arguments, Path(scratch))
         with serving([bench.core], bench.models) as served:

@@ -1,7 +1,7 @@
 """The fastest peer: CTranslate2 in int8, on a Transformer of the size of Firefox's "tiny" models.
 
-Its weights are random, so it is made to write as many pieces as we did. It is called as a bare
-library, on text that is already in pieces: it pays for no HTTP, and for no text handling.
+Its weights are random, so it is made to write as many pieces as a real model did. It is called as
+a bare library, on text that is already in pieces: it pays for no HTTP, and for no text handling.
 """
 
 import time
@@ -21,16 +21,17 @@ BATCH = 32
 class Sentence(NamedTuple):
     source: Sequence[int]
     written: int
-    """The number of pieces in our translation of it."""
+    """The number of pieces in a real translation of it."""
 
 
 class Peer:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, beam_size: int) -> None:
+        self._beam_size = beam_size
         _random_model().save(str(folder))
         self._translator = ctranslate2.Translator(str(folder), compute_type="int8", intra_threads=1)
 
     def seconds(self, sentences: Sequence[Sentence]) -> float:
-        """Return the seconds that translating takes at beam 4, in batches of similar length."""
+        """Return the seconds that translating takes, in batches of similar length."""
         ordered, total = sorted(sentences, key=lambda sentence: len(sentence.source)), 0.0
         for start in range(0, len(ordered), BATCH):
             batch = ordered[start : start + BATCH]
@@ -38,7 +39,10 @@ class Peer:
             length = round(mean(each.written for each in batch))
             began = time.perf_counter()
             results = self._translator.translate_batch(
-                sources, beam_size=4, min_decoding_length=length, max_decoding_length=length
+                sources,
+                beam_size=self._beam_size,
+                min_decoding_length=length,
+                max_decoding_length=length,
             )
             total += time.perf_counter() - began
             assert all(len(result.hypotheses[0]) == length for result in results)

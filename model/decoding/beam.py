@@ -1,267 +1,125 @@
-"""Batched beam search, for any runtime.
-
-Each step has five stages, which are the methods that `beam_search` calls in its loop:
-
-1. *score*: run the decoder, apply the constraints, and add each hypothesis's running score.
-2. *select*: take the best extensions of each sentence as its next beam.
-3. *finish*: record the hypotheses that may end here.
-4. *prune*: drop the hypotheses that are far behind, and the sentences that are done.
-5. *advance*: make the decoder's state and the constraints follow the back-pointers.
-
-Shapes use S for the unfinished sentences, K for the beam, C for the columns of the output layer
-(the vocabulary, or a shortlist of it) and L for the padded source. A *beam index* counts through
-(S, K) as one axis. K is 1 at the first step, since a full beam of equal hypotheses would all
-choose alike.
+"""Beam search for one sentence, on any runtime.
 
 The beam is ranked by the sum of log-probabilities, as its hypotheses are of one length. Finished
 hypotheses are ranked with length normalisation, by their mean.
 
-Nothing mixes one sentence's numbers with another's, and every limit is the sentence's own, so a
-result does not depend on its batch. A step is a few dozen array operations, whatever S and K are.
+Each live hypothesis is a row of the decoder's products, so the beam is kept as narrow as the
+sentence allows, in two ways:
+
+- *Threshold pruning* drops a hypothesis that is far behind the best.
+- *Recombination* drops one that ends in the same few pieces as a better one. The two would go on
+  alike, and it would stay just behind for the rest of the sentence.
 """
 
-from collections.abc import Sequence, Set
-from dataclasses import replace
-from functools import cache
-from itertools import count, zip_longest
+import math
+from collections.abc import Set
 from typing import NamedTuple
 
-import numpy as np
+from model.decoding.constraints import Constraints
+from model.decoding.decoding import Decoding, Details, Prefix
+from model.decoding.jobs import Hypothesis, Job
+from model.decoding.predictions import Predictions
+from model.decoding.runtimes.base import Encoded, Runtime
+from model.text.vocabulary import END
 
-from model.arrays import Floats, Ints
-from model.decoding.constraints import SlotConstraints
-from model.decoding.jobs import Hypothesis, Job, Trace
-from model.decoding.runtimes.base import Runtime, compact_rows
-from model.text.annotations.markers import fold_attention, fold_centers
-from model.text.vocabulary import ALL_SLOTS, BEGIN, END, PAD
 
-MARGIN = 1.0
-"""The pruning threshold: a hypothesis is dropped when its log-probability is this far behind.
+class Pruning(NamedTuple):
+    margin: float
+    """A hypothesis is dropped when its log-probability is more than this behind the best."""
+    recombine: int = 0
+    """Hypotheses are recombined if they end in this many equal pieces. 0 means never."""
 
-Tuned on newstest2013. The int8 decoder skips the rows of the beam that this leaves empty.
+
+PRUNING = Pruning(margin=0.8, recombine=3)
+"""The default, tuned on newstest2013 and FLORES dev. docs/speed.md has what it costs in BLEU."""
+NO_PRUNING = Pruning(math.inf)
+
+_PENDING_SLOT_PENALTY = 2.5
+"""What each pending slot takes off a hypothesis's log-probability while it is in the beam.
+
+Without it the beam fills with hypotheses that skip a number, cannot end, and ramble. Tuned on
+newstest2013. A finished hypothesis has no pending slot, so its score is the model's own.
 """
 
-_intern = cache(int)
-"""Return one shared `int` for each piece. Copies would be a third of what a long search keeps."""
+
+class BeamSettings(NamedTuple):
+    size: int
+    pruning: Pruning = PRUNING
+    num_hypotheses: int = 1
+    """The most finished hypotheses to return."""
+    details: Details = Details()
 
 
-class _Step(NamedTuple):
-    """What one step leaves for backtracking. Each array is read by beam index."""
-
-    pieces: Ints
-    """(S, K): the piece that each hypothesis fed to the decoder."""
-    parents: Ints
-    """(S, K): the back-pointers, which are beam indices of the step before."""
-    totals: Floats
-    """(S, K): the running score of each hypothesis, with that piece."""
-    attention: Floats
-    """(S * K, L)"""
-    centers: Floats | None
-    """(S * K): the centres of local attention. Kept only if attention or links are asked for."""
-    head_inputs: Floats | None
-    """(S * K, A): the attentional states, for the alignment head. Kept likewise."""
-
-
-class _Finished(NamedTuple):
-    """A hypothesis that has written the end piece, and where backtracking starts for it."""
-
-    score: float
-    """The length-normalised log-probability."""
-    log_prob: float
-    position: int
-    beam_index: int
-    forced_slots: int
-
-
-def beam_search(
-    runtime: Runtime,
-    jobs: Sequence[Job],
-    beam_size: int,
-    *,
-    num_hypotheses: int = 1,
-    margin: float = MARGIN,
-    banned: Set[int] = frozenset(),
-    return_attention: bool = False,
-    return_links: bool = False,
-) -> list[list[Hypothesis]]:
-    """Return up to `num_hypotheses` hypotheses for each job, best first.
-
-    With `return_attention` they have their attention. With `return_links` they have the alignment
-    head's links, or their attention if the model has no head. No hypothesis has a `banned` piece,
-    except as the suffix of a slot.
-    """
-    beams = _Beams(
-        runtime, jobs, beam_size, num_hypotheses, margin, banned, return_attention, return_links
-    )
-    for position in count():
-        scores = beams.score(position)
-        end_scores, thresholds = beams.select(scores)
-        beams.finish(end_scores, thresholds, position)
-        rows = beams.prune(thresholds, position)
-        if rows is not None and not len(rows):
-            break
-        beams.advance(rows)
-    return [beams.hypotheses(job_index) for job_index in range(len(jobs))]
-
-
-class _Beams:
-    """The beams of one batch, and the hypotheses that have finished."""
+class Beam(Decoding):
+    """Searches for a job's translation. None has a `banned` piece, except as a slot's suffix."""
 
     def __init__(
-        self,
-        runtime: Runtime,
-        jobs: Sequence[Job],
-        beam_size: int,
-        num_hypotheses: int,
-        margin: float,
-        banned: Set[int],
-        return_attention: bool,
-        return_links: bool,
+        self, runtime: Runtime, job: Job, encoded: Encoded, settings: BeamSettings, banned: Set[int]
     ) -> None:
-        self.runtime, self.jobs = runtime, jobs
-        self.beam_size, self.num_hypotheses = beam_size, num_hypotheses
-        self.return_attention, self.return_links = return_attention, return_links
-        self.decoding = runtime.encode(jobs)
-        self.constraints = SlotConstraints(jobs, beam_size, runtime.frequent_pieces(), banned)
-        self.job_bans = np.array([*zip_longest(*(job.banned for job in jobs), fillvalue=PAD)])
-        """(n, jobs): the pieces that each job bans for itself, padded to one number."""
-        self.history: list[_Step] = []
-        self.finished: list[list[_Finished]] = [[] for _ in jobs]
+        super().__init__(runtime, job, encoded, settings.details)
+        self.beam_size, self._num_hypotheses = settings.size, settings.num_hypotheses
+        self.banned_columns = encoded.columns_of([*job.banned]) if job.banned else ()
+        # Without a penalty, a beam of one is plain greedy search.
+        is_greedy = settings.size == 1
+        self.margin, self._recombine = Pruning(0.0) if is_greedy else settings.pruning
+        self._slot_penalty = 0.0 if is_greedy else _PENDING_SLOT_PENALTY
+        self._constraints = Constraints(job, encoded, banned)
+        self._finished: list[tuple[float, Prefix]] = []
+        """Each with its length-normalised log-probability."""
+        self._score_to_beat = -math.inf
+        """The best finished score, once `num_hypotheses` have finished."""
 
-        # These have a row for each unfinished sentence.
-        self.job_indices = np.arange(len(jobs))
-        """(S)"""
-        self.parents = np.arange(len(jobs))[:, None]
-        """(S, K): the back-pointers."""
-        self.pieces = np.full_like(self.parents, BEGIN)
-        """(S, K): the last piece of each hypothesis, or padding if it has been pruned."""
-        self.totals = self.constraints.initial_scores()
-        """(S, K): each log-probability less the penalties for pending slots, the best last."""
-        self.margins = np.float32(margin) - self.totals.clip(min=-self.constraints.slot_penalty)
-        """(S, 1): with slots it is one penalty wider, so that being a slot behind is not fatal."""
-        self.score_to_beat = np.full(len(jobs), -np.inf)
-        """(S): the best finished score, once `num_hypotheses` have finished."""
+    def hypotheses(self) -> list[Hypothesis]:
+        ranked = sorted(self._finished, key=lambda finished: -finished[0])
+        return [self._backtrack(last) for _, last in ranked[: self._num_hypotheses]]
 
-    def score(self, position: int) -> Floats:
-        """Return the score (S, K, C) of extending each hypothesis by each column."""
-        runtime, decoding, pieces = self.runtime, self.decoding, self.pieces
-        scores, attention, centers = runtime.step(decoding, pieces, position)
-        attention = attention.reshape(pieces.size, -1)
-        kept: tuple[Floats, Floats] | tuple[None, None] = None, None
-        if self.return_attention or self.return_links:
-            kept = centers.ravel(), decoding.attentional_states()
-        self.history.append(_Step(pieces, self.parents, self.totals, attention, *kept))
+    def _extend(self, predictions: Predictions, first_row: int) -> list[Prefix]:
+        """Rank all extensions, and go through them until the beam is full.
 
-        self.constraints.apply(scores, pieces, position)
-        for bans in self.job_bans:
-            columns = runtime.columns_of(decoding, bans[self.job_indices, None])
-            scores[np.arange(len(columns)), :, columns] = -np.inf
-        scores += self.totals[:, :, None]
-        return scores
-
-    def select(self, scores: Floats) -> tuple[Floats, Floats]:
-        """Make the best extensions the new beam.
-
-        Returns the score (S, K) of ending each hypothesis of the old beam, and each sentence's
-        pruning threshold (S, 1). Endings are set aside first, so they take no room in the beam.
+        An ending that is met on the way finishes its hypothesis, and takes no room in the beam.
         """
-        end_scores = scores[:, :, END].copy()
-        scores[:, :, END] = -np.inf
-        self.totals, self.parents, columns = _top_k(scores, self.beam_size)
-        self.pieces = self.runtime.pieces_of(self.decoding, columns)
-        return end_scores, self.totals[:, -1:] - self.margins
+        penalty, extensions = self._slot_penalty, []
+        for index, prefix in enumerate(self.live):
+            for log_prob, column, owed in self._constraints.choices(
+                prefix.piece, prefix.owed, self.position, predictions, first_row + index
+            ):
+                total = prefix.log_prob + log_prob
+                extensions.append((total - penalty * len(owed.slots), index, column, total, owed))
+        if not extensions:
+            return []
+        extensions.sort(reverse=True)
 
-    def finish(self, end_scores: Floats, thresholds: Floats, position: int) -> None:
-        """Record each ending that would have made it into the new beam and survived pruning."""
-        good_enough = end_scores > np.maximum(self.totals[:, :1], thresholds)
-        for beam_index in good_enough.ravel().nonzero()[0].tolist():
-            row, log_prob = beam_index // end_scores.shape[1], end_scores.item(beam_index)
-            score = log_prob / (position + 1)
-            forced_slots = self.constraints.forced_slots(beam_index)
-            finished = self.finished[self.job_indices[row]]
-            finished.append(_Finished(score, log_prob, position, beam_index, forced_slots))
-            if len(finished) >= self.num_hypotheses:
-                self.score_to_beat[row] = max(finished).score
+        best, _, _, _, best_owes = extensions[0]
+        beam: list[Prefix] = []
+        for rank, index, column, total, owed in extensions:
+            # To be a slot behind the best must not be fatal, since that slot may be premature.
+            if rank + penalty * (len(owed.slots) > len(best_owes.slots)) < best - self.margin:
+                continue
+            parent, piece = self.live[index], self.encoded.columns.item(column)
+            ending = (*parent.ending, piece)[-self._recombine :] if self._recombine else ()
+            extended = Prefix(piece, total, parent, index, owed, ending)
+            if piece == END:
+                self._finish(extended)
+            elif not (ending and _has_twin(beam, extended)):
+                beam.append(extended)
+                if len(beam) == self.beam_size:
+                    break
+        return beam if beam and self._is_promising(beam[0]) else []
 
-    def prune(self, thresholds: Floats, position: int) -> Ints | None:
-        """Drop the hypotheses under the threshold, and return the rows of the sentences to go on.
+    def _finish(self, last: Prefix) -> None:
+        self._finished.append((last.log_prob / self.position, last))
+        if len(self._finished) >= self._num_hypotheses:
+            self._score_to_beat = max(score for score, _ in self._finished)
 
-        A sentence is done when no live hypothesis has a better mean than `score_to_beat`. None
-        means that all go on, which is the usual case and needs no copying.
-        """
-        pruned = self.totals <= thresholds
-        self.pieces[pruned], self.totals[pruned] = PAD, -np.inf
-        unfinished = self.totals[:, -1] > self.score_to_beat * (position + 1)
-        return compact_rows(unfinished) if np.count_nonzero(unfinished) < len(unfinished) else None
-
-    def advance(self, rows: Ints | None) -> None:
-        """Keep only the sentences in `rows`, if given, and follow the back-pointers."""
-        if rows is not None:
-            self.job_indices, self.score_to_beat = self.job_indices[rows], self.score_to_beat[rows]
-            self.parents, self.pieces = self.parents[rows], self.pieces[rows]
-            self.totals, self.margins = self.totals[rows], self.margins[rows]
-        self.constraints.advance(self.parents, self.pieces, rows)
-        self.runtime.reorder(self.decoding, self.parents, rows)
-
-    def hypotheses(self, job_index: int) -> list[Hypothesis]:
-        """Return a job's best finished hypotheses, best first."""
-        ranked = sorted(self.finished[job_index], key=lambda finished: -finished.score)
-        return [self._backtrack(job_index, each) for each in ranked[: self.num_hypotheses]]
-
-    def _backtrack(self, job_index: int, finished: _Finished) -> Hypothesis:
-        """Follow the back-pointers from an ending to the start, and gather what lies on the way."""
-        job, beam_index = self.jobs[job_index], finished.beam_index
-        path: list[tuple[_Step, int]] = []
-        for step in reversed(self.history[: finished.position + 1]):
-            path.append((step, beam_index))
-            beam_index = step.parents.item(beam_index)
-        path.reverse()
-
-        # A step holds the piece that it read, which is the one that the step before wrote.
-        pieces = [*(_intern(step.pieces.item(index)) for step, index in path[1:]), END]
-        width = len(job.source)
-        attention = np.array([step.attention[index, :width] for step, index in path])
-        attention = fold_attention(attention, job.plain)
-        totals = np.array([*(step.totals.item(index) for step, index in path), finished.log_prob])
-        log_probs = (totals[1:] - totals[:-1]).astype(np.float32)
-        if totals[0]:  # Writing a slot lifted its penalty, which is no part of its probability.
-            log_probs[[piece in ALL_SLOTS for piece in pieces]] -= self.constraints.slot_penalty
-        hypothesis = Hypothesis(
-            pieces,
-            finished.log_prob,
-            attended=attention.argmax(axis=1).tolist(),
-            forced_slots=finished.forced_slots,
-            of_fallback=job.is_fallback,
-            trace=Trace.of(log_probs, attention),
-        )
-        links = None
-        if self.return_links:
-            states = np.array([s.head_inputs[i] for s, i in path if s.head_inputs is not None])
-            links = self.runtime.links(self.decoding, job_index, job, pieces, states, attention)
-        if self.return_attention or (self.return_links and links is None):
-            centers = np.array([s.centers[i] for s, i in path if s.centers is not None])
-            centers = fold_centers(centers, job.plain)
-            return replace(hypothesis, attention=attention, centers=centers, links=links)
-        return hypothesis if links is None else replace(hypothesis, links=links)
+    def _is_promising(self, prefix: Prefix) -> bool:
+        """Return whether a live hypothesis has a better mean than any that has finished."""
+        rank = prefix.log_prob - self._slot_penalty * len(prefix.owed.slots)
+        return rank > self._score_to_beat * self.position
 
 
-def _top_k(scores: Floats, k: int) -> tuple[Floats, Ints, Ints]:
-    """Return the score, the beam index and the column of each sentence's `k` best extensions.
-
-    `scores` is (S, K, C), and may be overwritten. Each result is (S, k), with the best last.
-    """
-    by_sentence, flat = scores.reshape(len(scores), -1), scores.ravel()
-    if len(scores) == 1 and k < len(flat):
-        # For one sentence, call overhead dominates, so use a single `argpartition`.
-        cells = by_sentence.argpartition(-k)[:, -k:]
-        cells = cells[0, flat[cells].argsort()]
-        best = flat[cells]
-    else:
-        # For a batch, `k` passes of `argmax` are quicker, and need no array of indices.
-        best = np.empty((len(scores), k), np.float32)
-        cells = np.arange(0, len(flat), by_sentence.shape[1])[:, None].repeat(k, axis=1)
-        for rank in reversed(range(k)):
-            cells[:, rank] += by_sentence.argmax(axis=1)
-            best[:, rank] = flat[cells[:, rank]]
-            flat[cells[:, rank]] = -np.inf
-    return best, *np.divmod(cells, scores.shape[2])
+def _has_twin(beam: list[Prefix], prefix: Prefix) -> bool:
+    """Return whether a hypothesis of `beam` ends as `prefix` does, and owes the same."""
+    for other in beam:  # noqa: SIM110 - this runs for every piece, and `any` takes twice as long
+        if other.ending == prefix.ending and other.owed == prefix.owed:
+            return True
+    return False

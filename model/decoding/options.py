@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class SearchOptions:
-    """How to search. Jobs can share a batch only if their search options are equal."""
+    """How to search for one job."""
 
     beam_size: int
     return_attention: bool = False

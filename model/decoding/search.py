@@ -1,165 +1,95 @@
-"""Find the hypotheses of any number of jobs: batch, decode, repair, and add the n-best lists."""
+"""Run jobs on one model, in one continuous batch, and hand out each result as it is found."""
 
-import math
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
-from operator import itemgetter
+from typing import Generic, TypeVar
 
-from model.decoding.batching import make_batches
-from model.decoding.beam import beam_search
-from model.decoding.forced import force
+from model.decoding.batch import Batch
+from model.decoding.beam import Pruning
+from model.decoding.costs import BATCH_COST, can_be_padded, memory_cost
+from model.decoding.decoding import Decoding
 from model.decoding.jobs import Hypothesis, Job
 from model.decoding.options import SearchOptions
-from model.decoding.retry import MAX_RETRIES, job_to_retry
+from model.decoding.passes import JobDecoder, Passes
 from model.decoding.runtimes.base import Runtime
 from model.text.vocabulary import Vocabulary
 
-_SPARE_SEARCHED = 14
-"""Hypotheses to search for beyond the alternatives asked for.
-
-Those that outscore the best are of no use. With fewer to spare, one sentence in eleven was left
-short of three alternatives.
-"""
-_SPARE_KEPT = 4
-"""Runners-up to keep beyond those asked for, since different pieces can spell the same text."""
-
-_REPAIR_BEAM, _REPAIR_MARGIN, _REPAIR_CANDIDATES = 6, 3.0, 8
-"""The wider search for a sentence with faults. On newstest2013 a beam of 8 mended no more."""
-_FAULT_PENALTY = 0.3
-"""How much lower a candidate's score may be for each fault fewer. Set by judgement."""
+KeyT = TypeVar("KeyT")
 
 
-@dataclass(frozen=True)
-class Search:
-    """One model's search, with one set of options."""
+class Search(Generic[KeyT]):
+    """The jobs that one thread is running. Each has a key of the caller's, and its own options."""
 
-    runtime: Runtime
-    vocabulary: Vocabulary
-    options: SearchOptions
-    margin: float
-    """The beam's pruning threshold, as a log-probability."""
+    def __init__(self, runtime: Runtime, vocabulary: Vocabulary, pruning: Pruning) -> None:
+        self._runtime, self._vocabulary, self._pruning = runtime, vocabulary, pruning
+        self._batch = Batch(runtime, vocabulary.unwritable)
+        self._lengths: dict[KeyT, int] = {}
+        """The length of each unfinished job's source."""
+        self._joining: list[tuple[KeyT, Job, SearchOptions]] = []
+        self._running: dict[Decoding, tuple[KeyT, Passes]] = {}
 
-    def run(self, jobs: Sequence[Job], threads: int = 1) -> list[list[Hypothesis]]:
-        """Return each job's hypotheses, best first. A job with a target gets that one alone."""
-        batches = [{i: jobs[i] for i in batch} for batch in make_batches(jobs, self.options)]
-        if threads == 1:
-            results = [*map(self._run_batch, batches)]
-        else:
-            with ThreadPoolExecutor(threads) as pool:
-                results = [*pool.map(self._run_batch, batches)]
-        found = {index: ranked for result in results for index, ranked in result.items()}
-        return [found[index] for index in range(len(jobs))]
+    def __len__(self) -> int:
+        return len(self._lengths)
 
-    def _run_batch(self, batch: dict[int, Job]) -> dict[int, list[Hypothesis]]:
-        """Decode one batch. Jobs and hypotheses are both keyed by the job's index."""
-        found: dict[int, list[Hypothesis]] = {}
-        if free := {index: job for index, job in batch.items() if not job.target}:
-            found.update(zip(free, self._translate([*free.values()]), strict=True))
-        if given := {index: job for index, job in batch.items() if job.target}:
-            forced = force(self.runtime, [*given.values()])
-            found.update(zip(given, ([hypothesis] for hypothesis in forced), strict=True))
-        return found
+    def has_room(self, job: Job) -> bool:
+        """Return whether the job could join now, without making too much of the batch padding."""
+        return can_be_padded(len(self) + 1, max([len(job.source), *self._lengths.values()]))
 
-    def _translate(self, jobs: list[Job]) -> list[list[Hypothesis]]:
-        """Search for each job's translation. A job that is retried is replaced in `jobs`."""
-        found = self._find_best(jobs, self.margin)
-        for index, job in enumerate(jobs):
-            jobs[index], found[index] = self._retry(job, found[index])
-        self._repair(jobs, found)
-        if self.options.num_alternatives:
-            for job, ranked, others in zip(jobs, found, self._find_many(jobs), strict=True):
-                if ranked:
-                    ranked.extend(self._runners_up(job, ranked[0], others))
-        return found
+    def add(self, key: KeyT, job: Job, options: SearchOptions) -> None:
+        """Make a job join at the next step. This does none of its work, so it is quick."""
+        self._lengths[key] = len(job.source)
+        self._joining.append((key, job, options))
 
-    def _find_best(self, jobs: Sequence[Job], margin: float) -> list[list[Hypothesis]]:
-        return beam_search(
-            self.runtime,
-            jobs,
-            self.options.beam_size,
-            margin=margin,
-            banned=self.vocabulary.unwritable,
-            return_attention=self.options.return_attention,
-            return_links=self.options.return_links,
-        )
+    def step(self) -> list[tuple[KeyT, list[Hypothesis]]]:
+        """Take one step of the decoder, and return the hypotheses of each job that it finished."""
+        for key, job, options in self._joining:
+            passes = JobDecoder(
+                self._runtime, self._vocabulary, job, options, self._pruning
+            ).passes()
+            self._start(next(passes), key, passes)
+        self._joining.clear()
 
-    def _retry(self, job: Job, ranked: list[Hypothesis]) -> tuple[Job, list[Hypothesis]]:
-        """Search again while the best breaks the glossary or the formality. Return the last try.
+        finished = []
+        for decoding in self._batch.step():
+            key, passes = self._running.pop(decoding)
+            try:
+                self._start(passes.send(decoding.hypotheses()), key, passes)
+            except StopIteration as last:
+                finished.append((key, last.value))
+                del self._lengths[key]
+        return finished
 
-        With a pronoun banned, nothing is pruned. The verb that agrees with it comes earlier, and
-        the beam must still hold another form of that verb when the ban is met.
-        """
-        for _ in range(MAX_RETRIES):
-            if not ranked or not (retry := job_to_retry(job, ranked[0], self.vocabulary)):
-                break
-            job, [ranked] = (
-                retry,
-                self._find_best([retry], math.inf if retry.banned else self.margin),
-            )
-        return job, ranked
+    def _start(self, decoding: Decoding, key: KeyT, passes: Passes) -> None:
+        self._running[decoding] = key, passes
+        self._batch.add(decoding)
 
-    def _repair(self, jobs: Sequence[Job], found: list[list[Hypothesis]]) -> None:
-        """Search more widely wherever the best hypothesis has faults, for one that has fewer."""
-        faults = {
-            index: count
-            for index, (job, ranked) in enumerate(zip(jobs, found, strict=True))
-            if job.faults and ranked and (count := job.faults(ranked[0]))
-        }
-        suspects = [*faults]
-        wide = replace(self.options, beam_size=_REPAIR_BEAM)
-        for batch in make_batches([jobs[index] for index in suspects], wide):
-            indices = [suspects[row] for row in batch]
-            candidates = beam_search(
-                self.runtime,
-                [jobs[index] for index in indices],
-                _REPAIR_BEAM,
-                num_hypotheses=_REPAIR_CANDIDATES,
-                margin=_REPAIR_MARGIN,
-                banned=self.vocabulary.unwritable,
-                return_attention=self.options.return_attention,
-                return_links=self.options.return_links,
-            )
-            for index, others in zip(indices, candidates, strict=True):
-                [first] = found[index]
-                found[index] = [self._least_faulty(jobs[index], first, faults[index], others)]
 
-    def _least_faulty(
-        self, job: Job, first: Hypothesis, most: int, others: Sequence[Hypothesis]
-    ) -> Hypothesis:
-        """Return `first`, which has `most` faults, or another with fewer that needs no retry."""
-        assert job.faults
-        better = [
-            (other.score - _FAULT_PENALTY * count, other)
-            for other in others
-            if (count := job.faults(other)) < most and not job_to_retry(job, other, self.vocabulary)
-        ]
-        return max([(first.score - _FAULT_PENALTY * most, first), *better], key=itemgetter(0))[1]
+def search_all(
+    start: Callable[[], Search[int]], jobs: Sequence[Job], options: SearchOptions, threads: int
+) -> list[list[Hypothesis]]:
+    """Return each job's hypotheses. Each thread runs a search of its own, which `start` makes."""
+    costs = [memory_cost(job, options) for job in jobs]
+    # With the shortest first, a sentence that stays for a second search pads no other.
+    order = sorted(range(len(jobs)), key=costs.__getitem__)
+    found: dict[int, list[Hypothesis]] = {}
 
-    def _find_many(self, jobs: Sequence[Job]) -> list[list[Hypothesis]]:
-        """Search without pruning for the candidates of the n-best lists.
+    def run(indices: Sequence[int]) -> None:
+        search, waiting, room = start(), deque(indices), BATCH_COST
+        while waiting or search:
+            while waiting and (
+                not search or (costs[waiting[0]] <= room and search.has_room(jobs[waiting[0]]))
+            ):
+                index = waiting.popleft()
+                search.add(index, jobs[index], options)
+                room -= costs[index]
+            for index, hypotheses in search.step():
+                found[index] = hypotheses
+                room += costs[index]
 
-        This is a second search, so that asking for alternatives does not change the translation.
-        """
-        return beam_search(
-            self.runtime,
-            jobs,
-            self.options.beam_size,
-            num_hypotheses=self.options.num_alternatives + _SPARE_SEARCHED,
-            margin=math.inf,
-            banned=self.vocabulary.unwritable,
-            return_links=self.options.link_alternatives,
-        )
-
-    def _runners_up(
-        self, job: Job, best: Hypothesis, others: Sequence[Hypothesis]
-    ) -> list[Hypothesis]:
-        """Return those of `others` that rank after `best` and would need no retry."""
-        usable = [
-            other
-            for other in others
-            if other.score <= best.score
-            and other.pieces != best.pieces
-            and not job_to_retry(job, other, self.vocabulary)
-        ]
-        return usable[: self.options.num_alternatives + _SPARE_KEPT]
+    if threads == 1:
+        run(order)
+    else:
+        with ThreadPoolExecutor(threads) as pool:
+            [*pool.map(run, [order[thread::threads] for thread in range(threads)])]
+    return [found[index] for index in range(len(jobs))]

@@ -55,8 +55,13 @@ class Attention(nn.Module):
         S is each sentence's own length in `lengths` (B), with its end piece; `positions` is
         0, 1, ... up to the padded width, in source order.
         """
+        return self.weigh(self._scores(h, keys, positions).float(), h, positions, lengths, t)
+
+    def weigh(
+        self, scores: Tensor, h: Tensor, positions: Tensor, lengths: Tensor, t: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        """Return what `forward` does, given the score (B, K, S) of each source position."""
         size = lengths[:, None, None]
-        scores = self._scores(h, keys, positions).float()
         visible = positions < size
         p = torch.zeros_like(scores[:, :, :1])
         if self.kind == "local-m":

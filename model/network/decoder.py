@@ -10,7 +10,11 @@ from torch import Tensor, nn
 from model.architecture import Architecture
 from model.network.attention import Attention, matrix
 from model.network.deferred import Deferred, Matrix
+from model.network.dropout import Dropout
 from model.network.tiles import tiled_matmul
+
+BOTTLENECK_BOUND = 4.0
+"""The bottleneck's numbers are clipped to this, so that int8 can hold them at a fixed scale."""
 
 
 class Memory(NamedTuple):
@@ -49,13 +53,19 @@ class Decoder(nn.Module):
     def __init__(self, architecture: Architecture, dropout: float) -> None:
         super().__init__()
         self.architecture = architecture
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = Dropout(dropout)
         size, attentional = architecture.hidden_size, architecture.attentional_size
         fed = attentional if architecture.input_feeding else 0
+        bottleneck = architecture.bottleneck_size
         self.w_embedding = matrix(architecture.embedding_size, 4 * size)
-        inputs = [fed] + [size] * (architecture.decoder_layers - 1)
-        # The matrices of every step: one for each LSTM layer, and then the target's half of W_c.
-        self.w_loop = nn.ParameterList(matrix(width + size, 4 * size) for width in inputs)
+        # The matrices of every step: one for each LSTM layer, the first layer's second factor if
+        # it has a bottleneck, and last the target's half of W_c.
+        self.w_loop = nn.ParameterList([matrix(fed + size, bottleneck or 4 * size)])
+        self.w_loop.extend(
+            matrix(2 * size, 4 * size) for _ in range(1, architecture.decoder_layers)
+        )
+        if bottleneck:
+            self.w_loop.append(matrix(bottleneck, 4 * size))
         self.attention = None if architecture.attention_type == "none" else Attention(architecture)
         self.projects = self.attention is not None or attentional != size
         if self.projects:
@@ -115,9 +125,20 @@ class Decoder(nn.Module):
 
     def recurrent_gates(self, state: State, step_weights: Sequence[Matrix]) -> Tensor:
         """Return the state's part of the first layer's gates, (B, K, 4H)."""
-        fed = [self.dropout(state.attentional)] if self.architecture.input_feeding else []
-        gates: Tensor = torch.cat([*fed, state.hidden[0]], -1) @ step_weights[0]
+        if not self.architecture.bottleneck_size:
+            return self._read_state(state, step_weights)
+        second_factor = step_weights[self.architecture.decoder_layers]
+        gates: Tensor = self.bottleneck(state, step_weights) @ second_factor
         return gates
+
+    def bottleneck(self, state: State, step_weights: Sequence[Matrix]) -> Tensor:
+        """Return the few numbers through which the first layer reads the state."""
+        return self._read_state(state, step_weights).clamp(-BOTTLENECK_BOUND, BOTTLENECK_BOUND)
+
+    def _read_state(self, state: State, step_weights: Sequence[Matrix]) -> Tensor:
+        fed = [self.dropout(state.attentional)] if self.architecture.input_feeding else []
+        product: Tensor = torch.cat([*fed, state.hidden[0]], -1) @ step_weights[0]
+        return product
 
     def lstm_layers(
         self, gates: Tensor, state: State, step_weights: Sequence[Matrix]

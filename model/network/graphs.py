@@ -5,7 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from model.architecture import Architecture
-from model.network.decoder import Memory, State
+from model.network.decoder import BOTTLENECK_BOUND, Memory, State
 from model.network.head import Head, HeadInput
 from model.network.network import Network
 
@@ -54,18 +54,29 @@ class StepGraph(nn.Module):
         )
 
 
-class PrunedEncoderGraph(EncoderGraph):
-    def forward(self, source: Tensor, lengths: Tensor, *own: Tensor) -> tuple[Tensor, ...]:
-        """Encode, and add the output layer's bias (1, 1, N) and table (1, A, N) for `own` (N)."""
+class PrunedEncoderGraph(nn.Module):
+    def __init__(self, network: Network) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, source: Tensor, own: Tensor) -> tuple[Tensor, ...]:
+        """Encode one sentence (1, S), and add what `PrunedStepGraph` multiplies by.
+
+        That is the output layer's bias (1, 1, N) and table (1, A, N) for the pieces `own` (N), the
+        keys as columns (1, H, S), and the values once more, since the alignment head needs them in
+        float32.
+        """
+        keys, values, state = self.network.encode(source, None)
         weight, bias = self.network.output_layer()
-        table = functional.embedding(own[0], weight).T[None]
-        return *super().forward(source, lengths), bias[own[0]][None, None], table
+        matrices = functional.embedding(own, weight).T[None], keys.transpose(1, 2), values
+        return keys, values, _pack(state), bias[own][None, None], *matrices
 
 
 class PrunedStepGraph(nn.Module):
     """Runs the step for live hypotheses alone, and scores only each sentence's shortlist."""
 
     embedding: Tensor
+    w_gates: Tensor
     common: Tensor
     common_bias: Tensor
 
@@ -74,6 +85,13 @@ class PrunedStepGraph(nn.Module):
         self.network = network
         weight, bias = network.output_layer()
         embedding = network.embed(torch.arange(len(weight)), source=False)
+        if network.architecture.bottleneck_size:
+            # One product then makes all the gates. Its two inputs need one range, to share a scale.
+            decoder, stretch = network.decoder, BOTTLENECK_BOUND / embedding.abs().max()
+            second_factor = decoder.w_loop[network.architecture.decoder_layers]
+            w_gates = torch.cat([decoder.w_embedding / stretch, second_factor])
+            self.register_buffer("w_gates", w_gates.detach())
+            embedding = embedding * stretch
         self.register_buffer("embedding", embedding.detach())
         self.register_buffer("common", weight[common].T.contiguous().detach())
         self.register_buffer("common_bias", bias[common].detach())
@@ -81,43 +99,59 @@ class PrunedStepGraph(nn.Module):
     def forward(
         self,
         pieces: Tensor,
-        position: Tensor,
-        origins: Tensor,
+        parents: Tensor,
         state: Tensor,
-        keys: Tensor,
-        values: Tensor,
+        position: Tensor,
+        rows: Tensor,
+        cells: Tensor,
         lengths: Tensor,
         bias: Tensor,
         table: Tensor,
+        key_columns: Tensor,
+        values: Tensor,
     ) -> tuple[Tensor, ...]:
-        """Read `pieces` (B, K), in which padding marks a hypothesis that has ended.
+        """Read `pieces` (R), of which each continues the row `parents` (R) of `state`.
 
-        `origins` (B, K) are back-pointers: the row of the flattened `state` that each hypothesis
-        continues. The outputs are those of `StepGraph`, but the columns of the log-probabilities
-        are the frequent pieces and then those of `table`.
+        The outputs are those of `StepGraph` with a row for each piece, and the columns of the
+        log-probabilities are the frequent pieces and then those of `table`.
+
+        Products with the network's weights run on the rows. Products with a sentence's own
+        matrices need a full beam: `rows` (B, K) has the row in each of its cells, and `cells` (R)
+        leads back.
         """
-        network, decoder, take = self.network, self.network.decoder, functional.embedding
-        # The LSTM gets one row for each live hypothesis. `live_rows` leads back to the beam.
-        alive = pieces.reshape(-1).nonzero().squeeze(1)
-        live_rows = pieces.reshape(-1).sign().cumsum(0).reshape_as(pieces) - 1
-        # Hypotheses with one parent share its state's product, the largest of the step.
-        parents, children = origins.reshape(-1)[alive].unique(return_inverse=True)
-        shape = network.architecture
-        before = _unpack(take(parents, state.reshape(-1, shape.state_size)), shape)
-        step_weights = list(decoder.w_loop)
-        gates = take(children, decoder.recurrent_gates(before, step_weights))
-        gates = gates + decoder.input_gates(take(pieces.reshape(-1)[alive], self.embedding))
-        hidden, cell = ([take(children, layer) for layer in part] for part in before[:2])
-        inherited = State(hidden, cell, before.attentional)
-        hidden, cell = (
-            [take(live_rows, layer) for layer in part]
-            for part in decoder.lstm_layers(gates, inherited, step_weights)
+        decoder, take = self.network.decoder, functional.embedding
+
+        def as_beam(by_row: Tensor) -> Tensor:
+            return take(rows, by_row)
+
+        def as_rows(by_cell: Tensor) -> Tensor:
+            return take(cells, by_cell.flatten(0, 1))
+
+        before, weights = _unpack(take(parents, state), decoder.architecture), [*decoder.w_loop]
+        embedded = take(pieces, self.embedding)
+        if decoder.architecture.bottleneck_size:
+            gates = torch.cat([embedded, decoder.bottleneck(before, weights)], -1) @ self.w_gates
+        else:
+            gates = decoder.input_gates(embedded) + decoder.recurrent_gates(before, weights)
+        hidden, cell = decoder.lstm_layers(gates, before, weights)
+
+        h, positions = as_beam(hidden[-1]), torch.arange(values.shape[1])
+        if decoder.attention and decoder.attention.score in ("dot", "general"):
+            scores = h @ key_columns
+            attention, centres = decoder.attention.weigh(scores, h, positions, lengths, position)
+            ht = torch.tanh(as_rows(attention @ values) + hidden[-1] @ weights[-1])
+        else:
+            memory = Memory(key_columns.transpose(1, 2), values, positions, lengths)
+            ht, attention, centres = decoder.attend(h, position, memory, weights)
+            ht = as_rows(ht)
+
+        logits = [ht @ self.common + self.common_bias, as_rows(as_beam(ht) @ table + bias)]
+        return (
+            torch.log_softmax(torch.cat(logits, -1), -1),
+            as_rows(attention),
+            centres.flatten()[cells],
+            _pack(State(hidden, cell, ht)),
         )
-        # Attention and the output layer work on the whole beam, sentence by sentence.
-        memory = Memory(keys, values, torch.arange(keys.shape[1]), lengths)
-        ht, weights, centres = decoder.attend(hidden[-1], position, memory, step_weights)
-        logits = torch.cat([ht @ self.common + self.common_bias, ht @ table + bias], -1)
-        return torch.log_softmax(logits, -1), weights, centres, _pack(State(hidden, cell, ht))
 
 
 class HeadGraph(nn.Module):

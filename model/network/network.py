@@ -5,6 +5,7 @@ from torch import Tensor, nn
 
 from model.architecture import Architecture
 from model.network.decoder import Decoder, Memory, State
+from model.network.dropout import Dropout
 from model.network.encoder import Encoder
 from model.network.tiles import tiled
 
@@ -19,7 +20,7 @@ class Network(nn.Module):
         self.architecture = architecture
         self.encoder = Encoder(architecture, dropout)
         self.decoder = Decoder(architecture, dropout)
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = Dropout(dropout)
 
         def table(width: int) -> nn.Parameter:
             return nn.Parameter(torch.randn(architecture.vocabulary_size, width) * width**-0.5)
@@ -41,10 +42,10 @@ class Network(nn.Module):
         table = self.source_embedding if source else self.target_embedding
         return nn.functional.embedding(pieces, table)
 
-    def encode(self, source: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor, State]:
+    def encode(self, source: Tensor, lengths: Tensor | None) -> tuple[Tensor, Tensor, State]:
         """Return keys, values and the decoder's first state for `source` (B, S) of `lengths` (B).
 
-        The source is padded on the right, with any piece.
+        The source is padded on the right, with any piece. Without `lengths` it has no padding.
         """
         embedded = self.embed(source, source=True)
         states, hidden, cell = self.encoder(embedded, lengths)

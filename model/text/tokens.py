@@ -97,11 +97,11 @@ _TOKEN = compile_pattern(
     rf"""
     [\s\p{{Cf}}]*+
     (?: {_FAST_PATH}
+      | \Z
       | {_PROSE}
       | {_protected_span()}
       | (?P<word> {_WORD} )
       | (?P<punctuation> \.{{2,3}} | -- | '{{2,3}} | . )
-      | \Z
     )
     """
 )
@@ -159,7 +159,8 @@ def tokenize(
     """
     tokens: list[Token] = []
     may_join = False
-    for match in _TOKEN.finditer(text, start, end):
+    # By default each match would release the GIL, and wake any thread that waits for it.
+    for match in _TOKEN.finditer(text, start, end, concurrent=False):
         if group := match.lastgroup:
             first, last = match.span(group)
             gap, found, kind = text[start:first], text[first:last], _KINDS[group]

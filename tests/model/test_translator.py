@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from model.decoding.beam import Pruning
 from model.options import Options
 from tests.prose import SENTENCES
 
@@ -143,5 +144,5 @@ def test_there_are_alternatives_though_many_runners_up_outscore_the_result(en_de
         "Voters who move house shortly before an election often forget to register again.",
         "Whether the factory closes or stays open depends on a single large order from abroad.",
     ]
-    hasty = replace(en_de, margin=0.01)
+    hasty = replace(en_de, pruning=Pruning(0.01))
     assert all(result.alternatives for result in hasty.translate(texts, Options(n_best=4)))

@@ -11,12 +11,12 @@ import torch
 from torch import Tensor
 
 from model.bundle import Bundle
-from model.decoding.runtimes.base import LANES
+from model.decoding.runtimes.stack import LANES
 from model.shortlist import ShortlistTables
 from model.text.vocabulary import ALL_SLOTS, JOINER, PAD, Vocabulary
 from training.data.batching import Examples
 
-FREQUENT_PIECES, CANDIDATES_PER_PIECE = 512, 32
+FREQUENT_PIECES, CANDIDATES_PER_PIECE = 1536, 32
 """How many pieces are on every shortlist, and how many translations each piece keeps."""
 PRUNED_VOCABULARY_SIZES = range(2_000, 12_001)
 """A smaller vocabulary is not worth pruning, and a larger one's counts take too much memory."""
@@ -37,7 +37,7 @@ def shortlist_for_run(
     """
     if baseline and not baseline.has_shortlist:
         return None
-    return count_shortlist(examples, vocabulary, baseline.shortlist() if baseline else None)
+    return count_shortlist(examples, vocabulary, baseline.shortlist if baseline else None)
 
 
 def count_shortlist(

@@ -7,7 +7,7 @@ tensor, and search stays outside the graphs.
 import io
 import shutil
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -33,8 +33,10 @@ from model.decoding.runtimes.base import (
     HEAD_OUTPUTS,
     STEP_INPUTS,
     STEP_OUTPUTS,
+    grid_of,
 )
 from model.errors import DataError
+from model.network.decoder import BOTTLENECK_BOUND
 from model.network.graphs import (
     EncoderGraph,
     HeadGraph,
@@ -64,13 +66,18 @@ _AXES = {
 }
 """The names of the dynamic axes of each input and output."""
 _PRUNED_AXES = _AXES | {
-    "origins": ("sentences", "beam"),
-    "state": ("sentences before", "beam before"),
-    "position": ("one",),
-    "bias": ("tables", "rows", "own"),
-    "table": ("tables", "width", "own"),
-    "log_probs": ("sentences", "beam", "columns"),
     "own": ("own",),
+    "bias": ("tables", "one", "own"),
+    "table": ("tables", "attentional", "own"),
+    "key_matrix": ("sentences", "hidden", "source"),
+    "value_matrix": ("sentences", "source"),
+}
+_PRUNED_STEP_AXES = _PRUNED_AXES | {
+    **dict.fromkeys(("pieces", "parents", "cells", "centers", "next_state"), ("rows",)),
+    "state": ("rows before",),
+    "rows": ("sentences", "beam"),
+    "log_probs": ("rows", "columns"),
+    "attention": ("rows", "source"),
 }
 _HEAD_AXES = {
     **dict.fromkeys(("source", "keys", "values"), ("source",)),
@@ -88,8 +95,8 @@ class _Graph(NamedTuple):
     inputs: Sequence[str]
     outputs: Sequence[str]
     axes: Mapping[str, Sequence[str]]
-    bound: Callable[[str], float] | None = None
-    """Gives `quantize` the largest input of each matrix. Without it, scales are dynamic."""
+    bounds: Mapping[str, float] | None = None
+    """For `quantize`: the largest input of each matrix where that is not 1."""
 
 
 def check_free(out: Path) -> None:
@@ -108,7 +115,7 @@ def export(bundle: Bundle, out: Path, graphs: Graphs, head: FittedHead | None = 
         files = [*CORE_FILES, *(f for f in ANNOTATION_FILES if f in bundle.manifest.checksums)]
         for file in files:
             shutil.copyfile(bundle.folder / file, draft / file)
-        files += write_graphs(network, draft, graphs, bundle.shortlist())
+        files += write_graphs(network, draft, graphs, bundle.shortlist)
         files += write_head(network, head, draft, graphs) if head else []
         changes = {"graphs": dict(graphs), "scores": scores}
         write_manifest(draft, bundle.manifest.model_copy(update=changes), files)
@@ -146,12 +153,13 @@ def _plain_graphs(network: Network) -> tuple[_Graph, _Graph]:
         network.embed(torch.arange(len(network.output)), source=False).abs().max()
     )
 
-    def bound(matrix: str) -> float:
-        return largest_embedding if matrix.endswith("w_embedding") else 1.0
+    bounds = {"network.decoder.w_embedding": largest_embedding, "w_gates": BOTTLENECK_BOUND}
+    if network.architecture.bottleneck_size:
+        bounds[f"network.decoder.w_loop.{network.architecture.decoder_layers}"] = BOTTLENECK_BOUND
 
     return (
         _Graph("encoder", encoder, (source, lengths), ENCODER_INPUTS, ENCODER_OUTPUTS, _AXES),
-        _Graph("step", step, example, STEP_INPUTS, STEP_OUTPUTS, _AXES, bound),
+        _Graph("step", step, example, STEP_INPUTS, STEP_OUTPUTS, _AXES, bounds),
     )
 
 
@@ -159,20 +167,23 @@ def _pruned_graphs(
     network: Network, common: Tensor, encoder: _Graph, step: _Graph
 ) -> tuple[_Graph, _Graph]:
     """Return the versions of `encoder` and `step` that score a sentence's shortlist alone."""
+    source, lengths = encoder.example
     encoder = encoder._replace(
         module=PrunedEncoderGraph(network).eval(),
-        example=(*encoder.example, torch.arange(7)),
+        example=(source, torch.arange(7)),
         inputs=pruned.ENCODER_INPUTS,
         outputs=pruned.ENCODER_OUTPUTS,
         axes=_PRUNED_AXES,
     )
-    pieces, position, state, *source = step.example
-    own = [part.repeat(2, 1, 1) for part in encoder.module(*encoder.example)[3:]]
+    _, _, state, bias, table, *matrices = encoder.module(*encoder.example)
+    grid = [*map(torch.tensor, grid_of((3, 1)))]
+    pieces, parents = torch.arange(4), torch.tensor([0, 0, 1, 1])
+    memory = lengths, bias.repeat(2, 1, 1), table.repeat(2, 1, 1), *matrices
     return encoder, step._replace(
         module=PrunedStepGraph(network, common).eval(),
-        example=(pieces + 1, position[:1], pieces, state, *source, *own),
+        example=(pieces, parents, state[:, 0], lengths - 4, *grid, *memory),
         inputs=pruned.STEP_INPUTS,
-        axes=_PRUNED_AXES,
+        axes=_PRUNED_STEP_AXES,
     )
 
 
@@ -205,7 +216,7 @@ def _write(graph: _Graph, folder: Path, runtime: RuntimeName, precision: Precisi
         else:
             model = _to_onnx(graph)
             if precision == "int8":
-                quantize(model, graph.bound)
+                quantize(model, graph.bounds)
             onnx.save(model, path)
     return path.name
 

@@ -8,7 +8,7 @@ its scale is fixed: no calibration, and no number depends on the rest of the bat
 scales are taken from its input, which is why it is run on one sentence at a time.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -16,21 +16,26 @@ import onnx
 from numpy.typing import NDArray
 from onnx import NodeProto, helper, numpy_helper
 
-TABLE, SCALES = "table", "scales"
-"""A sentence's own rows of the output layer go from the encoder to the step under these names, as
-integers and their scales."""
+from model.decoding.runtimes.pruned import INT8_MATRICES
+
+TABLE, KEYS, VALUES = INT8_MATRICES
 _DOMAIN = "com.microsoft"
 """The domain of onnxruntime's own quantised operators."""
 _MAX_WEIGHT = 63
 """The largest weight in 7 bits with a sign."""
+_LEAST_RANGE = 1e-12
+"""Keeps the scale of a column of zeros above zero."""
 _MAX_INPUT, _ZERO_POINT = 127, 128
 """Inputs are unsigned bytes around this zero."""
 
 
-def quantize(model: onnx.ModelProto, bound: Callable[[str], float] | None = None) -> None:
-    """Rewrite `model` in place. `bound` gives the largest input of a matrix, by its name."""
+def quantize(model: onnx.ModelProto, bounds: Mapping[str, float] | None = None) -> None:
+    """Rewrite `model` in place.
+
+    With `bounds`, scales are fixed: the largest input of a matrix is 1, unless it is named there.
+    """
     graph = model.graph
-    rewriter = _Rewriter(graph, bound)
+    rewriter = _Rewriter(graph, bounds)
     nodes = [new for node in graph.node for new in rewriter.rewrite(node)]
     used = {name for node in nodes for name in node.input}
     tensors = [
@@ -42,16 +47,21 @@ def quantize(model: onnx.ModelProto, bound: Callable[[str], float] | None = None
     graph.node.extend(nodes)
     graph.initializer.extend(tensors)
     for values in (graph.input, graph.output):
-        for value in [value for value in values if value.name == TABLE]:
+        for value in [value for value in values if value.name in INT8_MATRICES]:
             value.type.tensor_type.elem_type = onnx.TensorProto.INT8
-            values.append(helper.make_tensor_value_info(SCALES, onnx.TensorProto.FLOAT, [None] * 3))
+            scales = _scales(value.name)
+            values.append(helper.make_tensor_value_info(scales, onnx.TensorProto.FLOAT, [None] * 3))
     model.opset_import.append(helper.make_opsetid(_DOMAIN, 1))
 
 
+def _scales(matrix: str) -> str:
+    return f"{matrix}.scales"
+
+
 class _Rewriter:
-    def __init__(self, graph: onnx.GraphProto, bound: Callable[[str], float] | None) -> None:
+    def __init__(self, graph: onnx.GraphProto, bounds: Mapping[str, float] | None) -> None:
         self.arrays = {tensor.name: numpy_helper.to_array(tensor) for tensor in graph.initializer}
-        self._bound = bound
+        self._bounds = bounds
         self._transposed: dict[str, str] = {}
         self._rounded: dict[str, tuple[str, str]] = {}
         self._nodes = list(graph.node)
@@ -61,8 +71,14 @@ class _Rewriter:
         match node.op_type, list(node.input):
             case "Gather", [table, rows] if rows == "own" and self._is_matrix(table):
                 yield from self._shortlist_rows(table, rows, node.output[0])
-            case "MatMul", [left, "table"]:
-                yield from self._product(left, TABLE, [TABLE, SCALES], node.output[0])
+            case _ if node.output[0] in (KEYS, VALUES):
+                yield from self._quantize_output(node)
+            case "MatMul", [left, matrix] if matrix in INT8_MATRICES:
+                yield from self._product(left, matrix, [matrix, _scales(matrix)], node.output[0])
+            case "Transpose", [matrix] if matrix == KEYS:  # For a score that is no product.
+                node.input[0] = f"{node.output[0]}.input"
+                yield from _as_float(matrix, _scales(matrix), node.input[0])
+                yield node
             case "Gather", [table, rows] if self._is_matrix(table) and self._feeds_only_a_product(
                 node
             ):
@@ -89,7 +105,7 @@ class _Rewriter:
     def _feeds_only_a_product(self, lookup: NodeProto) -> bool:
         """Return whether a lookup feeds one product alone, so its table can be stored as input."""
         users = [node.op_type for node in self._nodes if lookup.output[0] in node.input]
-        return self._bound is not None and users == ["MatMul"]
+        return self._bounds is not None and users == ["MatMul"]
 
     def _add(self, name: str, array: NDArray[Any]) -> str:
         self.arrays[name] = array
@@ -98,10 +114,10 @@ class _Rewriter:
     def _store(self, name: str, axis: int) -> list[str]:
         """Quantise a matrix along `axis`, and return the names of its integers and its scales."""
         matrix = self.arrays[name]
-        scales = np.abs(matrix).max(axis, keepdims=True).clip(min=1e-12) / _MAX_WEIGHT
+        scales = np.abs(matrix).max(axis, keepdims=True).clip(min=_LEAST_RANGE) / _MAX_WEIGHT
         return [
             self._add(f"{name}.int8", np.rint(matrix / scales).astype(np.int8)),
-            self._add(f"{name}.scales", scales.squeeze(axis)),
+            self._add(_scales(name), scales.squeeze(axis)),
         ]
 
     def _lookup(self, table: str, rows: str, out: str) -> Iterator[NodeProto]:
@@ -110,26 +126,43 @@ class _Rewriter:
         column = self._add(f"{scales}.column", self.arrays[scales][:, None])
         yield helper.make_node("Gather", [integers, rows], [f"{out}.int8"])
         yield helper.make_node("Gather", [column, rows], [f"{out}.scales"])
-        yield helper.make_node("Cast", [f"{out}.int8"], [f"{out}.float"], to=onnx.TensorProto.FLOAT)
-        yield helper.make_node("Mul", [f"{out}.float", f"{out}.scales"], [out])
+        yield from _as_float(f"{out}.int8", f"{out}.scales", out)
 
     def _shortlist_rows(self, table: str, rows: str, out: str) -> Iterator[NodeProto]:
         """Yield a lookup of the output layer's rows that leaves them in int8, with scales."""
         integers, scales = self._store(table, axis=1)
         row = self._add(f"{scales}.row", self.arrays[scales][None, None])
         yield helper.make_node("Gather", [integers, rows], [out])
-        yield helper.make_node("Gather", [row, rows], [SCALES], axis=2)
+        yield helper.make_node("Gather", [row, rows], [_scales(TABLE)], axis=2)
+
+    def _quantize_output(self, node: NodeProto) -> Iterator[NodeProto]:
+        """Yield `node`, with its result (1, rows, columns) in int8 and a scale for each column."""
+        name = node.output[0]
+        node.output[0] = f"{name}.float"
+        step = self._add("int8.step", np.array(1 / _MAX_WEIGHT, np.float32))
+        least = self._add("int8.least", np.array(_LEAST_RANGE, np.float32))
+        zero = self._add("int8.zero", np.array(0, np.int8))
+        yield node
+        yield helper.make_node("Abs", [f"{name}.float"], [f"{name}.sizes"])
+        yield helper.make_node("ReduceMax", [f"{name}.sizes"], [f"{name}.largest"], axes=[1])
+        yield helper.make_node("Add", [f"{name}.largest", least], [f"{name}.range"])
+        yield helper.make_node("Mul", [f"{name}.range", step], [_scales(name)])
+        yield helper.make_node("Div", [f"{name}.float", f"{name}.range"], [f"{name}.unit"])
+        yield helper.make_node("QuantizeLinear", [f"{name}.unit", step, zero], [name])
 
     def _product(self, left: str, name: str, stored: list[str], out: str) -> Iterator[NodeProto]:
         """Yield an int8 product, whose input has a fixed scale if its bound is known."""
         integers, scales = stored
-        if self._bound is None:
+        if self._bounds is None:
             yield helper.make_node(
                 "DynamicQuantizeMatMul", [left, integers, scales], [out], domain=_DOMAIN
             )
             return
-        scale = self._add(f"{out}.scale", np.array(self._bound(name) / _MAX_INPUT, np.float32))
-        zero = self._add("zero_point", np.array(_ZERO_POINT, np.uint8))
+        step, zero_point = self._bounds.get(name, 1) / _MAX_INPUT, _ZERO_POINT
+        if name == VALUES:  # Attention weights have no sign, and most are small.
+            step, zero_point = 1 / np.iinfo(np.uint8).max, 0
+        scale = self._add(f"{out}.scale", np.array(step, np.float32))
+        zero = self._add(f"{out}.zero", np.array(zero_point, np.uint8))
         if left in self._rounded:
             table, rows = self._rounded[left]
             rounded = (np.rint(self.arrays[table] / self.arrays[scale]) + _ZERO_POINT).astype(
@@ -153,3 +186,8 @@ class _Rewriter:
         quantized = helper.make_node("DynamicQuantizeLSTM", inputs, node.output, domain=_DOMAIN)
         quantized.attribute.extend(node.attribute)
         return quantized
+
+
+def _as_float(integers: str, scales: str, out: str) -> Iterator[NodeProto]:
+    yield helper.make_node("Cast", [integers], [f"{out}.float"], to=onnx.TensorProto.FLOAT)
+    yield helper.make_node("Mul", [f"{out}.float", scales], [out])

@@ -1,6 +1,5 @@
 """Measure a model on the validation pairs, during training and after export."""
 
-from collections.abc import Sequence
 from itertools import repeat
 
 import numpy as np
@@ -8,8 +7,6 @@ import torch
 
 from model.bundle import Bundle, Manifest, Score
 from model.corpus.entries import CorpusOptions
-from model.decoding.jobs import Job
-from model.decoding.runtimes.base import Decoding, Runtime, pad_and_stack, start_decoding
 from model.decoding.runtimes.torchscript import eager_runtime
 from model.network.network import Network
 from model.options import Options
@@ -19,18 +16,6 @@ from training.data.encoding import encode_pairs
 from training.data.training_text import TrainingText
 from training.evaluation.scores import score_texts, translate_all
 from training.trainer.loss import summed_loss
-
-
-class _BatchedRuntime(Runtime):
-    """Encodes a batch in one call, which a GPU needs. A score may then differ in its last bits."""
-
-    def encode(self, jobs: Sequence[Job]) -> Decoding:
-        lengths = np.array([len(job.source) for job in jobs])
-        sources = pad_and_stack([np.array([job.source]) for job in jobs], axis=1)
-        outputs = self.run_encoder(sources[:, : lengths.max()], lengths)
-        return start_decoding(
-            [[part[row, None] for part in outputs] for row in range(len(jobs))], lengths
-        )
 
 
 class Validation:
@@ -49,8 +34,7 @@ class Validation:
         batches = examples.epoch(np.random.default_rng(0), pieces=2000, sentences=128)
         network.eval()
         loss = sum(summed_loss(network, examples.batch(rows, device)).item() for rows in batches)
-        runtime = _BatchedRuntime(**vars(eager_runtime(network)))
-        translator = Translator(self._manifest, "", self._vocabulary, runtime)
+        translator = Translator(self._manifest, "", self._vocabulary, eager_runtime(network))
         # Each batch has another shape, and is too little to be worth making a kernel for.
         with torch.backends.mkldnn.flags(enabled=False, allow_tf32=None):
             texts = translate_all(translator, self.pairs, Options(beam_size=1))

@@ -1,26 +1,25 @@
 """The interface that search runs a model through, over any graphs with the exported signatures.
 
-A `Runtime` does three things:
+A `Runtime` does three things: `encode` reads one sentence, `step` predicts the next piece of every
+live hypothesis in a batch, and `links` runs the alignment head.
 
-- It decodes: `encode` starts a batch, `step` predicts one piece, and `reorder` follows the beam.
-- It says which piece each *column* of a step's output stands for: `frequent_pieces`, `pieces_of`
-  and `columns_of`. Here a column is its piece, and with a shortlist it is not.
-- It runs the alignment head: `links`.
-
-Shapes use S for the unfinished sentences, K for the beam, C for the columns, L for the padded
-source, and A for the size of the attentional state `ht`.
+Shapes use S for the sentences of a batch, R for the *rows*, which are their live hypotheses, K for
+the most rows that one sentence has, L for the padded source and A for the size of the attentional
+state `ht`. C counts the *columns* of the output layer. Here a column is its piece, and with a
+shortlist it is not.
 """
 
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from functools import cached_property, lru_cache
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from model.arrays import Floats, Ints
 from model.decoding.jobs import Job, PieceLinks
+from model.decoding.runtimes.stack import Padding
 
 ENCODER_INPUTS = ("source", "lengths")
 ENCODER_OUTPUTS = ("keys", "values", "state")
@@ -29,48 +28,77 @@ STEP_OUTPUTS = ("log_probs", "attention", "centers", "next_state")
 HEAD_INPUTS = ("source", "target", "keys", "values", "attentional", "attention")
 HEAD_OUTPUTS = ("links",)
 
-LANES = 16
-"""The floats in the widest vector register, which has 512 bits.
-
-Rows are padded to a multiple of this, so that a softmax sums in the same order at any width.
-"""
-
 Graph = Callable[..., Sequence[NDArray[Any]]]
 
 
-class Encoded(NamedTuple):
-    """The encoder's outputs for one sentence. The first axis of each is 1."""
+@dataclass(frozen=True, slots=True, eq=False)
+class Encoded:
+    """What the encoder made of one sentence."""
 
+    state: Floats
+    """(1, n): the decoder's first state."""
+    memory: Sequence[NDArray[Any]]
+    """What every step reads, in the order of `Runtime.paddings`. The first axis of each is 1."""
+    columns: Ints
+    """(C): the piece in each column of the output layer."""
     keys: Floats
+    """(source, hidden size), for the alignment head."""
     values: Floats
-    state: Floats
+    """(source, A), likewise."""
+
+    def columns_of(self, pieces: Sequence[int]) -> list[int]:
+        """Return the column of each piece, or 0, which is that of padding, if it has none."""
+        order = self.columns.argsort()
+        nearest = order.take(self.columns.searchsorted(pieces, sorter=order), mode="clip")
+        found: list[int] = np.where(self.columns[nearest] == pieces, nearest, 0).tolist()
+        return found
 
 
-@dataclass
-class Decoding:
-    """A batch that is being decoded. The hypotheses of a sentence share its keys and values."""
+class Rows(NamedTuple):
+    """The live hypotheses of a batch, sentence by sentence."""
 
-    state: Floats
-    """(S, K, n): the decoder's state, as the last step left it."""
+    pieces: Ints
+    """(R): the last piece of each."""
     parents: Ints
-    """(S, K): the back-pointers, which index the first two axes of `state` as one."""
-    keys: Floats
-    """(S, L, hidden size)"""
-    values: Floats
-    """(S, L, A)"""
-    lengths: Ints
-    """(S)"""
-    encoded: Sequence[Encoded]
-    """The encoder's outputs for every job, finished or not. The alignment head reads them."""
+    """(R): the back-pointers, which are rows of `state`."""
+    state: Floats
+    """(rows before, n): the decoder's state, as the last step or the encoder left it."""
+    counts: tuple[int, ...]
+    """(S): how many rows each sentence has."""
+    positions: Ints
+    """(S): how many pieces each sentence's hypotheses have written."""
 
-    def keep(self, rows: Ints) -> None:
-        """Drop every sentence but those in `rows`. The next step gathers `state` by `parents`."""
-        self.keys, self.values, self.lengths = take_rows(rows, self.keys, self.values, self.lengths)
 
-    def attentional_states(self) -> Floats:
-        """Return the last step's `ht` (S * K, A), which is the tail of the state."""
-        size = self.values.shape[2]
-        return self.state[:, :, -size:].copy().reshape(-1, size)
+class Step(NamedTuple):
+    """What the decoder made of each row."""
+
+    log_probs: Floats
+    """(R, C)"""
+    attention: Floats
+    """(R, L)"""
+    centers: Floats
+    """(R): the centres of local attention."""
+    state: Floats
+    """(R, n). Its last A numbers are `ht`."""
+
+
+class Grid(NamedTuple):
+    """The way between the rows and a full beam (S, K), which products with a source need."""
+
+    rows: Ints
+    """(S, K): the row in each cell. A cell that a sentence does not need repeats a row."""
+    cells: Ints
+    """(R): the cell of each row, counted through (S, K) as one axis."""
+
+
+@lru_cache(maxsize=256)
+def grid_of(counts: tuple[int, ...]) -> Grid:
+    """Return the grid for sentences with so many rows each.
+
+    K is at least 2, because a float product with one row sums in another order than with several.
+    """
+    is_needed = np.arange(max(2, *counts)) < np.array(counts)[:, None]
+    return Grid(is_needed.cumsum().reshape(is_needed.shape) - 1, np.flatnonzero(is_needed))
 
 
 @dataclass
@@ -83,107 +111,48 @@ class Runtime:
     run_head: Graph | None = None
     """The alignment head's graph, if the bundle has one."""
 
-    def encode(self, jobs: Sequence[Job]) -> Decoding:
-        """Encode the sources, and return the batch as it is before the first step.
+    paddings: ClassVar[Sequence[Padding]] = (Padding(1), Padding(1), Padding(None))
+    """How each part of `Encoded.memory` is padded. Here they are keys, values and the length."""
 
-        Sentences are encoded one at a time, because the int8 encoder takes its scales from its
-        input, and a result must not depend on its batch.
-        """
-        lengths = np.array([len(job.source) for job in jobs])
-        encoded = [
-            self.run_encoder(np.array([job.source]), lengths[row : row + 1])
-            for row, job in enumerate(jobs)
-        ]
-        return start_decoding(encoded, lengths)
-
-    def step(self, decoding: Decoding, pieces: Ints, position: int) -> Sequence[Floats]:
-        """Feed `pieces` (S, K) to the decoder, and predict the target's piece at `position`.
-
-        Returns the log-probabilities (S, K, C), the attention (S, K, L) and its centres (S, K).
-        They mean nothing for a hypothesis whose piece is padding.
-        """
-        state = decoding.state.reshape(-1, decoding.state.shape[2])[decoding.parents]
-        positions = np.full(len(pieces), position)
-        *outputs, decoding.state = self.run_step(
-            pieces, positions, state, decoding.keys, decoding.values, decoding.lengths
-        )
-        return outputs
-
-    def reorder(self, decoding: Decoding, parents: Ints, rows: Ints | None) -> None:
-        """Set the back-pointers for the next step, and keep only the `rows`, if given."""
-        decoding.parents = parents
-        if rows is not None:
-            decoding.keep(rows)
-
+    @cached_property
     def frequent_pieces(self) -> Ints:
-        """Return the pieces of the columns that all sentences have. They come first, ascending."""
+        """The pieces of the columns that all sentences have. They come first, ascending."""
         return np.arange(self.vocabulary_size)
 
-    def pieces_of(self, decoding: Decoding, columns: Ints) -> Ints:
-        """Return the piece in each of `columns` (S, K)."""
-        return columns
+    def encode(self, job: Job) -> Encoded:
+        """Encode one source.
 
-    def columns_of(self, decoding: Decoding, pieces: Ints) -> Ints:
-        """Return the column (S) of each of `pieces` (S, 1), or 0 for a piece that has none."""
-        return pieces[:, 0]
+        Never several: the int8 encoder takes its scales from its input, and a result must not
+        depend on its batch.
+        """
+        length = np.array([len(job.source)])
+        keys, values, state = self.run_encoder(np.array([job.source]), length)
+        return Encoded(state[0], (keys, values, length), self.frequent_pieces, keys[0], values[0])
+
+    def step(self, rows: Rows, memory: Sequence[NDArray[Any]]) -> Step:
+        """Predict each row's next piece. `memory` is that of all the sentences, stacked."""
+        grid = grid_of(rows.counts)
+        state = rows.state[rows.parents[grid.rows]]
+        return from_grid(
+            self.run_step(rows.pieces[grid.rows], rows.positions, state, *memory), grid
+        )
 
     def links(
-        self,
-        decoding: Decoding,
-        job_index: int,
-        job: Job,
-        target: Sequence[int],
-        attentional: Floats,
-        attention: Floats,
+        self, job: Job, encoded: Encoded, target: Sequence[int], ht: Floats, attention: Floats
     ) -> PieceLinks | None:
         """Return the head's links (target, plain source), or None if there is no head."""
         if self.run_head is None:
             return None
-        encoded = decoding.encoded[job_index]
         plain = slice(None) if job.plain is None else job.plain
-        source = np.array(job.source)[plain]
-        keys, values = encoded.keys[0][plain], encoded.values[0][plain]
-        [weights] = self.run_head(source, np.array(target), keys, values, attentional, attention)
+        source, keys, values = (
+            np.array(job.source)[plain],
+            encoded.keys[plain],
+            encoded.values[plain],
+        )
+        [weights] = self.run_head(source, np.array(target), keys, values, ht, attention)
         return PieceLinks.of(weights)
 
 
-def start_decoding(outputs: Sequence[Sequence[NDArray[Any]]], lengths: Ints) -> Decoding:
-    """Make a batch, with one hypothesis for each sentence, from each one's encoder outputs."""
-    encoded = [Encoded(*each) for each in outputs]
-    return Decoding(
-        state=np.concatenate([each.state for each in encoded]),
-        parents=np.arange(len(lengths))[:, None],
-        keys=pad_and_stack([each.keys for each in encoded], axis=1),
-        values=pad_and_stack([each.values for each in encoded], axis=1),
-        lengths=lengths,
-        encoded=encoded,
-    )
-
-
-def pad_and_stack(rows: Sequence[NDArray[Any]], axis: int, filler: float = 0) -> NDArray[Any]:
-    """Join arrays along their first axis, which is 1. Pad `axis` to a multiple of `LANES`."""
-    shape = [len(rows), *rows[0].shape[1:]]
-    shape[axis] = math.ceil(max(row.shape[axis] for row in rows) / LANES) * LANES
-    stack = np.full(shape, filler, rows[0].dtype)
-    for padded, [row] in zip(stack, rows, strict=True):
-        padded[tuple(map(slice, row.shape))] = row
-    return stack
-
-
-def compact_rows(unfinished: NDArray[np.bool_]) -> Ints:
-    """Return the indices of the unfinished rows, in the order that moves the fewest of them.
-
-    The last rows fill the gaps, and all others stay where they are.
-    """
-    rows = np.flatnonzero(unfinished)
-    order = np.arange(len(rows))
-    order[~unfinished[: len(rows)]] = rows[rows >= len(rows)]
-    return order
-
-
-def take_rows(rows: Ints, *arrays: NDArray[Any]) -> list[NDArray[Any]]:
-    """Return `array[rows]` of each array, made in place by copying only the rows that move."""
-    moved = np.flatnonzero(rows != np.arange(len(rows)))
-    for array in arrays:
-        array[moved] = array[rows[moved]]
-    return [array[: len(rows)] for array in arrays]
+def from_grid(outputs: Sequence[Floats], grid: Grid) -> Step:
+    """Return the rows of a step's outputs, each of which has the shape (S, K, ...)."""
+    return Step(*(each.reshape(grid.rows.size, *each.shape[2:])[grid.cells] for each in outputs))

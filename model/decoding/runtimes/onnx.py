@@ -8,32 +8,34 @@ import onnxruntime
 from numpy.typing import NDArray
 
 from model.bundle import Bundle, graph_file, graph_files
-from model.decoding.runtimes.base import Graph, Runtime
-from model.decoding.runtimes.pruned import PrunedRuntime
+from model.decoding.runtimes.base import Runtime
+from model.decoding.runtimes.pruned import Format1PrunedRuntime, PrunedRuntime
 from model.errors import BundleError
 from model.shortlist import Shortlist
 
 
 def load_onnx(bundle: Bundle) -> Runtime:
-    encoder, step = (_load_graph(bundle.folder / file) for file in graph_files("onnx"))
-    head = _load_graph(bundle.folder / graph_file("head", "onnx")) if bundle.has_head else None
+    encoder, step = (_OnnxGraph(bundle.folder / file) for file in graph_files("onnx"))
+    head = _OnnxGraph(bundle.folder / graph_file("head", "onnx")) if bundle.has_head else None
     size = bundle.manifest.architecture.vocabulary_size
-    if bundle.manifest.graphs["onnx"] == "int8" and (tables := bundle.shortlist()):
-        return PrunedRuntime(encoder, step, size, head, shortlist=Shortlist(tables))
+    if bundle.manifest.graphs["onnx"] == "int8" and (tables := bundle.shortlist):
+        kind = PrunedRuntime if "cells" in step.inputs else Format1PrunedRuntime
+        return kind(encoder, step, size, head, shortlist=Shortlist(tables))
     return Runtime(encoder, step, size, head)
 
 
-def _load_graph(path: Path) -> Graph:
-    """Load a graph as a function that takes its inputs by position."""
-    session = _open_session(path)
-    names = [value.name for value in session.get_inputs()]
-    outputs = [value.name for value in session.get_outputs()]
+class _OnnxGraph:
+    """A graph as a function that takes its inputs by position."""
 
-    def run(*inputs: NDArray[Any]) -> Sequence[NDArray[Any]]:
-        results: list[NDArray[Any]] = session.run(outputs, dict(zip(names, inputs, strict=True)))
+    def __init__(self, path: Path) -> None:
+        self._session = _open_session(path)
+        self.inputs = [value.name for value in self._session.get_inputs()]
+        self._outputs = [value.name for value in self._session.get_outputs()]
+
+    def __call__(self, *inputs: NDArray[Any]) -> Sequence[NDArray[Any]]:
+        by_name = dict(zip(self.inputs, inputs, strict=True))
+        results: list[NDArray[Any]] = self._session.run(self._outputs, by_name)
         return results
-
-    return run
 
 
 def _open_session(path: Path) -> onnxruntime.InferenceSession:

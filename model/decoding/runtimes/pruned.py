@@ -1,102 +1,84 @@
 """The int8 graphs of a bundle that has a shortlist: the fast path.
 
-The output layer scores only a sentence's shortlist, and the LSTM skips the rows of the beam that
-hold no hypothesis. Each sentence brings its own columns of the output layer. A shortlist that the
-batch shared would make a result depend on its neighbours.
+The step runs on the live hypotheses alone, and its output layer scores only a sentence's shortlist.
+Each sentence brings its own columns of the output layer. A shortlist that the batch shared would
+make a result depend on its neighbours.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from model.arrays import Floats, Ints
+from model.arrays import Ints
 from model.decoding.jobs import Job
-from model.decoding.runtimes.base import Decoding, Runtime, pad_and_stack, start_decoding, take_rows
+from model.decoding.runtimes.base import Encoded, Rows, Runtime, Step, from_grid, grid_of
+from model.decoding.runtimes.stack import Padding
 from model.shortlist import Shortlist
+from model.text.vocabulary import PAD
 
-ENCODER_INPUTS = ("source", "lengths", "own")
-ENCODER_OUTPUTS = ("keys", "values", "state", "bias", "table")
+INT8_MATRICES = ("table", "key_matrix", "value_matrix")
+"""A sentence's own matrices. Quantising makes them int8, and appends the scales of their columns to
+the encoder's outputs and to the step's inputs."""
+ENCODER_INPUTS = ("source", "own")
+ENCODER_OUTPUTS = ("keys", "values", "state", "bias", *INT8_MATRICES)
 STEP_INPUTS = (
-    "pieces",
-    "position",
-    "origins",
-    "state",
-    "keys",
-    "values",
-    "lengths",
-    "bias",
-    "table",
+    *("pieces", "parents", "state", "position", "rows", "cells"),
+    *("lengths", "bias", *INT8_MATRICES),
 )
-"""Quantising adds the table's `scales` to the encoder's outputs and to these inputs."""
 
-
-@dataclass
-class PrunedDecoding(Decoding):
-    """A batch in which each sentence has its own columns of the output layer, padded to N."""
-
-    bias: Floats
-    """(S, 1, N): minus infinity for padding."""
-    table: NDArray[np.int8]
-    """(S, A, N): the weights."""
-    scales: Floats
-    """(S, 1, N): the scale of each column's weights."""
-    shortlists: Ints
-    """(S, C): the piece in each column. The frequent pieces come before the sentence's own."""
-
-    def keep(self, rows: Ints) -> None:
-        super().keep(rows)
-        self.bias, self.table, self.scales, self.shortlists = take_rows(
-            rows, self.bias, self.table, self.scales, self.shortlists
-        )
+_ROWS, _COLUMNS, _FIXED = Padding(1), Padding(2), Padding(None)
+_BIAS = Padding(2, -np.inf)
+"""No hypothesis can choose a column that is padding."""
 
 
 @dataclass(kw_only=True)
 class PrunedRuntime(Runtime):
     shortlist: Shortlist
 
-    def encode(self, jobs: Sequence[Job]) -> PrunedDecoding:
-        lengths = np.array([len(job.source) for job in jobs])
-        own_pieces = [self.shortlist.for_sentence(job.source, job.target or ()) for job in jobs]
-        outputs = [
-            self.run_encoder(np.array([job.source]), lengths[row : row + 1], own_pieces[row])
-            for row, job in enumerate(jobs)
-        ]
-        keys, values, states, biases, tables, scales = zip(*outputs, strict=True)
-        shortlists = [np.concatenate([self.frequent_pieces(), own])[None] for own in own_pieces]
-        return PrunedDecoding(
-            **vars(start_decoding([*zip(keys, values, states, strict=True)], lengths)),
-            bias=pad_and_stack(biases, axis=2, filler=-np.inf),
-            table=pad_and_stack(tables, axis=2),
-            scales=pad_and_stack(scales, axis=2),
-            shortlists=pad_and_stack(shortlists, axis=1),
-        )
+    paddings: ClassVar[Sequence[Padding]] = (
+        *(_FIXED, _BIAS),  # The length and the bias,
+        *(_COLUMNS, _COLUMNS, _ROWS),  # the matrices,
+        *(_COLUMNS, _COLUMNS, _FIXED),  # and their scales.
+    )
 
-    def step(self, decoding: Decoding, pieces: Ints, position: int) -> Sequence[Floats]:
-        assert isinstance(decoding, PrunedDecoding)
-        *outputs, decoding.state = self.run_step(
-            pieces,
-            np.array([position]),
-            decoding.parents,
-            decoding.state,
-            decoding.keys,
-            decoding.values,
-            decoding.lengths,
-            decoding.bias,
-            decoding.table,
-            decoding.scales,
-        )
-        return outputs
-
+    @cached_property
     def frequent_pieces(self) -> Ints:
         return self.shortlist.frequent
 
-    def pieces_of(self, decoding: Decoding, columns: Ints) -> Ints:
-        assert isinstance(decoding, PrunedDecoding)
-        return decoding.shortlists[np.arange(len(columns))[:, None], columns]
+    def encode(self, job: Job) -> Encoded:
+        source, length = np.array([job.source]), np.array([len(job.source)])
+        own = self.shortlist.for_sentence(job.source, job.target or ())
+        keys, values, state, *matrices = self.run_encoder(source, own)
+        columns = np.concatenate([self.frequent_pieces, own])
+        return Encoded(state[0], (length, *matrices), columns, keys[0], values[0])
 
-    def columns_of(self, decoding: Decoding, pieces: Ints) -> Ints:
-        assert isinstance(decoding, PrunedDecoding)
-        columns: Ints = (decoding.shortlists == pieces).argmax(axis=1)
-        return columns
+    def step(self, rows: Rows, memory: Sequence[NDArray[Any]]) -> Step:
+        inputs = rows.pieces, rows.parents, rows.state, rows.positions, *grid_of(rows.counts)
+        return Step(*self.run_step(*inputs, *memory))
+
+
+class Format1PrunedRuntime(PrunedRuntime):
+    """Runs the pruned graphs that the first release stored, which take float keys and a full beam.
+
+    `luong export` gives such a bundle today's graphs.
+    """
+
+    paddings = (_ROWS, _ROWS, _FIXED, _BIAS, _COLUMNS, _COLUMNS)
+
+    def encode(self, job: Job) -> Encoded:
+        source, length = np.array([job.source]), np.array([len(job.source)])
+        own = self.shortlist.for_sentence(job.source, job.target or ())
+        keys, values, state, *output_layer = self.run_encoder(source, length, own)
+        columns = np.concatenate([self.frequent_pieces, own])
+        return Encoded(state[0], (keys, values, length, *output_layer), columns, keys[0], values[0])
+
+    def step(self, rows: Rows, memory: Sequence[NDArray[Any]]) -> Step:
+        grid = grid_of(rows.counts)
+        pieces = np.full(grid.rows.shape, PAD)  # The graph skips a cell whose piece is padding.
+        pieces.put(grid.cells, rows.pieces)
+        inputs = pieces, rows.positions, rows.parents[grid.rows], rows.state[:, None]
+        return from_grid(self.run_step(*inputs, *memory), grid)

@@ -1,6 +1,6 @@
 """Search, over a scripted model whose every prediction can be asked for directly."""
 
-import math
+from dataclasses import replace
 from functools import partial
 from itertools import product
 
@@ -9,12 +9,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from model.decoding.beam import beam_search
+from model.decoding.beam import NO_PRUNING, Pruning
 from model.decoding.jobs import Job
 from model.decoding.runtimes.base import Runtime
 from model.text.vocabulary import ALL_SLOTS, BEGIN, END
+from tests.decoding import beam_search, force
 
 WORDS = range(ALL_SLOTS.stop, ALL_SLOTS.stop + 3)
+LONGEST = 50
 
 
 def predict(source, written):
@@ -32,17 +34,17 @@ class Scripted(Runtime):
 
     def run_encoder(self, source, lengths):
         keys = source[:, :, None].astype(np.float32)
-        return keys, keys, np.zeros((1, 1, 1), np.float32)
+        return keys, keys, np.zeros((1, 1, LONGEST), np.float32)
 
     def run_step(self, pieces, position, state, keys, values, lengths):
         self.batch_sizes.append(len(pieces))
-        state = np.concatenate([state, pieces[:, :, None]], axis=2)
+        state[np.arange(len(pieces)), :, position] = pieces
         log_probs = np.zeros((*pieces.shape, WORDS.stop), np.float32)
         attention = np.zeros((*pieces.shape, keys.shape[1]), np.float32)
         for row, k in np.ndindex(pieces.shape):
             source = keys[row, : lengths[row], 0].astype(int)
             log_probs[row, k], attention[row, k, : len(source)] = predict(
-                source, state[row, k, 1:].astype(int)
+                source, state[row, k, : position[row] + 1].astype(int)
             )
         return log_probs, attention, attention[:, :, 0], state
 
@@ -63,13 +65,16 @@ def jobs(draw):
 
 @settings(max_examples=40)
 @given(
-    st.lists(jobs(), min_size=1, max_size=4), st.integers(1, 6), st.sampled_from([1.2, math.inf])
+    st.lists(jobs(), min_size=1, max_size=4),
+    st.integers(1, 6),
+    st.sampled_from([Pruning(1.2), Pruning(3, recombine=1), NO_PRUNING]),
+    st.integers(0, 3),
 )
-def test_hypotheses(batch, beam_size, margin):
+def test_hypotheses(batch, beam_size, pruning, apart):
     search = partial(
-        beam_search, beam_size=beam_size, num_hypotheses=beam_size, margin=margin, banned={WORDS[0]}
+        beam_search, size=beam_size, pruning=pruning, num_hypotheses=beam_size, banned={WORDS[0]}
     )
-    found = search(Scripted(), batch, return_attention=True)
+    found = search(Scripted(), batch, apart=apart)
     for job, hypotheses in zip(batch, found, strict=True):
         assert 1 <= len({tuple(h.pieces) for h in hypotheses}) == len(hypotheses) <= beam_size
         assert [h.score for h in hypotheses] == sorted((h.score for h in hypotheses), reverse=True)
@@ -118,7 +123,7 @@ def test_a_wide_beam_is_exhaustive(slots):
     possible = [pieces for pieces in every if keeps_to_its_slots(job, pieces)]
     possible.sort(key=lambda pieces: -forced(job, pieces)[0] / len(pieces))
     assert [
-        h.pieces for h in beam_search(Scripted(), [job], 60, num_hypotheses=60, margin=math.inf)[0]
+        h.pieces for h in beam_search(Scripted(), [job], 60, NO_PRUNING, num_hypotheses=60)[0]
     ] == possible
 
 
@@ -140,7 +145,7 @@ def test_a_sign_that_follows_a_slot_is_written_after_it_and_nowhere_else():
     slot, sign = ALL_SLOTS[0], WORDS[0]
     job = Job([slot, sign, WORDS[1], END], max_length=9)
     found = beam_search(
-        Scripted(), [job, Job([slot, END], 9)], 6, num_hypotheses=6, margin=math.inf, banned={sign}
+        Scripted(), [job, Job([slot, END], 9)], 6, NO_PRUNING, num_hypotheses=6, banned={sign}
     )
     roomy = [h for h in found[0] if not h.forced_slots]
     assert roomy
@@ -155,3 +160,53 @@ def test_a_finished_sentence_leaves_the_batch():
     runtime = Scripted()
     beam_search(runtime, [Job([WORDS[0], END], 2), Job([*ALL_SLOTS[:4], END], 5)], 2)
     assert runtime.batch_sizes == [2, 2, 1, 1, 1]
+
+
+class TwoOpenings(Scripted):
+    """Hesitates between two first words, and is then sure of each piece up to the tenth."""
+
+    def __init__(self):
+        super().__init__()
+        self.rows = []
+
+    def step(self, rows, memory):
+        self.rows.append(len(rows.pieces))
+        step, [position] = super().step(rows, memory), rows.positions
+        step.log_probs[:] = -9
+        if position:
+            step.log_probs[:, END if position == 9 else WORDS[2]] = -0.1
+        else:
+            step.log_probs[:, WORDS[:2]] = -0.6, -0.8
+        return step
+
+
+@pytest.mark.parametrize(
+    ("pruning", "rows"),
+    [
+        (Pruning(1.0), [1] + [2] * 9),
+        (Pruning(0.1), [1] * 10),
+        (Pruning(1.0, recombine=3), [1, 2, 2, 2] + [1] * 6),
+    ],
+)
+def test_pruning_drops_a_hypothesis_that_is_far_behind_or_goes_on_as_a_better_one(pruning, rows):
+    runtime = TwoOpenings()
+    [[best]] = beam_search(runtime, [Job([WORDS[0], END], 20)], 4, pruning)
+    assert best.pieces == [WORDS[0], *[WORDS[2]] * 8, END]
+    assert runtime.rows == rows
+
+
+def test_a_jobs_own_ban_holds_for_it_alone():
+    job = Job([WORDS[0], END], 20)
+    banning = replace(job, banned=frozenset(WORDS[:2]))
+    [free], [banned] = beam_search(Scripted(), [job, banning], 4)
+    assert set(free.pieces) & set(WORDS[:2])
+    assert set(banned.pieces) == {WORDS[2], END}
+
+
+@given(st.lists(st.lists(st.sampled_from(WORDS), max_size=6), min_size=1, max_size=4))
+def test_forced_decoding_scores_each_target(targets):
+    batch = [Job([WORDS[0], END], 9, [*target, END]) for target in targets]
+    for job, hypothesis in zip(batch, force(Scripted(), batch), strict=True):
+        log_prob, attention = forced(job, job.target)
+        assert (hypothesis.pieces, hypothesis.log_prob) == (job.target, pytest.approx(log_prob))
+        np.testing.assert_allclose(hypothesis.attention, attention, atol=1e-6)

@@ -1,7 +1,6 @@
 import time
 from dataclasses import replace
 
-import numpy as np
 import pytest
 import sacrebleu
 import torch
@@ -11,9 +10,10 @@ from model.corpus.entries import CorpusOptions
 from model.decoding.jobs import Job
 from model.errors import DataError
 from model.options import Options
-from model.text.vocabulary import BEGIN, END
+from model.text.vocabulary import END
 from tests import toy
 from tests.commands import luong
+from tests.decoding import distributions
 from training.evaluation.ensemble import load_ensemble
 from training.run import Run, train
 
@@ -39,12 +39,8 @@ def test_models_of_different_shapes_are_scored_as_an_ensemble(tmp_path):
 
     def log_probs(members):
         """Return the distributions of three steps along a fixed target."""
-        runtime = load_ensemble(members).runtime
-        decoding = runtime.encode([Job([290, 291, 292, END], 9)])
-        steps = enumerate([BEGIN, 293, 294])
-        return torch.tensor(
-            np.array([runtime.step(decoding, np.array([[piece]]), t)[0] for t, piece in steps])
-        )
+        job = Job([290, 291, 292, END], 9)
+        return torch.tensor(distributions(load_ensemble(members).runtime, job, [293, 294, END]))
 
     geometric_mean = (log_probs(bundles[:1]) + log_probs(bundles[1:])).div(2).log_softmax(-1)
     torch.testing.assert_close(log_probs(bundles), geometric_mean, atol=1e-4, rtol=0)

@@ -4,22 +4,24 @@ import pytest
 import torch
 
 from model.bundle import Bundle, Manifest
-from model.decoding.beam import beam_search
 from model.decoding.jobs import Job
 from model.decoding.runtimes import load_runtime
-from model.decoding.runtimes.base import STEP_INPUTS, STEP_OUTPUTS
+from model.decoding.runtimes.base import STEP_INPUTS, STEP_OUTPUTS, Rows
+from model.decoding.runtimes.stack import Stacks
 from model.decoding.runtimes.torchscript import eager_runtime
 from model.network.network import Network
 from model.options import Options
-from model.shortlist import Shortlist, ShortlistTables
-from model.text.vocabulary import ALL_SLOTS, BEGIN, END, PAD
+from model.shortlist import Shortlist
+from model.text.vocabulary import ALL_SLOTS, BEGIN, END
 from model.translator import Translator
+from tests.decoding import beam_search
 from tests.prose import SENTENCES
-from tests.toy import ATTENTIONS, PAPER, architecture
+from tests.toy import ATTENTIONS, PAPER, architecture, random_shortlist
 from training.export.graphs import export, write_graphs
 from training.weights import load_network
 
 SHAPES = {f"{kind} {score}": architecture(kind, score) for kind, score in ATTENTIONS} | {
+    "bottleneck": architecture(bottleneck_size=6, encoder_layers=3, decoder_layers=2),
     "paper": architecture("local-p", **PAPER),
     "paper's base": architecture("none", **PAPER | {"encoder": "forward", "input_feeding": False}),
 }
@@ -61,7 +63,7 @@ def outputs(runtime, lengths, beam):
 def searched(runtime, jobs):
     return [
         (best.pieces, best.log_prob, best.attention.tolist())
-        for best, *_ in beam_search(runtime, jobs, 3, return_attention=1)
+        for best, *_ in beam_search(runtime, jobs, 3, apart=2)
     ]
 
 
@@ -105,49 +107,42 @@ def test_int8_graphs_are_close_and_give_the_same_bits_in_any_batch(tmp_path, sha
         assert {t.data_type for t in matrices} <= {onnx.TensorProto.INT8, onnx.TensorProto.UINT8}
 
 
-def random_shortlist(rng):
-    """Return tables for 300 pieces, of which the first 48 are on every sentence's shortlist."""
-    return ShortlistTables(
-        np.arange(48),
-        rng.random(300, np.float32) / 300,
-        rng.integers(48, 300, (300, 4), np.uint16),
-        rng.random((300, 4)).astype(np.float16),
-    )
-
-
 @pytest.mark.parametrize("shape", SHAPES)
 def test_pruned_int8_graphs_give_eager_torchs_scores_over_each_shortlist(tmp_path, shape):
-    rng, network = np.random.default_rng(0), Network(SHAPES[shape])
+    rng = np.random.default_rng(0)
+    network = Network(SHAPES[shape].model_copy(update={"vocabulary_size": 1000}))
     if network.architecture.tied_embeddings:
         torch.nn.init.normal_(network.output_bias)  # It starts at zero, which would hide a mix-up.
-    tables = random_shortlist(rng)
+    tables = random_shortlist(1000)
     [pruned], whole = exported(network, tmp_path, {"onnx": "int8"}, tables), eager(network)
     batch, shortlist = [job for job in jobs() if len(job.source) < 20], Shortlist(tables)
     listed = [[*shortlist.frequent, *shortlist.for_sentence(job.source)] for job in batch]
-    assert len({len(pieces) for pieces in listed} - {300}) == len(batch)
+    assert len({len(pieces) for pieces in listed} - {1000}) == len(batch)
 
-    ours, theirs = pruned.encode(batch), whole.encode(batch)
-    pieces = np.full((len(batch), 1), BEGIN)
-    for position in range(4):
-        log_probs, attention, _ = pruned.step(ours, pieces, position)
-        all_log_probs, expected_attention, _ = whole.step(theirs, pieces, position)
-        for row, slot in np.argwhere(pieces != PAD):
-            expected = all_log_probs[row, slot, listed[row]]
+    def step(runtime, state):
+        memory = Stacks(runtime.paddings).of([runtime.encode(job).memory for job in batch])
+        return runtime.step(Rows(pieces, parents, state, counts, positions), memory)
+
+    ours, theirs = (
+        np.concatenate([runtime.encode(job).state for job in batch]) for runtime in (pruned, whole)
+    )
+    pieces, counts, positions = np.full(3, BEGIN), (1, 1, 1), np.array([0, 1, 2])
+    parents = sentences = np.arange(3)
+    for next_counts in ((3, 1, 2), (1, 4, 2), (2, 2, 1), (1, 1, 1)):
+        log_probs, attention, centers, ours = step(pruned, ours)
+        all_log_probs, expected_attention, expected_centers, theirs = step(whole, theirs)
+        for row, sentence in enumerate(sentences):
+            expected = all_log_probs[row, listed[sentence]]
             expected -= np.logaddexp.reduce(expected)
-            np.testing.assert_allclose(log_probs[row, slot, : len(expected)], expected, atol=0.06)
-            assert np.isneginf(log_probs[row, slot, len(expected) :]).all()
-            np.testing.assert_allclose(
-                attention[row, slot], expected_attention[row, slot], atol=0.06
-            )
-        # Next is a beam of three, in which some hypotheses share a parent and one has ended.
-        beam = pieces.shape[1]
-        parents = np.array(
-            [beam * row + rng.choice(np.flatnonzero(read), 3) for row, read in enumerate(pieces)]
-        )
-        pruned.reorder(ours, parents, None)
-        whole.reorder(theirs, parents, None)
-        pieces = rng.integers(ALL_SLOTS.stop, 300, (len(batch), 3))
-        pieces[position % len(batch), position % 3] = PAD
+            np.testing.assert_allclose(log_probs[row, : len(expected)], expected, atol=0.06)
+            assert np.isneginf(log_probs[row, len(expected) :]).all()
+        np.testing.assert_allclose(attention, expected_attention, atol=0.06)
+        np.testing.assert_allclose(centers, expected_centers, atol=0.06)
+        # Next are beams of other sizes, in which some hypotheses share a parent.
+        before, sentences = sentences, np.repeat(np.arange(3), next_counts)
+        parents = np.array([rng.choice(np.flatnonzero(before == each)) for each in sentences])
+        pieces = rng.integers(ALL_SLOTS.stop, 300, len(parents))
+        counts, positions = next_counts, positions + 1
     assert searched(pruned, jobs()) == [searched(pruned, [job])[0] for job in jobs()]
 
 

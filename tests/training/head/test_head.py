@@ -11,7 +11,6 @@ import torch
 
 from model.bundle import Bundle, HeadRecord, Manifest
 from model.corpus.entries import CorpusOptions
-from model.decoding.forced import force
 from model.decoding.jobs import Job
 from model.decoding.runtimes import load_runtime
 from model.decoding.runtimes.torchscript import torch_runtime
@@ -25,6 +24,7 @@ from model.text.vocabulary import END
 from model.translator import Translator
 from tests import toy
 from tests.commands import luong, refusal
+from tests.decoding import force
 from training.data.encoding import encode_pairs
 from training.export.graphs import export, write_graphs, write_head
 from training.head import hmm, lattice

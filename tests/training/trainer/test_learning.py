@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 import torch
 
-from model.decoding.beam import beam_search
 from model.decoding.jobs import Job
 from model.decoding.runtimes.torchscript import eager_runtime
 from model.network.network import Network
 from model.network.tiles import TILE
 from model.text.vocabulary import ALL_SLOTS, END
+from tests.decoding import beam_search
 from tests.toy import ATTENTIONS, PAPER, architecture
 from training.data.batching import Examples, Ragged
 from training.device import has_bfloat16, precision
@@ -52,7 +52,7 @@ def solved(network, order):
     """The best hypothesis of each of 60 unseen sentences that it gets exactly right."""
     tests = sentences(60, seed=1)
     runtime = eager_runtime(network)
-    found = beam_search(runtime, [Job([*row, END], 12) for row in tests], 3, return_attention=True)
+    found = beam_search(runtime, [Job([*row, END], 12) for row in tests], 3)
     return [
         best
         for row, (best, *_) in zip(tests, found, strict=True)
