@@ -14,6 +14,7 @@ from app.http.keys import Keys
 from app.http.middleware import RequestMiddleware
 from app.http.problems import install_problems
 from app.http.root_path import RootPath
+from app.http.shedding import LoadShedder
 
 
 def create_app(service: Service, documents: Documents) -> ASGIApp:
@@ -31,14 +32,15 @@ def create_app(service: Service, documents: Documents) -> ASGIApp:
     )
     install_problems(api, [libretranslate.DIALECT, deepl.DIALECT])
     keys = Keys(service.settings.api_key)
-    api.include_router(routes.make_router(service, keys))
+    own = routes.make_router(service, keys)
+    api.include_router(own)
     api.include_router(libretranslate.make_router(service, documents, keys))
     api.include_router(deepl.make_router(service, keys))
     api.include_router(deepl_documents.make_router(service, documents, keys))
     install_page(api)
     if prefix := service.settings.root_path:
         api.add_middleware(RootPath, prefix, api.router)
-    app: ASGIApp = api
+    app: ASGIApp = LoadShedder(api, own.routes, prefix or "", service.fullness.refusal)
     if origins := service.settings.cors_origin:  # Outside the rest, so that a 500 has it too.
         app = CORSMiddleware(
             app,

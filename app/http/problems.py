@@ -57,10 +57,16 @@ async def _answer(dialects: Sequence[Dialect], request: Request, error: Exceptio
     path = request.scope["path"].removeprefix(request.scope["root_path"])
     dialect = next((dialect for dialect in dialects if dialect.covers(path)), None)
     error = _with_advice(request, error, dialect.usage if dialect else _USAGE)
-    problem, headers = as_problem(error, dialect.names if dialect else None), _headers(error)
-    if dialect:
-        status = dialect.status(error, problem.status)
-        return JSONResponse({dialect.key: problem.detail}, status, headers)
+    if not dialect:
+        return problem_reply(error)
+    problem = as_problem(error, dialect.names)
+    status = dialect.status(error, problem.status)
+    return JSONResponse({dialect.key: problem.detail}, status, _headers(error))
+
+
+def problem_reply(error: Exception) -> Response:
+    """Return the reply of our own routes to an error."""
+    problem, headers = as_problem(error), _headers(error)
     if problem.status == 401:
         headers = {"WWW-Authenticate": "Bearer"}
     return Response(problem.model_dump_json(exclude_none=True), problem.status, headers, MEDIA_TYPE)

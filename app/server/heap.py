@@ -23,9 +23,7 @@ from model.system.malloc import release_free_pages
 # These are set by judgement, so that ordinary requests never meet them.
 _HEAVY_BYTES = 16 * MIB
 """From this much reserved memory, the load is heavy."""
-_TIDY_AFTER_BYTES, _MAX_GROWTH_BYTES = 8 * MIB, 16 * MIB
-_HEAVY_GC_THRESHOLD = 20_000
-"""In place of 700. A full collection stops every thread, and would keep scanning live tokens."""
+_LARGE_BYTES, _TIDY_AFTER_BYTES, _MAX_GROWTH_BYTES = MIB, 8 * MIB, 16 * MIB
 
 _RAW_DOMAIN, _ARENA_DOMAINS = 0, (1, 2)
 """`PYMEM_DOMAIN_RAW`, which is malloc, and `PYMEM_DOMAIN_MEM` and `_OBJ`, which use the arenas."""
@@ -40,22 +38,21 @@ class _Allocator(ctypes.Structure):
 
 
 class Heap:
-    """Follows how much memory is reserved, and tunes the allocator and the collector to it."""
+    """Follows how much memory is reserved, and chooses the allocator by it."""
 
     def __init__(self) -> None:
         self._reserved = self._peak = self._trimmed_to = 0
-        self._thresholds = gc.get_threshold()
+        self._large_request_ended = False
         self._allocators = _allocators()
 
     def follow(self, reserved: int) -> None:
         if (is_heavy := reserved >= _HEAVY_BYTES) != (self._reserved >= _HEAVY_BYTES):
-            first, *others = self._thresholds
-            gc.set_threshold(_HEAVY_GC_THRESHOLD if is_heavy else first, *others)
             for domain, (usual, heavy) in self._allocators.items():
                 chosen = heavy if is_heavy else usual
                 ctypes.pythonapi.PyMem_SetAllocator(domain, ctypes.byref(chosen))
             if is_heavy:
                 self._trim_if_grown()  # What search has left would come on top of a file's pages.
+        self._large_request_ended |= self._reserved - reserved >= _LARGE_BYTES
         self._reserved, self._peak = reserved, max(reserved, self._peak)
 
     def tidy(self) -> None:
@@ -66,7 +63,9 @@ class Heap:
         """
         if self._peak - self._reserved >= _TIDY_AFTER_BYTES:
             self._peak = self._reserved
-            gc.collect()
+            if self._large_request_ended:  # With a queue full of small ones it would be slow.
+                gc.collect()
+                self._large_request_ended = False
             self._trim()
         elif self._reserved >= _HEAVY_BYTES:
             self._trim_if_grown()

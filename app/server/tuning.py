@@ -17,6 +17,8 @@ _MMAP_THRESHOLD = -3
 """The parameter of `mallopt`, as `malloc.h` numbers it."""
 _MAPPED_FROM_BYTES, _TRIMMED_FROM_BYTES = MIB, 16 * MIB
 """Over the arrays of one search step, and over what a batch frees, so that search maps no pages."""
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
+"""In place of 700. A collection stops every thread, and would keep scanning live tokens."""
 _SWITCH_INTERVAL_SECONDS = 2e-4
 """Bounds the wait for the GIL. Beam search releases it at every step, and with the default would
 wait 5 ms each time while another thread reads a long text."""
@@ -36,4 +38,5 @@ def tuned_for_serving() -> Iterator[None]:
     release_free_pages()
     # What has been loaded lives as long as the process, so the collector need not scan it again.
     gc.freeze()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     sys.setswitchinterval(_SWITCH_INTERVAL_SECONDS)

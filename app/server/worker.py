@@ -9,6 +9,7 @@ import logging
 import signal
 import socket
 import time
+from functools import partial
 from pathlib import Path
 from types import FrameType
 from typing import Any
@@ -21,6 +22,7 @@ from app.engine.documents import Documents
 from app.engine.service import Service
 from app.server.channel import receive_connection, refuse_connections, report_ready
 from app.server.connection import CONNECTIONS_BYTES, MAX_HEAD_BYTES, Connection
+from app.server.event_loop import new_event_loop
 from app.server.heap import Heap
 from app.server.tuning import tuned_for_serving
 from app.settings import Settings
@@ -64,8 +66,11 @@ class Server(uvicorn.Server):
         """When whatever is still under way is cut off. It is set once draining has begun."""
 
     def run(self, sockets: list[socket.socket] | None = None) -> None:
+        fullness = self._service.fullness
+        loop_factory = partial(new_event_loop, lambda: fullness.is_overloaded)
         try:
-            super().run(sockets)
+            with asyncio.Runner(loop_factory=loop_factory) as runner:
+                runner.run(self.serve(sockets))
         finally:
             self._service.scheduler.close()
 
