@@ -24,7 +24,7 @@ class _Table(BaseModel):
 class Training(_Table):
     """The `[training]` table. `recipes/default.toml` explains each key."""
 
-    optimizer: Literal["adamw", "sgd"]
+    optimizer: Literal["adamw", "soap", "sgd"]
     learning_rate: float = Field(gt=0)
     weight_decay: float = Field(ge=0)
     damping: float = Field(ge=0)
@@ -66,6 +66,7 @@ class Annotations(_Table):
 class CorpusRule(_Table):
     weight: float = Field(default=1.0, ge=0, le=100)
     credit: str = ""
+    sets_hints: bool = False
 
 
 class Recipe(_Table):

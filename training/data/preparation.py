@@ -36,7 +36,8 @@ def prepare_vocabulary(
         log.info("learning the hints")
         cases = vocabulary.cases[corpus_options.source], vocabulary.cases[corpus_options.target]
         known = vocabulary.hinter.table if vocabulary.hinter else None
-        vocabulary.hinter = Hinter(learn_hints(data, len(data), cases, wanted.min_links, known))
+        table = learn_hints(data, len(data), cases, wanted.min_links, known, data.given_hints)
+        vocabulary.hinter = Hinter(table)
     else:
         vocabulary.hinter = None
     if wanted.formality and corpus_options.target == formality.LANGUAGE:

@@ -4,7 +4,7 @@ import hashlib
 import logging
 import random
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from itertools import compress
@@ -45,6 +45,8 @@ class TrainingText:
     """The size of `pairs` in bytes."""
     dictionary: Dictionary
     """The translations of each word, from the pairs that have one word a side."""
+    given_hints: Mapping[str, Sequence[str]]
+    """The translations of each word, in order, from the corpora that set hints."""
     validation: list[Pair]
     validation_name: str
     credits: list[Credit]
@@ -86,7 +88,7 @@ def read_training_text(
         reader.forget_duplicates()
 
     with closing(PairFile()) as pairs:
-        weights, dictionary, credits = _store(train, reader, recipe, pairs)
+        weights, dictionary, hints, credits = _store(train, reader, recipe, pairs)
         size = pairs.bytes_written()
         if valid_pairs:
             count = min(len(valid_pairs), MAX_VALIDATION_PAIRS)
@@ -97,7 +99,7 @@ def read_training_text(
         origin = ", ".join(corpus.name for corpus in valid) or "the training data, held out"
         name = f"{len(validation):,} pairs of {origin}"
         text = TrainingText(
-            pairs, weights, size, dictionary, validation, name, credits, reader.fingerprints
+            pairs, weights, size, dictionary, hints, validation, name, credits, reader.fingerprints
         )
         # Nothing else can show the user that the columns are the wrong way round.
         options, (source, target) = train[0].options, next(iter(pairs))
@@ -140,8 +142,9 @@ class _CorpusReader:
 
 def _store(
     corpora: Sequence[Corpus], reader: _CorpusReader, recipe: Recipe, pairs: PairFile
-) -> tuple[NDArray[np.float64], Dictionary, list[Credit]]:
-    """Append the corpora to `pairs`. Return each pair's weight, the dictionary and the credits."""
+) -> tuple[NDArray[np.float64], Dictionary, dict[str, list[str]], list[Credit]]:
+    """Append the corpora to `pairs`. Return the weights, dictionary, given hints and credits."""
+    hints: dict[str, list[str]] = defaultdict(list)
     weights, credits = [], []
     dictionary: dict[str, set[str]] = defaultdict(set)
     for corpus in corpora:
@@ -152,13 +155,15 @@ def _store(
             pairs.append((source, target))
             if source.isalpha() and target.isalpha():
                 dictionary[source].add(target)
+            if rule.sets_hints:
+                hints[source].append(target)
         weights.append(np.full(count, rule.weight, np.float64))
         if count:
             credits.append(Credit(corpus=name, pairs=count, credit=rule.credit))
     reader.forget_duplicates()  # The hashes of a large corpus take much memory.
     if (total := sum(map(len, weights))) < 2:
         raise DataError(f"training needs at least 2 usable pairs, and --train has {total}")
-    return np.concatenate(weights), dictionary, credits
+    return np.concatenate(weights), dictionary, hints, credits
 
 
 def _choose_held_out(total: int) -> list[int]:

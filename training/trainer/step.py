@@ -15,6 +15,7 @@ from training.recipe import Training
 from training.trainer.checkpoint import RunState
 from training.trainer.distributed import ProcessGroup
 from training.trainer.loss import Loss, sample_pieces
+from training.trainer.soap import Soap
 
 ADAM_BETAS = 0.9, 0.98
 """As is usual in machine translation since Vaswani et al. (2017)."""
@@ -25,6 +26,8 @@ def make_optimizer(network: Network, settings: Training) -> Optimizer:
     if settings.optimizer == "sgd":
         return SGD(network.parameters(), rate, weight_decay=decay)
     epsilon = 1e-8 + settings.damping
+    if settings.optimizer == "soap":
+        return Soap(network.parameters(), rate, ADAM_BETAS, epsilon, decay)
     return AdamW(network.parameters(), rate, ADAM_BETAS, epsilon, decay, fused=True)
 
 

@@ -4,6 +4,8 @@ import random
 
 import pytest
 
+from model.corpus.entries import CorpusOptions
+from model.corpus.find import find_corpora
 from model.text.annotations.formality import FormalityClassifier
 from model.text.annotations.hint_table import Entry, HintTable
 from model.text.case import TrueCaser
@@ -11,6 +13,8 @@ from tests import toy
 from training.data.formality import MIN_PAIRS, Labeller, learn_formality
 from training.data.hints import learn
 from training.data.hints.learn import learn_hints
+from training.data.training_text import read_training_text
+from training.recipe import load_recipe
 
 STOP_WORDS = TrueCaser(["the", "to"]), TrueCaser(["der", "die", "das"])
 BOTH = ["formal", "informal"]
@@ -74,6 +78,21 @@ def test_a_users_words_win_and_the_bases_others_stay():
         Entry(1, ("Molch",)),
         Entry(20, ("Kessel",)),
     ]
+
+
+def test_a_corpus_that_sets_hints_replaces_what_was_learned(tmp_path):
+    corpus, words, recipe = (tmp_path / name for name in ("toy.tsv", "words.tsv", "recipe.toml"))
+    toy.write_corpus(corpus)
+    words.write_text("dog\tKöter\ndog\tRüde\nkettle\tKessel\n", encoding="utf-8")
+    recipe.write_text('[corpora]\n"words.tsv" = { sets_hints = true }')
+    corpora = find_corpora([corpus, words], CorpusOptions("en", "de"))
+    with read_training_text(corpora, corpora[:1], load_recipe(str(recipe))) as text:
+        learned = learn_hints(text, len(text), STOP_WORDS, 2)
+        table = learn_hints(text, len(text), STOP_WORDS, 2, given=text.given_hints)
+    assert learned.get("dog").translations == ("Hund",)
+    assert table.get("dog") == Entry(learned.get("dog").meetings, ("Köter", "Rüde"))
+    assert table.get("kettle").translations == ("Kessel",)
+    assert table.get("cat") == learned.get("cat")
 
 
 def test_a_table_keeps_its_limit_with_the_words_most_met(monkeypatch):

@@ -7,7 +7,7 @@ sentences say which of the possible ones is usual.
 import math
 import random
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -58,10 +58,12 @@ def learn_hints(
     cases: tuple[TrueCaser, TrueCaser],
     min_links: int,
     base: HintTable | None = None,
+    given: Mapping[str, Sequence[str]] | None = None,
 ) -> HintTable:
     """Return the table for `size` pairs. Its words replace those of `base`, and the others stay.
 
-    A translation needs a dictionary entry, or else links in `min_links` sentences.
+    A translation needs a dictionary entry, or else links in `min_links` sentences. The
+    translations that are `given` for a word replace those that were learned.
     """
     source, target, weights = _read(_thinned(weighted, size), cases, base)
     evidence = _gather(source, target, real=len(weights))
@@ -74,6 +76,10 @@ def learn_hints(
         )
     for word, meetings in ranker.common_words():
         entries.setdefault(word, Entry(meetings, ()))
+    for word, chosen in (given or {}).items():
+        if word.count(" ") < _MAX_SOURCE_WORDS:
+            meetings = entries[word].meetings if word in entries else 1
+            entries[word] = Entry(meetings, tuple(chosen[:2]))
     return HintTable.of(_within_limit(entries))
 
 
