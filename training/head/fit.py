@@ -19,6 +19,7 @@ from training.data.batching import Examples
 from training.device import with_malloc_trim
 from training.head.budget import TEACHER_DATA_FACTOR, HeadBudget
 from training.head.examples import HeadExample, PiecePair, batched, padded, traces
+from training.head.omissions import with_omission
 from training.head.teachers import BaseTeacher, StatisticalTeacher, Teacher
 from training.head.words import WordSplitter
 from training.settings import Base
@@ -39,6 +40,8 @@ _DECAY_SLOPE = 1.4
 """The rate holds for some 30% of the steps, and then falls linearly to zero."""
 _FIRST_SCORES_WEIGHT = 0.3
 """The weight of the auxiliary loss on the scores before the convolutions."""
+_OMISSION_SHARE = 0.3
+"""The share of the pairs that are shown with some words deleted."""
 _MAX_LABELLING_SHARE = 0.5
 """Labelling stops when it has used this share of the time."""
 _TRACED_AT_ONCE = 512
@@ -80,7 +83,7 @@ def fit_head(
 
     `start` is a head to continue from, which was fitted to the model that this one was tuned from.
     """
-    labelled = _label(network.eval(), examples, teacher, budget)
+    labelled = _label(network.eval(), vocabulary, examples, teacher, budget)
     log.info(
         "fitting the alignment head to %s's links for %s pairs", teacher.name, f"{len(labelled):,}"
     )
@@ -110,7 +113,11 @@ def fit_head(
 
 
 def _label(
-    network: Network, examples: Examples, teacher: Teacher, budget: HeadBudget
+    network: Network,
+    vocabulary: Vocabulary,
+    examples: Examples,
+    teacher: Teacher,
+    budget: HeadBudget,
 ) -> list[HeadExample]:
     """Return the teacher's links and the translator's states, for the pairs of the budget."""
     pieces_so_far = examples.target.lengths.cumsum()
@@ -122,10 +129,16 @@ def _label(
     wanted, time_spent = min(wanted, len(pairs)), budget.time_spent()
     next(time_spent)
     links = iter(tqdm(teacher.label(pairs, wanted), "links", wanted, leave=False, disable=None))
+    rng, starts_word = random.Random(budget.seed), WordSplitter(vocabulary).starts.tolist()
     labelled: list[HeadExample] = []
     while len(labelled) < wanted and not (labelled and next(time_spent) > _MAX_LABELLING_SHARE):
         chunk = pairs[len(labelled) : min(len(labelled) + _TRACED_AT_ONCE, wanted)]
-        labelled += map(HeadExample, traces(network, chunk), links)
+        lessons = [
+            with_omission(*lesson, starts_word, rng) if rng.random() < _OMISSION_SHARE else lesson
+            for lesson in zip(chunk, links, strict=False)
+        ]
+        shown, their_links = zip(*lessons, strict=True)
+        labelled += map(HeadExample, traces(network, shown), their_links)
     return labelled
 
 
