@@ -12,6 +12,7 @@ import html
 import json
 import os
 import tempfile
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
@@ -132,7 +133,7 @@ class Bench:
             parts = min((own for _, own in rounds), key=lambda own: sum(own.values()))
             rest = min(seconds for seconds, _ in rounds) - sum(parts.values())
             parts["HTTP and scheduling"] = max(0, rest)
-            listed = (f"{part} {time / sum(parts.values()):.0%}" for part, time in parts.items())
+            listed = (f"{part} {own / sum(parts.values()):.0%}" for part, own in parts.items())
             print(f"time, {name}:", ", ".join(listed))
 
     @cached_property
@@ -148,12 +149,28 @@ class Bench:
         return [*chain.from_iterable(by_text)], by_text[:SINGLES]
 
     def workers(self, served: Served) -> None:
-        requests = self.requests(20)  # Four of these fit in the queue of a slow core too.
-        with serving([self.core, self.other], self.models) as two:
-            one, both = self.rounds(
-                lambda: served.run(requests, 4)[0], lambda: two.run(requests, 4)[0]
+        requests = self.requests(20) * 2  # Four of these fit in the queue of a slow core too.
+
+        async def on_both(*services: Served) -> None:
+            waiting = iter(requests)
+            await asyncio.gather(*(each.ask(waiting) for each in services * 2))
+
+        def apart() -> float:
+            began = time.perf_counter()
+            asyncio.run(on_both(served, other))
+            return time.perf_counter() - began
+
+        with (
+            serving([self.core, self.other], self.models) as two,
+            serving([self.other], self.models) as other,
+        ):
+            for each in (two, other):
+                each.run(requests[:8], 4)
+            one, both, separate = self.rounds(
+                lambda: served.run(requests, 4)[0], lambda: two.run(requests, 4)[0], apart
             )
         print(f"two workers on two cores: {one / both:.2f} times one")
+        print(f"two separate services on two cores: {one / separate:.2f} times one")
 
     def document(self, served: Served) -> None:
         def paragraph(text: str) -> str:

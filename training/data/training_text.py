@@ -147,7 +147,10 @@ def _store(
     hints: dict[str, list[str]] = defaultdict(list)
     weights, credits = [], []
     dictionary: dict[str, set[str]] = defaultdict(set)
-    for corpus in corpora:
+    # Those that set hints go first, or a pair that another corpus has would be a duplicate there.
+    for corpus in sorted(
+        corpora, key=lambda corpus: not recipe.rule(corpus.paths[0])[1].sets_hints
+    ):
         name, rule = recipe.rule(corpus.paths[0])
         count = 0
         for source, target in reader.read(corpus):

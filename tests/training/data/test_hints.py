@@ -82,11 +82,11 @@ def test_a_users_words_win_and_the_bases_others_stay():
 
 def test_a_corpus_that_sets_hints_replaces_what_was_learned(tmp_path):
     corpus, words, recipe = (tmp_path / name for name in ("toy.tsv", "words.tsv", "recipe.toml"))
-    toy.write_corpus(corpus)
+    corpus.write_bytes(toy.write_corpus(corpus).read_bytes() + b"kettle\tKessel\nkettle\tPauke\n")
     words.write_text("dog\tKöter\ndog\tRüde\nkettle\tKessel\n", encoding="utf-8")
     recipe.write_text('[corpora]\n"words.tsv" = { sets_hints = true }')
     corpora = find_corpora([corpus, words], CorpusOptions("en", "de"))
-    with read_training_text(corpora, corpora[:1], load_recipe(str(recipe))) as text:
+    with read_training_text(corpora, [], load_recipe(str(recipe))) as text:
         learned = learn_hints(text, len(text), STOP_WORDS, 2)
         table = learn_hints(text, len(text), STOP_WORDS, 2, given=text.given_hints)
     assert learned.get("dog").translations == ("Hund",)
