@@ -15,7 +15,7 @@ import math
 from collections.abc import Set
 from typing import NamedTuple
 
-from model.decoding.constraints import Constraints
+from model.decoding.constraints import Constraints, Owed
 from model.decoding.decoding import Decoding, Details, Prefix
 from model.decoding.jobs import Hypothesis, Job
 from model.decoding.predictions import Predictions
@@ -40,6 +40,11 @@ _PENDING_SLOT_PENALTY = 2.5
 Without it the beam fills with hypotheses that skip a number, cannot end, and ramble. Tuned on
 newstest2013. A finished hypothesis has no pending slot, so its score is the model's own.
 """
+
+
+_Extension = tuple[float, int, int, float, Owed]
+"""A hypothesis with one more piece: its rank, its parent's index, the piece's column, its
+log-probability and what it owes. It is a plain tuple, since a step makes many."""
 
 
 class BeamSettings(NamedTuple):
@@ -89,7 +94,7 @@ class Beam(Decoding):
             return []
         extensions.sort(reverse=True)
 
-        best, _, _, _, best_owes = extensions[0]
+        best, _, _, _, best_owes = _best_unfinished(extensions)
         beam: list[Prefix] = []
         for rank, index, column, total, owed in extensions:
             # To be a slot behind the best must not be fatal, since that slot may be premature.
@@ -115,6 +120,14 @@ class Beam(Decoding):
         """Return whether a live hypothesis has a better mean than any that has finished."""
         rank = prefix.log_prob - self._slot_penalty * len(prefix.owed.slots)
         return rank > self._score_to_beat * self.position
+
+
+def _best_unfinished(ranked: list[_Extension]) -> _Extension:
+    """Return the extension that the margin counts from. An early ending must prune nothing."""
+    for extension in ranked:
+        if extension[2] != END:
+            return extension
+    return ranked[0]
 
 
 def _has_twin(beam: list[Prefix], prefix: Prefix) -> bool:

@@ -179,7 +179,7 @@ def test_models_lists_the_formats(client):
 
 def test_short_requests_pass_a_long_file_whose_work_stops_when_its_caller_leaves(client):
     def searched():
-        return metric(client, "luong_batch_size_sum")
+        return metric(client, "luong_batch_size_count")
 
     client.headers.update(BEARER)
     before, left = searched(), metric(client, "luong_requests_total", status="499")

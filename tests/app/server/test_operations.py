@@ -24,15 +24,15 @@ def shipped():
 def test_a_short_request_overtakes_a_long_one_whose_work_stops_when_its_caller_leaves(shipped):
     body = json.dumps(LONG).encode()
     with shipped.client() as client:
-        before = metric(client, "luong_batch_size_sum")
+        before = metric(client, "luong_batch_size_count")
         with send(shipped, f"Content-Length: {len(body)}", body):
-            until(lambda: metric(client, "luong_batch_size_sum") > before)
+            until(lambda: metric(client, "luong_batch_size_count") > before)
             assert client.post("/translate", json={"text": "Good morning."}).status_code == 200
             assert metric(client, "luong_queue_requests") == 1
         until(lambda: metric(client, "luong_requests_total", status="499"))
         assert client.post("/translate", json={"text": "Good morning."}).status_code == 200
         assert metric(client, "luong_queue_seconds") == 0
-        assert metric(client, "luong_batch_size_sum") - before < 1500
+        assert metric(client, "luong_batch_size_count") - before < 1500
 
 
 def test_a_body_that_is_too_large_is_refused_before_it_ends(shipped):
