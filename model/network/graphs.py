@@ -104,7 +104,7 @@ class PrunedStepGraph(nn.Module):
         position: Tensor,
         rows: Tensor,
         cells: Tensor,
-        lengths: Tensor,
+        mask: Tensor,
         bias: Tensor,
         table: Tensor,
         key_columns: Tensor,
@@ -117,7 +117,7 @@ class PrunedStepGraph(nn.Module):
 
         Products with the network's weights run on the rows. Products with a sentence's own
         matrices need a full beam: `rows` (B, K) has the row in each of its cells, and `cells` (R)
-        leads back.
+        leads back. `mask` (B, 1, S) is 0 for the source, and minus infinity for its padding.
         """
         decoder, take = self.network.decoder, functional.embedding
 
@@ -135,21 +135,26 @@ class PrunedStepGraph(nn.Module):
             gates = decoder.input_gates(embedded) + decoder.recurrent_gates(before, weights)
         hidden, cell = decoder.lstm_layers(gates, before, weights)
 
-        h, positions = as_beam(hidden[-1]), torch.arange(values.shape[1])
-        if decoder.attention and decoder.attention.score in ("dot", "general"):
+        h, module = as_beam(hidden[-1]), decoder.attention
+        positions, lengths = torch.arange(values.shape[1]), (mask[:, 0] == 0).sum(1)
+        if module and module.score in ("dot", "general"):
             scores = h @ key_columns
-            attention, centres = decoder.attention.weigh(scores, h, positions, lengths, position)
+            if module.kind == "global":  # The same as `weigh`, in a dozen nodes fewer.
+                attention, centres = torch.softmax(scores + mask, -1), 0 * pieces.float()
+            else:
+                attention, centres = module.weigh(scores, h, positions, lengths, position)
+                centres = centres.flatten()[cells]
             ht = torch.tanh(as_rows(attention @ values) + hidden[-1] @ weights[-1])
         else:
             memory = Memory(key_columns.transpose(1, 2), values, positions, lengths)
             ht, attention, centres = decoder.attend(h, position, memory, weights)
-            ht = as_rows(ht)
+            ht, centres = as_rows(ht), centres.flatten()[cells]
 
         logits = [ht @ self.common + self.common_bias, as_rows(as_beam(ht) @ table + bias)]
         return (
             torch.log_softmax(torch.cat(logits, -1), -1),
             as_rows(attention),
-            centres.flatten()[cells],
+            centres,
             _pack(State(hidden, cell, ht)),
         )
 

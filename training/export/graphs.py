@@ -75,6 +75,7 @@ _PRUNED_AXES = _AXES | {
 _PRUNED_STEP_AXES = _PRUNED_AXES | {
     **dict.fromkeys(("pieces", "parents", "cells", "centers", "next_state"), ("rows",)),
     "state": ("rows before",),
+    "mask": ("sentences", "one", "source"),
     "rows": ("sentences", "beam"),
     "log_probs": ("rows", "columns"),
     "attention": ("rows", "source"),
@@ -178,7 +179,7 @@ def _pruned_graphs(
     _, _, state, bias, table, *matrices = encoder.module(*encoder.example)
     grid = [*map(torch.tensor, grid_of((3, 1)))]
     pieces, parents = torch.arange(4), torch.tensor([0, 0, 1, 1])
-    memory = lengths, bias.repeat(2, 1, 1), table.repeat(2, 1, 1), *matrices
+    memory = torch.zeros(2, 1, 5), bias.repeat(2, 1, 1), table.repeat(2, 1, 1), *matrices
     return encoder, step._replace(
         module=PrunedStepGraph(network, common).eval(),
         example=(pieces, parents, state[:, 0], lengths - 4, *grid, *memory),

@@ -27,12 +27,12 @@ ENCODER_INPUTS = ("source", "own")
 ENCODER_OUTPUTS = ("keys", "values", "state", "bias", *INT8_MATRICES)
 STEP_INPUTS = (
     *("pieces", "parents", "state", "position", "rows", "cells"),
-    *("lengths", "bias", *INT8_MATRICES),
+    *("mask", "bias", *INT8_MATRICES),
 )
 
 _ROWS, _COLUMNS, _FIXED = Padding(1), Padding(2), Padding(None)
-_BIAS = Padding(2, -np.inf)
-"""No hypothesis can choose a column that is padding."""
+_LOGITS = Padding(2, -np.inf)
+"""For what is added before a softmax, which then gives the padding nothing."""
 
 
 @dataclass(kw_only=True)
@@ -40,7 +40,7 @@ class PrunedRuntime(Runtime):
     shortlist: Shortlist
 
     paddings: ClassVar[Sequence[Padding]] = (
-        *(_FIXED, _BIAS),  # The length and the bias,
+        *(_LOGITS, _LOGITS),  # The mask and the bias,
         *(_COLUMNS, _COLUMNS, _ROWS),  # the matrices,
         *(_COLUMNS, _COLUMNS, _FIXED),  # and their scales.
     )
@@ -50,11 +50,11 @@ class PrunedRuntime(Runtime):
         return self.shortlist.frequent
 
     def encode(self, job: Job) -> Encoded:
-        source, length = np.array([job.source]), np.array([len(job.source)])
+        source, mask = np.array([job.source]), np.zeros((1, 1, len(job.source)), np.float32)
         own = self.shortlist.for_sentence(job.source, job.target or ())
         keys, values, state, *matrices = self.run_encoder(source, own)
         columns = np.concatenate([self.frequent_pieces, own])
-        return Encoded(state[0], (length, *matrices), columns, keys[0], values[0])
+        return Encoded(state[0], (mask, *matrices), columns, keys[0], values[0])
 
     def step(self, rows: Rows, memory: Sequence[NDArray[Any]]) -> Step:
         inputs = rows.pieces, rows.parents, rows.state, rows.positions, *grid_of(rows.counts)
@@ -67,7 +67,7 @@ class Format1PrunedRuntime(PrunedRuntime):
     `luong export` gives such a bundle today's graphs.
     """
 
-    paddings = (_ROWS, _ROWS, _FIXED, _BIAS, _COLUMNS, _COLUMNS)
+    paddings = (_ROWS, _ROWS, _FIXED, _LOGITS, _COLUMNS, _COLUMNS)
 
     def encode(self, job: Job) -> Encoded:
         source, length = np.array([job.source]), np.array([len(job.source)])
