@@ -118,7 +118,7 @@ def test_a_negation_is_kept(name, text, negation):
 
 
 def test_a_hypothesis_with_faults_gives_way_to_one_without(en_de):
-    [job] = en_de.read(["The house is very big."], Options()).jobs()[en_de]
+    [job] = en_de.read(["The meeting begins soon."], Options()).jobs()[en_de]
     search = Options().search
     [[first]] = en_de.search([replace(job, faults=None)], search)
     [[repaired]] = en_de.search(

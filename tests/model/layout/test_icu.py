@@ -148,9 +148,10 @@ def test_the_written_message_shows_the_translation_of_what_the_source_shows(text
 @pytest.mark.parametrize("format", ["text", "html", "xml", "markdown"])
 def test_a_branch_is_translated_as_its_sentence_is(en_de, format):
     sentences = ["You have one book in your bag.", "You have {count} books in your bag."]
-    one, other = (result.text for result in en_de.translate(sentences, Options()))
+    options = Options(formality="formal")  # Or else each of the texts would choose for itself.
+    one, other = (result.text for result in en_de.translate(sentences, options))
     text = "You have {n, plural, =1 {one book} other {# books}} in your bag."
-    [result] = en_de.translate([text], Options(alignment=True, format=format))
+    [result] = en_de.translate([text], Options(alignment=True, format=format, formality="formal"))
     assert result.text == f"{{n, plural, =1 {{{one}}} other {{{other.replace('{count}', '#')}}}}}"
     assert " ".join(word.text for word in result.alignment.source_words) == (
         "You have one book in your bag . You have # books in your bag ."

@@ -9,6 +9,7 @@ import pytest
 from model.bundle import Bundle
 from model.corpus.entries import CorpusOptions
 from model.decoding.beam import NO_PRUNING
+from model.decoding.runtimes.pruned import PrunedRuntime
 from model.options import Options
 from model.shortlist import Shortlist
 from model.text.tokens import tokenize
@@ -17,7 +18,7 @@ from tests import toy
 from tests.decoding import distributions
 from tests.prose import SENTENCES
 from training.data.encoding import encode_pairs
-from training.data.shortlist import count_shortlist
+from training.data.shortlist import FREQUENT_PIECES, count_shortlist
 from training.evaluation.ensemble import load_ensemble
 
 
@@ -52,8 +53,7 @@ def test_a_shortlist_has_the_new_translations_and_keeps_those_of_the_base(en_de)
     assert not np.intersect1d(shortlist.for_sentence(given), shortlist.frequent).size
 
 
-def test_the_shipped_models_are_pruned():
-    assert all(
-        len(Translator.load(Bundle.open(m)).runtime.frequent_pieces) < 1000
-        for m in ("en-de", "de-en")
-    )
+@pytest.mark.parametrize("name", ["en-de", "de-en"])
+def test_the_shipped_models_have_todays_pruned_graphs(name):
+    runtime = Translator.load(Bundle.open(name)).runtime
+    assert (type(runtime), len(runtime.frequent_pieces)) == (PrunedRuntime, FREQUENT_PIECES)
