@@ -6,7 +6,9 @@ from tests.browser import chromium, enter, visiting
 from tests.commands import serving
 
 PICTURE = Path(__file__).parents[1] / "docs" / "page.png"
-TEXT = "She said that she had bought a new car for her family. It has a sunroof and heated seats."
+TEXT = (
+    "She said that she had bought a new car for her family. The tow bar folds away under the boot."
+)
 """A sentence whose links cross, and one that the shipped model doubts."""
 WORD = "bought"
 SCREEN = {"viewport": {"width": 1000, "height": 600}, "device_scale_factor": 1.6}

@@ -25,7 +25,7 @@ def translations(name, texts):
     return [each.text for each in Translator.load(Bundle.open(name)).translate(texts, Options())]
 
 
-@pytest.mark.parametrize(("source", "target", "floor"), [("en", "de", 73), ("de", "en", 77)])
+@pytest.mark.parametrize(("source", "target", "floor"), [("en", "de", 77), ("de", "en", 82.5)])
 def test_chrf_stays_above_its_floor(source, target, floor):
     """Each floor is about a point under the score, which varies less than that between CPUs."""
     outputs = translations(f"{source}-{target}", TEXTS[source])
