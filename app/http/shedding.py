@@ -13,7 +13,7 @@ _PATHS = "/translate", "/align"
 
 
 class LoadShedder:
-    """A refusal takes its time from the same core as translations do, and here it takes half."""
+    """A refusal takes its time from the same core as translations do, and here it takes less."""
 
     def __init__(
         self,

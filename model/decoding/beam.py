@@ -31,7 +31,7 @@ class Pruning(NamedTuple):
 
 
 PRUNING = Pruning(margin=0.8, recombine=3)
-"""The default, tuned on newstest2013 and FLORES dev. docs/speed.md has what it costs in BLEU."""
+"""The default, tuned on newstest2013 and `everyday`. docs/speed.md has what it costs in BLEU."""
 NO_PRUNING = Pruning(math.inf)
 
 _PENDING_SLOT_PENALTY = 2.5
@@ -132,7 +132,7 @@ def _best_unfinished(ranked: list[_Extension]) -> _Extension:
 
 def _has_twin(beam: list[Prefix], prefix: Prefix) -> bool:
     """Return whether a hypothesis of `beam` ends as `prefix` does, and owes the same."""
-    for other in beam:  # noqa: SIM110 - this runs for every piece, and `any` takes twice as long
+    for other in beam:  # noqa: SIM110 - this runs for every piece, so it makes no generator
         if other.ending == prefix.ending and other.owed == prefix.owed:
             return True
     return False
