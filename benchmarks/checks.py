@@ -8,7 +8,6 @@ invented<TAB>1 if something is left out.
 """
 
 import argparse
-import lzma
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -18,6 +17,7 @@ import numpy as np
 import sacrebleu
 from numpy.typing import ArrayLike
 
+from benchmarks.data import read_rows
 from model.bundle import open_all, shipped
 from model.checks.negation import negations_of, unmatched_negations
 from model.checks.review import review
@@ -139,8 +139,7 @@ class Bench:
 
     def inventions(self) -> None:
         """Rank another engine's translations, by translators' labels. Nothing is fitted to them."""
-        with lzma.open(self.data / "checks" / "hallucinations-de-en.tsv.xz", "rt") as lines:
-            rows = [line.rstrip("\n").split("\t") for line in lines]
+        rows = read_rows(self.data / "checks" / "hallucinations-de-en.tsv.xz")
         results = self.models["de-en"].align((row[0], row[1]) for row in rows)
         invented, omitted = (np.array([row[column] == "1" for row in rows]) for column in (2, 3))
         for field in ("confidence", "score"):

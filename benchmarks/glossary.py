@@ -1,11 +1,10 @@
 """Measure BLEU with and without a glossary, on sentences whose terms are marked on both sides.
 
-python benchmarks/glossary.py FOLDER    # has glossary-test.tsv.xz: English<TAB>German, terms in <g>
+python -m benchmarks.glossary FOLDER    # has glossary-test.tsv.xz: English<TAB>German, terms in <g>
 """
 
 import argparse
 import html
-import lzma
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -14,6 +13,7 @@ from pathlib import Path
 from sacrebleu.metrics.bleu import BLEU
 from sacrebleu.metrics.chrf import CHRF
 
+from benchmarks.data import read_rows
 from model.bundle import Bundle
 from model.options import Options
 from model.text.glossary import Glossary
@@ -60,9 +60,7 @@ def main() -> None:
     translator = Translator.load(Bundle.open(arguments.model))
     order = -1 if translator.manifest.source == "de" else 1
     path = arguments.folder / f"glossary-{arguments.set}.tsv.xz"
-    with lzma.open(path, "rt", encoding="utf-8") as file:
-        cells = (line.rstrip("\n").split("\t")[::order] for line in file)
-        rows = [(source, target) for source, target in cells]
+    rows = [(source, target) for source, target in (row[::order] for row in read_rows(path))]
 
     def translate(some: Iterable[tuple[str, str]], glossary: Glossary | None) -> list[str]:
         texts = [plain(source) for source, _ in some]

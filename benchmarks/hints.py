@@ -4,13 +4,13 @@ python -m benchmarks.hints everyday.tsv.xz newstest2013.tsv.xz    # English<TAB>
 """
 
 import argparse
-import lzma
 from collections.abc import Sequence
 from pathlib import Path
 from typing import get_args
 
 from sacrebleu.metrics.bleu import BLEU
 
+from benchmarks.data import read_rows
 from model.bundle import Bundle
 from model.corpus.entries import CorpusOptions, Pair
 from model.options import Options
@@ -22,9 +22,7 @@ from training.data.formality import Labeller
 
 
 def read_pairs(path: Path) -> list[Pair]:
-    with lzma.open(path, "rt", encoding="utf-8") as file:
-        cells = (line.rstrip("\n").split("\t") for line in file)
-        return [(english, german) for english, german in cells]
+    return [(english, german) for english, german in read_rows(path)]
 
 
 def translate(translator: Translator, pairs: Sequence[Pair], options: Options) -> list[str]:

@@ -1,11 +1,10 @@
 """Measure how well links put inline elements back, against a baseline that places by position.
 
-python benchmarks/markup.py DATA [--model en-de]    # NAME.tsv.xz: source<TAB>reference, as XML
-python benchmarks/markup.py DATA --given            # onto the references' own words, as /align does
+python -m benchmarks.markup DATA [--model en-de]    # NAME.tsv.xz: source<TAB>reference, as XML
+python -m benchmarks.markup DATA --given            # onto the references' own words, as /align does
 """
 
 import argparse
-import lzma
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -17,6 +16,7 @@ from xml.etree import ElementTree
 
 from sacrebleu.metrics.chrf import CHRF
 
+from benchmarks.data import read_rows
 from model.bundle import Bundle
 from model.options import Options
 from model.translator import Translator
@@ -116,9 +116,7 @@ def score(pairs: Sequence[Sequence[str]], translations: Sequence[str]) -> Pool:
 
 
 def read_pairs(path: Path) -> list[list[str]]:
-    with lzma.open(path, "rt", encoding="utf-8", newline="\n") as lines:
-        pairs = [line.removesuffix("\n").split("\t") for line in lines]
-    return [pair for pair in pairs if TAG.search(pair[0])]
+    return [pair for pair in read_rows(path) if TAG.search(pair[0])]
 
 
 def without_tags(line: str) -> str:
